@@ -1,0 +1,1 @@
+"""Price spellings, margins and place chances."""

@@ -1,0 +1,1 @@
+"""Which horse is live: ratings and chances from form."""

@@ -1,0 +1,1 @@
+"""Walk-forward replay of forecasts, stakes and settlement."""

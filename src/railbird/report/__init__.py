@@ -1,0 +1,1 @@
+"""Results as terminal tables, data files, workbooks, charts and pages."""

@@ -1,0 +1,54 @@
+"""Values written for people."""
+
+import math
+from typing import Any
+
+from railbird.report.view import Style
+
+MISSING = "–"
+# Past this, digits are noise and would not fit a column.
+HUGE = 1e12
+
+_FORMATS = {
+    Style.NUMBER: ",.3f",
+    Style.SIGNED: "+z,.3f",
+    Style.ODDS: ",.2f",
+    Style.MONEY: "z,.2f",
+    Style.PROFIT: "+z,.2f",
+    Style.PERCENT: "z,.1%",
+    Style.RETURN: "+z,.1%",
+}
+
+
+def written(value: Any, style: Style) -> str:
+    """One value in a style. A chance is never rounded into a certainty.
+
+    >>> written(1204.5, Style.PROFIT), written(6.5, Style.COUNT), written(None, Style.ODDS)
+    ('+1,204.50', '6.5', '–')
+    >>> [written(chance, Style.PERCENT) for chance in (0, 1e-9, 0.55, 0.99999, 1)]
+    ['0.0%', '<0.1%', '55.0%', '>99.9%', '100.0%']
+    """
+    if value is None:
+        return MISSING
+    if style is Style.TEXT:
+        return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if abs(value) >= HUGE:
+        return f"{value:.2e}"
+    if style is Style.COUNT:
+        return f"{value:,.1f}".removesuffix(".0")
+    if style is Style.PERCENT and 0 < value < 0.0005:
+        return "<0.1%"
+    if style is Style.PERCENT and 0.9995 <= value < 1:
+        return ">99.9%"
+    return format(value, _FORMATS[style])
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "bet"), counted(1200, "bet")
+    ('1 bet', '1,200 bets')
+    """
+    return f"{written(count, Style.COUNT)} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,67 @@
+"""What a result says to a person, apart from the medium: terminal, page and workbook all draw a `View`."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from importlib import import_module
+
+import polars as pl
+
+from railbird.api.result import Result
+
+
+class Style(Enum):
+    """How a value is written."""
+
+    TEXT = auto()
+    COUNT = auto()  # 1,204 or 6.5
+    NUMBER = auto()  # 0.254
+    SIGNED = auto()  # +0.254
+    ODDS = auto()  # 3.50
+    MONEY = auto()  # 1,204.50
+    PROFIT = auto()  # +1,204.50
+    PERCENT = auto()  # 55.0%
+    RETURN = auto()  # +5.0%
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    heading: str
+    style: Style = Style.TEXT
+    # Where the width runs out, optional columns are dropped from the right.
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. A medium with too little room shows the first rows and says so."""
+
+    title: str
+    rows: pl.DataFrame
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labelled values, already written out."""
+
+    title: str
+    items: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    title: str
+    # What the result means, in a plain sentence or two. A page opens with it and a terminal ends with it.
+    answer: str
+    sections: tuple[Grid | Facts, ...]
+    # Cautions about this result, shown everywhere.
+    notes: tuple[str, ...] = ()
+    # The settings and premises behind it, shown in reports.
+    assumptions: tuple[str, ...] = ()
+
+
+def view_of(result: Result) -> View:
+    """The view from `report.views.<kind>.view`."""
+    view: View = import_module(f"railbird.report.views.{result.kind}").view(result)
+    return view

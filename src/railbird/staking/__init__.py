@@ -1,0 +1,1 @@
+"""How much to stake: expected value, likely profit and loss limits."""
