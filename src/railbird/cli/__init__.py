@@ -6,17 +6,21 @@ import sys
 from collections.abc import Sequence
 
 from railbird.cli.app import app
+from railbird.cli.destinations import check_destinations
+from railbird.cli.waiting import waiting
 from railbird.errors import InputError, SolverError
+from railbird.report.plain import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        app(arguments)
+        command, bound, _ = app.parse_args(arguments)
+        check_destinations(bound.arguments.values())
+        with waiting():
+            command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (InputError, SolverError) as error:
-        from railbird.report.plain import printable
-
         print(f"railbird: {printable(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

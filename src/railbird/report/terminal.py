@@ -1,0 +1,109 @@
+"""A result as text that fits a terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len, set_cell_size
+
+from railbird.api.result import Result
+from railbird.reading.skipped import Skipped
+from railbird.report.figures import counted, written
+from railbird.report.plain import printable
+from railbird.report.view import Column, Facts, Grid, Style, view_of
+
+WIDTH = 80
+TOP = 40
+GAP = "  "
+# Text may be cut to this width to keep an optional column, and further only to keep a required one.
+ROOMY_TEXT = 18
+LEAST_TEXT = 6
+
+
+def render(result: Result, *, width: int = WIDTH, top: int = TOP, styled: bool = False) -> str:
+    """The title, the tables, the notes and, last, what it all means."""
+
+    def bold(text: str) -> str:
+        return f"\x1b[1m{text}\x1b[0m" if styled else text
+
+    view = view_of(result)
+    blocks = [bold(wrapped(view.title, width))]
+    for section in view.sections:
+        lines = _grid(section, width, top) if isinstance(section, Grid) else _facts(section, width)
+        heading = [bold(wrapped(section.title, width))] if section.title not in ("", view.title) else []
+        blocks.append("\n".join([*heading, *lines]))
+    blocks += [wrapped(note, width) for note in view.notes]
+    return "\n\n".join([*filter(None, blocks), bold(wrapped(view.answer, width))])
+
+
+def left_out(skipped: Sequence[Skipped], *, shown: int = 20) -> str:
+    """The rows that were not used, each with its place and its reason."""
+    lines = [f"Left out {counted(len(skipped), 'row')}:"]
+    lines += [printable(f"  {row['file']}, line {row['line']}: {row['reason']}") for row in skipped[:shown]]
+    if len(skipped) > shown:
+        lines.append(f"  and {len(skipped) - shown:,} more, which --format json lists.")
+    return "\n".join(lines)
+
+
+def wrapped(text: str, width: int, *, lead: str = "") -> str:
+    """A paragraph, hanging from its lead."""
+    indent = " " * cell_len(lead)
+    filled = textwrap.fill(
+        printable(text), width, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False
+    )
+    return filled or lead.rstrip()
+
+
+def _facts(facts: Facts, width: int) -> Iterator[str]:
+    labels = [printable(label) for label, _ in facts.items]
+    indent = min(max(map(cell_len, labels), default=0), width * 2 // 3)
+    for label, (_, value) in zip(labels, facts.items, strict=True):
+        yield wrapped(value, width, lead=_cut(label, indent) + GAP)
+
+
+@dataclass
+class _Strip:
+    """One column, written out, and the width that it gets."""
+
+    column: Column
+    cells: list[str]
+
+    def __post_init__(self) -> None:
+        self.is_text = self.column.style is Style.TEXT
+        self.heading = printable(self.column.heading)
+        self.width = max(map(cell_len, [self.heading, *self.cells]))
+
+    def fitted(self, cell: str) -> str:
+        return _cut(cell, self.width) if self.is_text else cell.rjust(self.width)
+
+
+def _grid(grid: Grid, width: int, top: int) -> Iterator[str]:
+    shown = grid.rows.head(top)
+    strips = [_Strip(c, [printable(written(v, c.style)) for v in shown[c.key]]) for c in grid.columns]
+    strips = _fit(strips, width)
+    yield GAP.join(strip.fitted(strip.heading) for strip in strips).rstrip()
+    yield GAP.join("─" * strip.width for strip in strips)
+    for row in range(len(shown)):
+        yield GAP.join(strip.fitted(strip.cells[row]) for strip in strips).rstrip()
+    if len(shown) < len(grid.rows):
+        yield f"… and {counted(len(grid.rows) - len(shown), 'more row')}. --top shows more."
+
+
+def _fit(strips: list[_Strip], width: int) -> list[_Strip]:
+    """Drop optional columns from the right, then trim the widest text, until the table fits."""
+
+    def needed(text_width: int) -> int:
+        widths = [min(strip.width, text_width) if strip.is_text else strip.width for strip in strips]
+        return sum(widths) + len(GAP) * (len(widths) - 1)
+
+    for optional in [strip for strip in reversed(strips) if strip.column.optional]:
+        if needed(ROOMY_TEXT) > width:
+            strips = [strip for strip in strips if strip is not optional]
+    allowed = next((text for text in range(width, LEAST_TEXT, -1) if needed(text) <= width), LEAST_TEXT)
+    for strip in strips:
+        strip.width = min(strip.width, allowed) if strip.is_text else strip.width
+    return strips
+
+
+def _cut(text: str, width: int) -> str:
+    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
