@@ -29,7 +29,7 @@ def odds(
     file
         A table of markets, with the columns market, selection and odds.
     method
-        How to remove the margin. The default is power.
+        How to remove the margin. The default is odds_ratio.
     winners
         How many selections win, as 3 in a place market. The default is 1.
     places

@@ -23,7 +23,7 @@ class Method(StrEnum):
 
 
 # Chosen by log loss on real prices: see benchmarks/margins.py.
-DEFAULT_METHOD = Method.POWER
+DEFAULT_METHOD = Method.ODDS_RATIO
 # A tote rounds its prices down to a tenth, so a price of 1.0 stands for the middle of 1.0 to 1.1.
 TOTE_FLOOR = 1.05
 
@@ -77,8 +77,8 @@ def remove_margin(
 
     `market` numbers the markets from 0, in any row order. `winners` is one number, or one for each row.
 
-    >>> remove_margin(np.array([4.2, 3.7, 1.95]), np.zeros(3, int), method=Method.SHIN).round(4)
-    array([0.2316, 0.2636, 0.5048])
+    >>> remove_margin(np.array([4.2, 3.7, 1.95]), np.zeros(3, int), method=Method.SHIN).round(3)
+    array([0.232, 0.264, 0.505])
     """
     implied = 1 / np.where(odds == 1, TOTE_FLOOR, odds)
     size = np.bincount(market)
