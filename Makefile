@@ -1,0 +1,27 @@
+# uv manages the environment. Where it is not installed, it is fetched into .tools.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+RUN := $(UV) run --quiet
+
+.PHONY: demo test lint bench
+
+demo: $(UV)  ## Run the three jobs on the files in examples/.
+	$(RUN) --no-dev railbird bettors examples/bets.csv
+	$(RUN) --no-dev railbird card examples/card.csv
+	$(RUN) --no-dev railbird bet --odds 1.9091 --probability 55% --fraction 1%
+
+test: $(UV)  ## Run the tests. Those that need Chromium or Spark skip where it is missing.
+	$(RUN) $(EXTRAS) pytest --numprocesses auto --dist loadfile --quiet
+
+lint: $(UV)
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) --extra spark mypy
+	$(RUN) lint-imports
+
+bench: $(UV)  ## Time every feature beside a peer or a baseline.
+	UV_PROJECT_ENVIRONMENT=.venv-bench $(RUN) --group bench python -m benchmarks $(DATA)
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
