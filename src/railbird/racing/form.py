@@ -1,0 +1,91 @@
+"""Strength from form, without a look at the race's own prices.
+
+Two logits read the same features. One learns to foresee the market's chances, which are far less noisy than
+a result. The other learns the finishing order, and so sees what the market neglects. A third, fitted on the
+winners, weighs the forecasts that those two made beforehand.
+"""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+
+from railbird.arrays import Floats
+from railbird.progress import steps
+from railbird.racing.features import Features
+from railbird.racing.learning import Lesson, strengths
+from railbird.racing.logit import Belief
+from railbird.racing.runs import Runs
+
+# How far a circuit's weights are expected to lie from the shipped ones.
+TEACHER_SD = {"market": 0.4, "results": 0.05}
+BLEND_SD = (0.3, 0.3, 0.05, 0.1)
+# Finishers share a race in proportion to exp(this × normal score): of twelve, about 65%, 15%, 7%, ...
+ORDER_SHARPNESS = 2.5
+# The standard deviation of strength in an ordinary race.
+USUAL_SPREAD = 0.7
+# Weights differ with the evidence to hand, so a set is shipped for each combination of these.
+EVIDENCE = {
+    "prices": ("win_odds",),
+    "times": ("finish_seconds",),
+    "details": (
+        "jockey",
+        "trainer",
+        "draw",
+        "weight",
+        "distance",
+        "course",
+        "surface",
+        "going",
+        "race_class",
+    ),
+}
+
+
+class Weights(TypedDict):
+    market: list[float]
+    results: list[float]
+    blend: list[float]
+
+
+@dataclass(frozen=True)
+class Form:
+    strength: Floats
+    # Spells × features: what each feature added to strength in each spell, to first order.
+    effects: Floats
+    latest: Weights
+
+
+def evidence_of(runs: Runs) -> str:
+    """The kinds of evidence that the first day holds, as in "prices+details". Later days may not decide it."""
+    first = runs.table.head(int(np.searchsorted(runs.day, runs.day[0], side="right")))
+    given = {column.name for column in first if column.null_count() < len(first)}
+    return "+".join(kind for kind, columns in EVIDENCE.items() if columns[0] in given)
+
+
+def learn_form(runs: Runs, features: Features, spells: list[slice], start: Weights) -> Form:
+    """Each runner's strength, by weights that begin at `start` and learn from every earlier spell."""
+    races = runs.races
+    # A feature that is 0 throughout can neither move a forecast nor learn, so leaving it out changes nothing.
+    live = features.values.any(axis=0)
+    values = features.values[:, live].copy(order="C")
+    targets = {"market": runs.market, "results": races.chances(ORDER_SHARPNESS * np.nan_to_num(runs.score))}
+    views, weights = [], np.array([start["market"], start["results"]])[:, None].repeat(len(spells), axis=1)
+    for teacher, held in zip(steps(targets, "Learning from form"), weights, strict=True):
+        prior, target = Belief.around(held[0, live], TEACHER_SD[teacher]), targets[teacher]
+        view, held[:, live] = strengths(
+            Lesson(values, target, runs.decided & ~np.isnan(target), prior), runs, spells
+        )
+        views.append(view)
+
+    # The last two terms let the winners say whether standouts, and lopsided races, are overrated.
+    mean = np.mean(views, axis=0)
+    bounded = np.clip(mean, -3, 3)
+    spread = np.sqrt(races.mean(bounded**2))
+    terms = np.column_stack([*views, bounded**2, bounded * (spread - USUAL_SPREAD)])
+    lesson = Lesson(terms, runs.won, runs.decided, Belief.around(start["blend"], BLEND_SD))
+    strength, blend = strengths(lesson, runs, spells)
+    latest = Weights(
+        market=weights[0, -1].tolist(), results=weights[1, -1].tolist(), blend=blend[-1].tolist()
+    )
+    return Form(strength, np.einsum("st,tsf->sf", blend[:, :2], weights), latest)
