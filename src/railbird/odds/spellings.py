@@ -1,0 +1,64 @@
+"""The ways of writing a price, and the decimal odds that each stands for."""
+
+from fractions import Fraction
+from typing import Literal
+
+import polars as pl
+
+OddsFormat = Literal["decimal", "fractional", "american", "cents"]
+
+# Results mark the favourite (F), joint favourites (J) and co-favourites (C).
+_FAVOURITE = r"\s*(?:[jc]?f(?:av)?|[jc])?$"
+_FRACTION = r"^([0-9]+(?:\.[0-9]+)?)\s*(?:[/⁄–-]|to)\s*([0-9]+)(\s+on)?" + _FAVOURITE
+_EVENS = r"^(?:evens?|evs?|evns?|even money)" + _FAVOURITE
+
+
+def from_fraction(text: pl.Expr) -> pl.Expr:
+    """Decimal odds of lower-case text that is a fraction, and null for any other.
+
+    >>> pl.DataFrame({"sp": ["11/8f", "evs", "5-2", "2/1 on", "2.5"]}).select(from_fraction(pl.col("sp")))["sp"].to_list()
+    [2.375, 2.0, 3.5, 1.5, None]
+    """
+    parts = text.str.replace(_EVENS, "1/1").str.extract_groups(_FRACTION).struct
+    against = parts[0].cast(pl.Float64) / parts[1].cast(pl.Float64)
+    return (1 + pl.when(parts[2].is_null()).then(against).otherwise(1 / against)).name.keep()
+
+
+def from_number(number: pl.Expr, written: OddsFormat) -> pl.Expr:
+    """Decimal odds of a bare number in a format, and null where the format has no such number.
+
+    A contract's price may be in cents (35) or in dollars (0.35).
+
+    >>> [pl.select(from_number(pl.lit(n), f)).item() for n, f in [(-200, "american"), (25, "cents"), (4, "fractional")]]
+    [1.5, 4.0, 5]
+    """
+    match written:
+        case "decimal":
+            return number
+        case "fractional":
+            return number + 1
+        case "american":
+            return pl.when(number >= 100).then(1 + number / 100).when(number <= -100).then(1 - 100 / number)
+        case "cents":
+            return pl.when(number < 1).then(1 / number).otherwise(100 / number)
+
+
+def as_fraction(odds: float) -> str:
+    """The simplest fraction within 0.1% of what the odds pay.
+
+    >>> as_fraction(2.375), as_fraction(1.9091), as_fraction(2.0)
+    ('11/8', '10/11', '1/1')
+    """
+    exact = Fraction(odds - 1)
+    nearby = (exact.limit_denominator(10**digits) for digits in range(18))
+    simplest = next(near for near in nearby if abs(near - exact) <= exact / 1000)
+    return f"{simplest.numerator}/{simplest.denominator}"
+
+
+def as_american(odds: float) -> str:
+    """The moneyline: what 100 wins, or what must be staked to win 100.
+
+    >>> as_american(2.5), as_american(1.9091)
+    ('+150', '-110')
+    """
+    return f"{100 * (odds - 1) if odds >= 2 else -100 / (odds - 1):+.0f}"

@@ -1,0 +1,100 @@
+"""A column as its distinct values, so that each is parsed once however often it occurs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+# What people and programs write for "nothing here". A name is blank only if it is empty.
+_NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
+# Whole numbers no further apart than this serve as their own codes.
+_DENSE = 2**21
+
+
+class DoubtError(Exception):
+    """A column can be read in two ways. The table turns this into a refusal at the first doubtful cell."""
+
+    def __init__(self, doubtful: pl.Series, problem: str) -> None:
+        self.doubtful = doubtful
+        self.problem = problem
+
+
+def tidied(text: pl.Series) -> pl.Series:
+    """Text without padding or the marks that keep a spreadsheet from evaluating it, and null if empty.
+
+    >>> tidied(pl.Series([" Zoë ", "'=1+1", '="007"', "'Tis True", " "])).to_list()
+    ['Zoë', '=1+1', '007', "'Tis True", None]
+    """
+    bare = pl.first().str.strip_chars(" \t\r\n\xa0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff")
+    bare = bare.str.replace(r"""(?s)^(?:'([=+@\t\r-].*)|="(.*)")$""", "${1}${2}")
+    return text.to_frame().select(bare.replace("", None)).to_series()
+
+
+def where(
+    mask: pl.Series, values: pl.Series, parse: Callable[[pl.Series], pl.Series], into: pl.Series
+) -> pl.Series:
+    """`into`, with the values under the mask parsed. The costly spellings are thus tried only where needed."""
+    return into.clone().scatter(mask.arg_true(), parse(values.filter(mask))) if mask.any() else into
+
+
+@dataclass(frozen=True)
+class Cells:
+    values: pl.Series
+    # Each row's place among the values. Without codes there is a value for each row.
+    codes: pl.Series | None = None
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "Cells":
+        """Text is tidied and coded. Numbers and dates need no parsing, and stay as they are."""
+        if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Boolean:
+            return cls(column)
+        return cls.coded(column)
+
+    @classmethod
+    def coded(cls, column: pl.Series) -> "Cells":
+        """Any column as codes into text. Some of the values may belong to no row."""
+        if column.dtype == pl.Boolean:
+            return cls(pl.Series(["false", "true"]), column.cast(pl.UInt8))
+        if column.dtype.is_integer() and column.count():
+            low, high = int(column.min()), int(column.max())  # type: ignore[arg-type]
+            if low >= 0 and high < min(_DENSE, 2 * len(column)):
+                return cls(pl.int_range(high + 1, eager=True).cast(pl.String), column.cast(pl.UInt32))
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+            column = pl.Series(
+                [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
+            )
+        elif column.dtype.is_float():
+            column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        elif column.dtype.is_temporal():
+            column = column.dt.to_string()
+        categories = pl.Categories.random()
+        coded = column.cast(pl.String).cast(pl.Categorical(categories))
+        return cls(tidied(categories.to_series()), coded.to_physical())
+
+    @cached_property
+    def filled(self) -> pl.Series:
+        """The values, in lower case if they are text, and null where they stand for nothing."""
+        if self.values.dtype == pl.String:
+            lower = self.values.str.to_lowercase()
+            return lower.set(lower.is_in(_NOTHING).fill_null(False), None)
+        return (
+            self.values.fill_nan(None)
+            if self.values.dtype.is_float() and self.values.is_nan().any()
+            else self.values
+        )
+
+    def spread(self, parsed: pl.Series) -> pl.Series:
+        """What was made of each value, for each row."""
+        return parsed if self.codes is None else parsed.gather(self.codes)
+
+    def rows_where(self, holds: pl.Series) -> pl.Series:
+        """The rows whose value meets a condition, at no cost if none does."""
+        if self.codes is not None and not holds.any():
+            return pl.repeat(False, len(self.codes), eager=True)
+        return self.spread(holds).fill_null(False)
+
+    @cached_property
+    def blank(self) -> pl.Series:
+        blank = self.rows_where(self.filled.is_null())
+        return blank if self.codes is None else blank | self.codes.is_null()

@@ -1,0 +1,116 @@
+"""A column of prices. Fractions, signed moneylines and marked cents speak for themselves; bare numbers do not."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from railbird.odds.spellings import OddsFormat, from_fraction, from_number
+from railbird.reading.cells import DoubtError, where
+from railbird.reading.headings import plain
+
+# One kind of price sets a column's format when it outnumbers the other by this much.
+DOMINANCE = 5
+_CENTS = r"^([0-9]{1,2}(?:[.,][0-9]+)?)\s*(?:¢|c|cents?)$"
+_HINTS: dict[OddsFormat, tuple[str, ...]] = {
+    "american": ("american", "moneyline", "usodds", "oddsus"),
+    "cents": ("cents", "contract", "share"),
+    "fractional": ("fraction",),
+    "decimal": ("dec", "bsp"),
+}
+_EXCEL_DATE = r"(?i)^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]+[-/.][0-9]+[-/.][0-9]{2}|[0-9]+[-. ]+[a-z]{3}|[a-z]{3}[- ][0-9])"
+
+
+@dataclass(frozen=True)
+class Prices:
+    """What each distinct cell says on its own."""
+
+    # Decimal odds of the cells that are fractions or marked as cents.
+    evident: pl.Series
+    bare: pl.Series
+    plus: pl.Series
+
+    @classmethod
+    def of(cls, values: pl.Series, numbers: Callable[[pl.Series], pl.Series]) -> "Prices":
+        nothing = pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
+        if values.dtype != pl.String:
+            return cls(nothing, numbers(values), pl.repeat(False, len(values), eager=True))
+        odd = values.is_not_null() & values.cast(pl.Float64, strict=False).is_null()
+        evident = where(odd, values, _evident, nothing)
+        bare = values.set(evident.is_not_null(), None).str.strip_chars("@x ")
+        return cls(evident, numbers(bare), values.str.starts_with("+").fill_null(False))
+
+    def decimal(self, written: OddsFormat, *, signed: bool = True) -> pl.Series:
+        """Decimal odds with bare numbers in this format, and null for whatever is not a price above 1."""
+        bare = pl.col("bare")
+        odds = from_number(bare, written)
+        if written == "american":
+            odds = odds.fill_null(pl.when(bare.is_between(1, 100) & (bare % 1 != 0)).then(bare))
+        elif signed and (self.plus.any() or (self.bare <= -100).any()):
+            odds = pl.when((bare < 0) | pl.col("plus")).then(from_number(bare, "american")).otherwise(odds)
+        if self.evident.count():
+            odds = pl.col("evident").fill_null(odds)
+        decimal = pl.DataFrame(vars(self)).select(odds).to_series()
+        usable = (decimal > 1) & decimal.is_finite()
+        return decimal if usable.all() else decimal.set(~usable.fill_null(True), None)
+
+    def formats(self, heading: str) -> Sequence[OddsFormat]:
+        """The formats that the bare numbers could be in."""
+        bare = pl.col("bare")
+        signed, whole = (bare <= -100) | pl.col("plus"), bare % 1 == 0
+        count = pl.DataFrame(vars(self)).select(
+            signed=signed.sum(),
+            evident=pl.col("evident").count(),
+            below=bare.is_between(0, 1, "none").sum(),
+            short=(bare.is_between(1, 100, "none") & ~signed).sum(),
+            long=((bare >= 100) & ~signed).sum(),
+            broken=(~whole & (bare > 1)).sum(),
+            longshots=bare.is_between(20, 99).sum(),
+        ).row(0, named=True)  # fmt: skip
+        hinted = [name for name, words in _HINTS.items() if any(word in plain(heading) for word in words)]
+        possible = _possible(**count, priced="price" in plain(heading))
+        return [name for name in hinted if name in possible or name in ("cents", "fractional")][
+            :1
+        ] or possible
+
+
+def _evident(text: pl.Series) -> pl.Series:
+    cents = pl.first().str.extract(_CENTS).str.replace(",", ".").cast(pl.Float64)
+    return text.to_frame().select(from_fraction(pl.first()).fill_null(100 / cents)).to_series()
+
+
+def _possible(
+    *, signed: int, evident: int, below: int, short: int, long: int, broken: int, longshots: int, priced: bool
+) -> Sequence[OddsFormat]:
+    if signed > DOMINANCE * short or (signed and not long and not short):
+        return ["american"]
+    if long and (not short or signed * DOMINANCE > short or (long > DOMINANCE * short and not broken)):
+        return ["american", "decimal"] if not evident or signed else ["fractional", "decimal", "american"]
+    if below > 1 and not short and not evident:
+        # Hong Kong odds, which are fractions written as decimals, look the same.
+        return ["cents"] if priced else ["cents", "fractional"]
+    if short and not broken and evident > short:
+        return ["fractional", "decimal"]
+    if priced and not (broken or long or evident) and longshots > max(short / 2, 2):
+        return ["cents", "decimal"]
+    return ["decimal"]
+
+
+def doubt_between(prices: Prices, formats: Sequence[OddsFormat]) -> DoubtError:
+    differ = prices.decimal(formats[0]).ne_missing(prices.decimal(formats[1]))
+    names = " or ".join(name.replace("american", "American") for name in formats)
+    return DoubtError(
+        differ, f"is ambiguous: it could be {names}. Pass --odds-format {' or '.join(formats)}."
+    )
+
+
+def fault_in(cell: pl.Expr) -> pl.Expr:
+    """What is wrong with a cell that is no price."""
+    dated = (
+        "looks like a fraction that a spreadsheet made into a date. Format the column as text and retype it."
+    )
+    return (
+        pl.when(cell.str.contains(_EXCEL_DATE))
+        .then(pl.lit(dated))
+        .otherwise(pl.lit("must be above 1, written like 2.5, 6/4 or +150. Correct the price."))
+    )

@@ -1,0 +1,161 @@
+"""Where a table may come from, and how its bytes are reached."""
+
+import glob
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol, TypeAlias, cast
+from urllib.parse import unquote
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.reading import limits
+
+# What a folder is searched for.
+SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods"}
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is already in memory."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+class ArrowTable(Protocol):
+    """A pandas or Arrow table, or any other that speaks Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | ArrowTable | Mapping[str, Any]
+Source: TypeAlias = str | os.PathLike[str] | Upload | Frame
+Sources: TypeAlias = Source | Sequence[Source]
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: Path | bytes = field(repr=False)
+    # Columns that a partitioned data set keeps in its folders' names, as in year=2025/.
+    partition: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    @contextmanager
+    def opened(self) -> Iterator[BinaryIO]:
+        """The file's bytes, with gzip undone."""
+        try:
+            with (
+                io.BytesIO(self.content)
+                if isinstance(self.content, bytes)
+                else self.content.open("rb") as raw
+            ):
+                packed = raw.read(2) == b"\x1f\x8b"
+                raw.seek(0)
+                yield cast(BinaryIO, gzip.GzipFile(fileobj=raw) if packed else raw)
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or "it is damaged or cut short"
+            raise InputError(f"cannot be read: {cause}. Check the file.", file=self.name) from None
+
+    def check_unpacked(self, size: int, limit: int) -> None:
+        """Refuse the file once it has unpacked to more than a table could."""
+        limit = min(limit, max(limits.UNPACKED_ALLOWANCE, limits.UNPACKED_RATIO * self.size))
+        if size > limit:
+            fix = "Give it as plain CSV or Parquet, in several files if need be."
+            raise limits.too_large("its content", limit // limits.MEGABYTE, "MB", fix, file=self.name)
+
+    def whole(self) -> bytes:
+        """Every byte, for the containers that cannot be read in part."""
+        self.check_unpacked(self.size, limits.WHOLE_BYTES)
+        pieces = []
+        with self.opened() as stream:
+            while piece := stream.read(16 * limits.MEGABYTE):
+                pieces.append(piece)
+                self.check_unpacked(stream.tell(), limits.WHOLE_BYTES)
+        return b"".join(pieces)
+
+
+def listed(sources: Sources) -> list[Source]:
+    """One source or several, as a list. A list of rows, each a dict of single values, is one source."""
+    if isinstance(sources, str | bytes) or not isinstance(sources, Sequence):
+        return [cast(Source, sources)]
+    if not sources:
+        raise InputError("no file was given. Name one, or - for standard input.")
+    first = sources[0]
+    if isinstance(first, Mapping) and all(
+        isinstance(v, str) or not hasattr(v, "__len__") for v in first.values()
+    ):
+        rows = cast(Sequence[Mapping[str, Any]], sources)
+        return [
+            {key: [row.get(key) for row in rows] for key in dict.fromkeys(k for row in rows for k in row)}
+        ]
+    return list(sources)
+
+
+def parts_of(source: Source) -> Sequence[File | Frame]:
+    """The files that a path, folder or pattern stands for. A table in memory stands for itself."""
+    if isinstance(source, Upload):
+        return [File(source.name, source.data)]
+    if not isinstance(source, str | os.PathLike):
+        return [source]
+    name = os.fspath(source)
+    if name == "-":
+        return [File("standard input", _drained(sys.stdin.buffer, "standard input"))]
+    try:
+        return _files(name)
+    except (OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(
+            "cannot be opened. Give the path of a file that you may read.", file=name[:200]
+        ) from None
+
+
+def _files(name: str) -> list[File]:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on a name such as ~$bets.xlsx)
+    if path.is_file():
+        return [File(name, path)]
+    if name and path.is_dir():
+        found = [each for each in path.rglob("*") if _is_data(each.relative_to(path))]
+    elif name and path.exists():
+        with path.open("rb") as pipe:
+            return [File(name, _drained(pipe, name))]
+    else:
+        found = [Path(each) for each in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    files = [File(str(each), each, _partition(each)) for each in sorted(found) if each.is_file()]
+    if not files:
+        problem = "this folder holds no table" if name and path.is_dir() else "there is no such file"
+        raise InputError(f"{problem}. Check the path.", file=name or '""')
+    return files
+
+
+def _is_data(path: Path) -> bool:
+    """Spark and Excel leave markers, checksums and lock files beside the data."""
+    return path.suffix.lower() in SUFFIXES and not any(
+        part.startswith((".", "_", "~$")) for part in path.parts
+    )
+
+
+def _partition(path: Path) -> dict[str, str]:
+    pairs = (unquote(folder).partition("=") for folder in path.parent.parts)
+    return {key: value.replace("__HIVE_DEFAULT_PARTITION__", "") for key, equals, value in pairs if equals}
+
+
+def _drained(pipe: BinaryIO, name: str) -> bytes:
+    data = pipe.read(limits.WHOLE_BYTES + 1)
+    if len(data) > limits.WHOLE_BYTES:
+        raise limits.too_large(
+            "a pipe", limits.WHOLE_BYTES // limits.MEGABYTE, "MB", "Save it as a file.", file=name
+        )
+    return data

@@ -1,0 +1,343 @@
+"""A source as a table whose columns have roles, and whose faults are reported by file and line."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, Unpack
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.odds.spellings import OddsFormat
+from railbird.reading import limits
+from railbird.reading.cells import Cells, DoubtError, where
+from railbird.reading.clutter import BLANK, HEADER, clutter_in
+from railbird.reading.containers import grids_of, refusing_damage
+from railbird.reading.dates import parse_dates
+from railbird.reading.grid import LINE, OVERFLOW
+from railbird.reading.headings import Field, Header, Layout, find_header
+from railbird.reading.numbers import mark_among, parse_numbers
+from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.prices import Prices, doubt_between, fault_in
+from railbird.reading.skipped import Skipped
+from railbird.reading.sources import File, Frame, Source, Sources, listed, parts_of
+
+__all__ = ["Field", "Layout", "Table", "read_table", "read_tables"]
+
+T = TypeVar("T")
+
+_YES = "1 1.0 true t yes y x ✓ ✔ ja oui si sí sì sim wahr vrai verdadero verdadeiro vero waar sant"
+_NO = "0 0.0 false f no n nein non nao não nee nei nej falsch faux falso onwaar usant falskt"
+FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+TOO_MANY_CELLS = (
+    "the row has more cells than the header. Put quotation marks round any cell that holds the separator."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """Rows of a source, with a getter for each kind of cell.
+
+    A getter returns a series named for the role. A blank cell is null, and so is every cell of a role that has
+    no column. A cell that cannot be read is refused, unless `strict=False` makes it null too.
+    """
+
+    header: Header
+    fields: Sequence[Field]
+    options: ReadOptions
+    rows: pl.DataFrame
+    # The line and kind of each row that was blank, a repeated header, a total or a note.
+    clutter: pl.DataFrame = field(
+        default_factory=lambda: pl.DataFrame(schema={LINE: pl.UInt32, "kind": pl.String})
+    )
+    # What was decided for each column, by role and question. The batches of one file share it.
+    decisions: dict[tuple[str, str], Any] = field(default_factory=dict)
+    _cells: dict[str, Cells] = field(default_factory=dict)
+
+    @property
+    def file(self) -> str:
+        return self.header.grid.file
+
+    @property
+    def lines(self) -> pl.Series:
+        return self.rows[LINE]
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        """The totals and notes that were left out."""
+        rows = self.clutter.filter(~pl.col("kind").is_in([BLANK, HEADER])).head(limits.LISTED_ROWS).rows()
+        return tuple(Skipped(file=self.file, line=line, reason=f"a {kind} row") for line, kind in rows)
+
+    def __len__(self) -> int:
+        return self.rows.height
+
+    def __contains__(self, role: str) -> bool:
+        if role in self.header.rivals:
+            raise self.header.missing(role)
+        return role in self.header.positions
+
+    def require(self, *roles: str) -> None:
+        for role in roles:
+            if role not in self:
+                raise self.header.missing(role)
+
+    def filter(self, keep: pl.Series) -> "Table":
+        return self if keep.all(ignore_nulls=False) else replace(self, rows=self.rows.filter(keep), _cells={})
+
+    def raw(self, role: str) -> pl.Series:
+        """The cells as they arrived."""
+        if role not in self:
+            return pl.repeat(None, len(self), dtype=pl.Float64, eager=True)
+        return self.rows[str(self.header.positions[role])]
+
+    def cells(self, role: str, *, coded: bool = False) -> Cells:
+        """The column as distinct values, which are text if it is `coded`."""
+        if role not in self._cells:
+            self._cells[role] = self._checked(Cells.of(self.raw(role)), role)
+        cells = self._cells[role]
+        return Cells.coded(cells.values) if coded and cells.codes is None else cells
+
+    def blank(self, role: str) -> pl.Series:
+        return self.cells(role).blank
+
+    def text(self, role: str) -> pl.Series:
+        cells = self.cells(role, coded=True)
+        return cells.spread(cells.values).alias(role)
+
+    def words(self, role: str, meanings: Mapping[str, Any], *, strict: bool = True) -> pl.Series:
+        """What each cell means, by a mapping from words in lower case."""
+        cells = self.cells(role, coded=True)
+        problem = f"is not one of: {', '.join(list(meanings)[:12])}. Correct it."
+        return self._read(role, cells, cells.filled.replace_strict(meanings, default=None), problem, strict)
+
+    def flag(self, role: str, *, strict: bool = True) -> pl.Series:
+        cells = self.cells(role, coded=True)
+        flags = cells.filled.replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
+        return self._read(
+            role, cells, flags, "must be yes or no, true or false, or 1 or 0. Correct it.", strict
+        )
+
+    def number(self, role: str, *, strict: bool = True) -> pl.Series:
+        cells = self.cells(role)
+        return self._read(
+            role, cells, self._numbers(role, cells.filled), "must be a number. Correct it.", strict
+        )
+
+    def count(self, role: str) -> pl.Series:
+        """Whole numbers of 0 or more, as floats."""
+        numbers = self.number(role)
+        self.refuse(
+            (numbers < 0) | (numbers % 1 != 0), role, "must be a whole number, 0 or more. Correct it."
+        )
+        return numbers
+
+    def chance(self, role: str, *, strict: bool = True) -> pl.Series:
+        """Chances from 0 to 1. A percentage needs its sign, in the cell or in the heading."""
+        cells = self.cells(role)
+        values, percent = cells.filled, pl.repeat(False, len(cells.filled), eager=True)
+        if values.dtype == pl.String:
+            values, percent = (
+                values.str.strip_chars_end("% \xa0\u202f"),
+                values.str.ends_with("%").fill_null(False),
+            )
+        numbers = self._numbers(role, values, small=True)
+        if role in self and "%" in self.header.heading(role) and (numbers.filter(~percent) > 1).any():
+            percent = percent | True
+        chances = where(percent, numbers, lambda part: part / 100, numbers)
+        chances = chances.set(~chances.is_between(0, 1).fill_null(True), None)
+        return self._read(
+            role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%. Correct it.", strict
+        )
+
+    def date(self, role: str, *, strict: bool = True) -> pl.Series:
+        cells = self.cells(role)
+        with self._doubting(role):
+            days = parse_dates(
+                cells.filled,
+                lambda fits: self.options.get("date_order") or self.decide(role, "date order", fits),
+            )
+        return self._read(role, cells, days, "must be a date, like 2025-03-14. Correct it.", strict)
+
+    def odds(
+        self, role: str, *, strict: bool = True, fits: Callable[[pl.Series], bool] | None = None
+    ) -> pl.Series:
+        """Decimal odds above 1. Where the format is in doubt, `fits` may judge each reading of the column."""
+        cells = self.cells(role)
+        prices = Prices.of(cells.filled, lambda values: self._numbers(role, values, small=True))
+        written: OddsFormat | None = self.options.get("odds_format") or self.decisions.get(
+            (role, "odds format")
+        )
+        from_python = self.header.grid.in_memory and cells.codes is None
+        if written is None and not from_python and prices.bare.count():
+            formats = prices.formats(self.header.heading(role))
+            fitting = [
+                name
+                for name in formats
+                if fits and len(formats) > 1 and fits(cells.spread(prices.decimal(name)))
+            ]
+            written = self.decide(role, "odds format", fitting or formats)
+            if written is None:
+                with self._doubting(role):
+                    raise doubt_between(prices, formats)
+        if prices.evident.count():
+            self.decisions[role, "fractions"] = True
+        odds = cells.spread(prices.decimal(written or "decimal", signed=not from_python)).alias(role)
+        if strict and (bad := odds.is_null() & ~cells.blank).any():
+            self.refuse(
+                bad, role, self.text(role).filter(bad).head(1).to_frame().select(fault_in(pl.first())).item()
+            )
+        return odds
+
+    def refuse(self, mask: pl.Series, role: str | None, problem: str) -> None:
+        """Refuse the first row where the mask holds, as in: `odds "0.5" must be above 1. Correct it.`
+
+        The problem follows the role and its cell, and ends with the fix. With no role it stands alone.
+        """
+        if mask.any():
+            row = mask.arg_true()[0]
+            if role is not None:
+                cell = self.raw(role)[row]
+                problem = f'{role} "{"" if cell is None else str(cell).strip():.60}" {problem}'
+            raise InputError(problem, file=self.file, line=self.lines[row])
+
+    def decide(self, role: str, question: str, answers: Sequence[T]) -> T | None:
+        """The one possible answer, or None. An answer, once given, holds for the file's later batches."""
+        if len(answers) == 1:
+            self.decisions.setdefault((role, question), answers[0])
+        return self.decisions.get((role, question))
+
+    def overflowing(self) -> pl.Series:
+        """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""
+        if OVERFLOW not in self.rows.columns or not self.rows[OVERFLOW].count():
+            return pl.repeat(False, len(self), eager=True)
+        return (self.rows[OVERFLOW].str.strip_chars() != "").fill_null(False)
+
+    def without_clutter(self) -> "Table":
+        roles = [
+            each.role
+            for each in self.fields
+            if str(self.header.positions.get(each.role)) in self.rows.columns
+        ]
+        required = [each.role for each in self.fields if each.required and each.role in roles]
+        if not roles:
+            return self
+        key, *_ = required or roles
+        names = [str(self.header.positions[role]) for role in required]
+        found = clutter_in(self.rows, self.header, names, str(self.header.positions[key]), self.cells(key))
+        if found.is_empty():
+            return self
+        keep = pl.repeat(True, len(self), eager=True).scatter(found["row"], False)
+        return replace(
+            self.filter(keep), clutter=pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
+        )
+
+    def clutter_counts(self) -> Counter[str]:
+        return Counter(dict(self.clutter["kind"].value_counts().rows()))
+
+    def _checked(self, cells: Cells, role: str) -> Cells:
+        if (
+            cells.values.dtype == pl.String
+            and (long := cells.values.str.len_bytes() > limits.CELL_LENGTH).any()
+        ):
+            problem = f"is past the limit of {limits.CELL_LENGTH:,} characters. Shorten it."
+            self.refuse(cells.rows_where(long), role, problem)
+        return cells
+
+    def _read(self, role: str, cells: Cells, parsed: pl.Series, problem: str, strict: bool) -> pl.Series:
+        if strict:
+            self.refuse(cells.rows_where(parsed.is_null() & cells.filled.is_not_null()), role, problem)
+        return cells.spread(parsed).alias(role)
+
+    @contextmanager
+    def _doubting(self, role: str) -> Iterator[None]:
+        try:
+            yield
+        except DoubtError as doubt:
+            self.refuse(self.cells(role).rows_where(doubt.doubtful), role, doubt.problem)
+            raise
+
+    def _numbers(self, role: str, values: pl.Series, *, small: bool = False) -> pl.Series:
+        """Numbers by the column's decimal mark. In a `small` column, such as odds, 1.250 is not a thousand."""
+
+        def settle(shown: set[str], doubtful: pl.Series) -> str | None:
+            if given := self.options.get("decimal_mark"):
+                if not small or given in shown or not shown:
+                    return given
+            own = {mark for mark in ".," if doubtful.str.contains(mark, literal=True).any()}
+            if small and values.str.contains("^[+-][0-9]").sum() > len(values) / 5 and not shown:
+                shown = {".", ","} - own
+            elif small and not doubtful.str.contains(r"[.,](?:00[01]|500)$|^[+-]").all():
+                shown = own
+            elif small:
+                shown = shown or own
+            grid = self.header.grid
+            shown = shown or mark_among(cell for row in grid.head[self.header.row + 1 :] for cell in row)
+            return self.decide(role, "decimal mark", list(shown or grid.usual_mark or ""))
+
+        if values.dtype.is_temporal() or values.dtype == pl.Boolean:
+            return pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
+        with self._doubting(role):
+            return parse_numbers(values, settle)
+
+
+def header_of(
+    part: File | Frame, fields: Sequence[Field], layouts: Sequence[Layout], options: ReadOptions
+) -> Header:
+    check_options(options)
+    return find_header(grids_of(part, options.get("sheet")), fields, layouts, options.get("column") or {})
+
+
+def batches_of(header: Header, roles: Collection[str]) -> Iterator[pl.DataFrame]:
+    """The rows below a header, with the columns of these roles and the first few, where a total has its label."""
+    labels = range(min(1 if header.grid.named else 3, len(header.headings)))
+    positions = sorted({*labels, *(header.positions[role] for role in roles if role in header.positions)})
+    with refusing_damage(header.grid.file):
+        yield from header.grid.batches(header.row, positions)
+
+
+def _whole(
+    part: File | Frame, fields: Sequence[Field], layouts: Sequence[Layout], options: ReadOptions
+) -> Table:
+    header = header_of(part, fields, layouts, options)
+    table = Table(header=header, fields=fields, options=options, rows=pl.DataFrame())
+    table.require(*(each.role for each in fields if each.required))
+    batches = []
+    for batch in batches_of(header, header.positions) if header.headings else ():
+        batches.append(batch)
+        if sum(map(len, batches)) > limits.TABLE_ROWS:
+            raise limits.too_large(
+                "the table", limits.TABLE_ROWS, "rows", "Give part of it.", file=table.file
+            )
+    if batches:
+        table = replace(table, rows=pl.concat(batches)).without_clutter()
+    if not len(table):
+        raise InputError("there are no rows below the header. Add at least one.", file=table.file)
+    table.refuse(table.overflowing(), None, TOO_MANY_CELLS)
+    return table
+
+
+def read_tables(
+    sources: Sources,
+    fields: Sequence[Field],
+    *,
+    layouts: Sequence[Layout] = (),
+    **options: Unpack[ReadOptions],
+) -> list[Table]:
+    """A table for each file of these paths, folders, patterns or tables in memory."""
+    return [_whole(part, fields, layouts, options) for source in listed(sources) for part in parts_of(source)]
+
+
+def read_table(
+    source: Source, fields: Sequence[Field], *, layouts: Sequence[Layout] = (), **options: Unpack[ReadOptions]
+) -> Table:
+    """One file or table in memory, held whole.
+
+    >>> table = read_table({"Horse": ["Tin Lantern"], "SP": ["11/8F"]}, [Field("horse"), Field("odds", ["sp"])])
+    >>> table.text("horse").item(), table.odds("odds").item()
+    ('Tin Lantern', 2.375)
+    """
+    parts = [part for each in listed(source) for part in parts_of(each)]
+    if len(parts) > 1:
+        raise InputError(f"{len(parts)} files were given where one is needed. Name one of them.")
+    return _whole(parts[0], fields, layouts, options)
