@@ -1,0 +1,46 @@
+"""Block-diagonal matrices, with a block for each market."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from railbird.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Neighbouring blocks of one shape are stacked, so that numpy treats them in one call."""
+
+    stacks: list[Floats]
+
+    @property
+    def T(self) -> "Blocks":
+        return Blocks([stack.mT for stack in self.stacks])
+
+    def __matmul__(self, other: Floats) -> Floats:
+        """The product with a vector, or with a dense matrix."""
+        width = other.shape[1] if other.ndim == 2 else 1
+        parts, start = [], 0
+        for stack in self.stacks:
+            count, _, columns = stack.shape
+            piece = other[start : (start := start + count * columns)].reshape(count, columns, width)
+            parts.append((stack @ piece).reshape(-1, *other.shape[1:]))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def gram(self, weights: Floats) -> list[Floats]:
+        """The stacks of Aᵀ·diag(weights)·A."""
+        parts, start = [], 0
+        for stack in self.stacks:
+            count, rows, _ = stack.shape
+            piece = weights[start : (start := start + count * rows)].reshape(count, 1, rows)
+            parts.append((stack.mT * piece) @ stack)
+        return parts
+
+    def by_column(self, matrix: Floats) -> list[Floats]:
+        """A dense matrix with a row for each of these columns, cut into stacks alike."""
+        parts, start = [], 0
+        for stack in self.stacks:
+            count, _, columns = stack.shape
+            piece = matrix[start : (start := start + count * columns)]
+            parts.append(piece.reshape(count, columns, matrix.shape[1]))
+        return parts

@@ -1,0 +1,124 @@
+"""Each market as a table of what its bets pay in each of its outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from railbird.arrays import Flags, Floats, Ints
+from railbird.errors import InputError
+from railbird.staking.bets import Bets
+from railbird.staking.placings import count_placings, placings
+
+# Outcomes that a race may have for the sake of place bets: with no edge, with one, and with money on.
+OUTCOMES_FOR_HEDGES = 300
+OUTCOMES_FOR_EDGES = 10_000
+OUTCOMES_FOR_COMMITTED = 100_000
+MAX_OUTCOMES = 300_000  # in a whole slate
+
+
+@dataclass(frozen=True)
+class Market:
+    bets: Ints  # positions in the slate
+    chance: Floats  # of each outcome, all above 0
+    payoff: Floats  # outcomes × bets: the profit on a stake of 1
+    # Stakes tie up the largest item of `exposure @ stakes`, since only one laid runner can win.
+    exposure: Floats
+
+    def profit(self, stakes: Floats, commission: float) -> Floats:
+        """The profit in each outcome, from the stakes of the whole slate."""
+        return after_commission(self.payoff @ stakes[self.bets], commission)
+
+
+def after_commission(profit: Floats, commission: float) -> Floats:
+    return np.minimum(profit, profit * (1 - commission))
+
+
+def outlay(markets: list[Market], stakes: Floats) -> float:
+    """The money that the stakes tie up, which no loss can exceed."""
+    return float(sum((market.exposure @ stakes[market.bets]).max() for market in markets))
+
+
+def live_markets(bets: Bets) -> list[Market]:
+    """The markets with an edge or with money on. By Jensen's inequality no other is worth a stake."""
+    live = np.flatnonzero(np.bincount(bets.market, bets.attractive | bets.committed)[bets.market])
+    if not len(live):
+        return []
+    live = live[np.argsort(bets.market[live], kind="stable")]
+    groups = np.split(live, np.flatnonzero(np.diff(bets.market[live])) + 1)
+    room = MAX_OUTCOMES // len(groups)
+    return [_market(bets, rows, room) for rows in groups]
+
+
+def _market(bets: Bets, rows: Ints, room: int) -> Market:
+    _, first, runner = np.unique(bets.selection[rows], return_index=True, return_inverse=True)
+    win = _with_rest_of_field(bets.probability[rows[first]])
+    on_place = bets.if_placed[rows] > 0
+    if on_place.any():
+        usable, chance, won, placed = _place_outcomes(bets, rows, runner, win, room)
+        rows, runner, on_place = rows[usable], runner[usable], on_place[usable]
+        returned = won * bets.if_won[rows] + placed * bets.if_placed[rows]
+    else:
+        (winner,) = win.nonzero()
+        chance, returned = win[winner], (winner[:, None] == runner) * bets.if_won[rows]
+
+    win_lay = bets.lay[rows] & ~on_place
+    exposure = bets.liability[rows][None]
+    if win_lay.any():
+        exposure = exposure * (~win_lay | (np.unique(runner[win_lay])[:, None] == runner))
+    return Market(rows, chance, bets.sign[rows] * (returned - 1), exposure)
+
+
+def _with_rest_of_field(chances: Floats) -> Floats:
+    rest = 1 - chances.sum()
+    win = np.append(chances, rest if rest > 1e-14 else 0.0)
+    return win / win.sum()
+
+
+def _place_outcomes(
+    bets: Bets, rows: Ints, runner: Ints, win: Floats, room: int
+) -> tuple[Flags, Floats, Flags, Flags]:
+    """Which bets can be sized; then each outcome's chance, and which of them it finds won or placed."""
+    on_place = bets.if_placed[rows] > 0
+    places = int(bets.places[rows[on_place]].max())
+    followed = _followed(bets, rows, runner, places, room)
+    usable = ~on_place | np.isin(runner, followed)
+    runner, on_place, rows = runner[usable], on_place[usable], rows[usable]
+
+    # Runners on which no bet is left win as part of the rest of the field.
+    kept, position = np.unique(runner, return_inverse=True)
+    win = _with_rest_of_field(win[kept])
+    if not len(followed):
+        (winner,) = win.nonzero()
+        won = winner[:, None] == position
+        return usable, win[winner], won, np.zeros_like(won)
+    followed, first = np.unique(position[on_place], return_index=True)
+    chance, winner, minor = placings(win, followed, bets.p_place[rows[on_place][first]], places)
+    placed = np.zeros((len(chance), len(win)), dtype=bool)
+    placed[:, followed] = minor
+    return usable, chance, winner[:, None] == position, placed[:, position]
+
+
+def _followed(bets: Bets, rows: Ints, runner: Ints, places: int, room: int) -> Ints:
+    """The runners whose placing is modelled: all in a small field, else those that matter most."""
+    on_place = bets.if_placed[rows] > 0
+    backed = set(runner[~on_place].tolist())
+    candidates = set(runner[on_place].tolist())
+
+    def outcomes(chosen: set[int]) -> int:
+        return count_placings(len(backed | chosen) + 1, len(chosen), places)
+
+    if outcomes(candidates) <= min(OUTCOMES_FOR_HEDGES, room):
+        return np.array(sorted(candidates))
+    chosen = set(runner[on_place & bets.committed[rows]].tolist())
+    if outcomes(chosen) > min(OUTCOMES_FOR_COMMITTED, max(room, OUTCOMES_FOR_HEDGES)):
+        raise InputError(
+            f"A race has money on {len(chosen)} runners for {places} places, which makes too many "
+            "outcomes to weigh. List fewer place bets, or fewer races."
+        )
+    # Kelly growth is about half the squared edge over the odds. A place bet may also hedge its runner.
+    merit = np.maximum(bets.edge[rows], 0) ** 2 / np.maximum(bets.if_won[rows] - 1, 1e-9)
+    matters = np.flatnonzero(bets.attractive[rows] | bets.committed[rows])
+    for best in runner[matters[np.lexsort((-merit[matters], ~on_place[matters]))]].tolist():
+        if best in candidates and outcomes(chosen | {best}) <= min(OUTCOMES_FOR_EDGES, room):
+            chosen.add(best)
+    return np.array(sorted(chosen), dtype=int)

@@ -1,0 +1,118 @@
+"""From bets and a policy to stakes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from railbird.arrays import Floats
+from railbird.staking.bets import Bets
+from railbird.staking.interior import optimum
+from railbird.staking.markets import Market, after_commission, live_markets, outlay
+from railbird.staking.outlook import Outlook, outlook
+from railbird.staking.policy import Policy
+from railbird.staking.problem import problem_of
+
+# The share of the bankroll that is never tied up, so that log wealth stays finite.
+RESERVE = 1e-9
+# Risk up to this is rounding in the integral.
+RISK_TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Sizing:
+    fractions: Floats  # new stakes as shares of the bankroll, unrounded
+    stakes: Floats  # new stakes as money
+    outlook: Outlook  # of that money together with the held bets
+    markets: list[Market]
+
+
+def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
+    """The stakes that grow the bankroll fastest within the policy. The bankroll includes held bets.
+
+    Where held bets break the loss limit beyond repair, the stakes are those that come closest to it.
+
+    >>> race = Bets.of(np.array([0, 0]), odds=np.array([4.0, 6.0]), probability=np.array([0.3, 0.2]))
+    >>> size_bets(race, Policy(kelly=1), bankroll=1000).stakes
+    array([85.71, 57.14])
+    """
+    markets = live_markets(bets)
+    if not markets:
+        return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Outlook(), markets)
+    held = bets.held / bankroll
+    cap = np.where(bets.max_stake >= policy.min_stake, bets.max_stake / bankroll, 0)
+    total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
+    while True:
+        best, safe = _fractions(markets, held, cap, total, policy)
+        small = np.flatnonzero((best > 0) & (_rounded(best * bankroll * (1 + 1e-6), policy) == 0))
+        if not policy.min_stake or not len(small):
+            break
+        # Without the smaller half of the bets under the minimum, the others may reach it.
+        cap[best == 0] = 0
+        cap[small[np.argsort(best[small])[: (len(small) + 1) // 2]]] = 0
+
+    idle = outlook(markets, held, policy.commission, policy.aversion)
+    closest = Sizing(best, np.zeros(len(best)), idle, markets)
+    for fractions in _retreat(best, safe):
+        stakes = _rounded(np.minimum(fractions * bankroll, bets.max_stake), policy)
+        ahead = outlook(markets, held + stakes / bankroll, policy.commission, policy.aversion)
+        if ahead.outlay > max(total, idle.outlay) + 1e-14:
+            continue
+        if ahead.risk <= RISK_TOLERANCE:
+            if (
+                idle.risk <= RISK_TOLERANCE
+                and ahead.log_growth < idle.log_growth
+                and (policy.kelly or 1) <= 1
+            ):
+                continue
+            return Sizing(best, stakes, ahead, markets)
+        if ahead.risk < closest.outlook.risk:
+            closest = Sizing(best, stakes, ahead, markets)
+    return closest
+
+
+def _fractions(
+    markets: list[Market], held: Floats, cap: Floats, total: float, policy: Policy
+) -> tuple[Floats, Floats]:
+    """The best new stakes, and stakes that keep the loss limit with room to spare if any do."""
+    # K times Kelly is full Kelly on K times the bankroll. Caps and held bets keep their size in money.
+    multiple, aversion = policy.kelly or 1.0, policy.aversion
+    budget = min(total / multiple, min(1, 1 / multiple) - RESERVE) - outlay(markets, held) / multiple
+    nothing = np.zeros(len(held))
+    if budget < RESERVE or not any(cap[market.bets].any() for market in markets):
+        return nothing, nothing
+    boldness = min(1, 2 / (1 + aversion)) if aversion else 1
+    problem = problem_of(markets, held / multiple, cap / multiple, budget, policy.commission, boldness)
+
+    def solve(*, safest: bool) -> Floats:
+        fractions = np.zeros(len(held) + 1)
+        fractions[problem.bet] = optimum(problem, aversion, safest=safest) * problem.unit * multiple
+        return np.minimum(fractions[:-1], cap)
+
+    safe = nothing
+    if aversion and not _has_room(markets, held, cap, policy):
+        safe = solve(safest=True)
+        if outlook(markets, held + safe, policy.commission, aversion).risk > -RISK_TOLERANCE:
+            return safe, safe
+    return solve(safest=False), safe
+
+
+def _has_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) -> bool:
+    """Whether small stakes are plainly inside the loss limit, which the solver needs some stakes to be."""
+    if held.any():
+        return outlook(markets, held, policy.commission, policy.aversion).risk < -RISK_TOLERANCE
+    edges = (m.chance @ after_commission(m.payoff, policy.commission) * (cap[m.bets] > 0) for m in markets)
+    return any(edge.max(initial=0) > 1e-5 for edge in edges)
+
+
+def _retreat(best: Floats, safe: Floats) -> Iterator[Floats]:
+    """The best stakes, then ever safer ones, for when rounding breaks a limit."""
+    yield best * (1 + 1e-6)  # so that the solver's 99.999999 becomes 100
+    for share in (1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1):
+        yield best + share * (safe - best)
+
+
+def _rounded(money: Floats, policy: Policy) -> Floats:
+    """Round down to the unit, and drop what is under the minimum."""
+    stakes = (np.floor(money / policy.round_to * (1 + 1e-15)) * policy.round_to).round(9)
+    return np.where(stakes >= policy.min_stake, stakes, 0.0)
