@@ -24,6 +24,7 @@ from railbird.racing.past import Past
 from railbird.racing.ratings import learn_half_life
 from railbird.racing.record import FINISHES, TAIL, THEMES, record_effects, record_features
 from railbird.racing.runs import Runs
+from railbird.reading.results import read_results
 
 SHIPPED = Path(__file__).parents[1] / "src/railbird/racing/shipped.json"
 UNTIL = date(2023, 1, 1)
@@ -107,8 +108,6 @@ def written(value, indent=""):
 
 
 def main(folder):
-    from railbird.reading.results import read_results
-
     results = read_results([Path(folder) / "hong-kong-results.csv.gz"]).runs.filter(pl.col("date") < UNTIL)
     SHIPPED.write_text(written(refit(results)) + "\n", encoding="utf-8")
 

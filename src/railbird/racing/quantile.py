@@ -1,62 +1,58 @@
-"""One quantile of many beta distributions, for the price of one evaluation of each distribution function."""
+"""One quantile of many beta distributions, with no search for each.
+
+With s = √(1/a + 1/b) and w = a / (a + b), the quantile's logit is log(a / b) + s · Z(s, w). Z tends to the
+normal quantile as the counts grow and is smooth throughout, so a few hundred exact values fix it, as a
+Chebyshev series, for every a and b from 1 up.
+"""
+
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import betainc, betaincinv, betaln, expit, ndtri
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+from scipy.special import betainccinv, betaincinv, expit
 
 from railbird.arrays import Floats
 
-# A step this short, in standard deviations, leaves an error near its sixth power.
-SHORT_STEP = 0.02
-# Beyond this the log density cancels to too few digits to steer by.
-LARGEST_SHAPE = 1e6
+DEGREE = 23
+# The largest s, at a = b = 1.
+WIDEST = np.sqrt(2)
+# A series whose last terms are larger than this is not trusted. That happens only in the far tails.
+TOLERANCE = 1e-10
 # Keeps the arrays in the processor's cache.
-BLOCK = 16_384
+BLOCK = 4096
 
 
 def beta_quantile(a: Floats, b: Floats, share: float) -> Floats:
-    """The x with I_x(a, b) = share, for one-dimensional a and b.
+    """The x with I_x(a, b) = share, to nine digits. What the series does not cover goes to scipy's search.
 
-    A close guess is corrected by one step of fifth order. The few guesses that were not close go to scipy's
-    general search, which takes several times as long.
-
-    >>> beta_quantile(np.array([1.0, 13.0]), np.array([1.0, 17.0]), 1 / 6).round(8)
-    array([0.16666667, 0.3457435 ])
+    >>> beta_quantile(np.array([1.0, 13.0, 0.5]), np.array([1.0, 17.0, 1.0]), 1 / 6).round(8)
+    array([0.16666667, 0.3457435 , 0.02777778])
     """
-    x = np.empty(len(a))
-    with np.errstate(all="ignore"):
-        for start in range(0, len(a), BLOCK):
-            block = slice(start, start + BLOCK)
-            x[block] = _corrected(_guess(a[block], b[block], share), a[block], b[block], share)
-    far = np.isnan(x)
-    x[far] = betaincinv(a[far], b[far], share)
+    series, x = _series(share), np.empty(len(a))
+    for start in range(0, len(a), BLOCK):
+        block = slice(start, start + BLOCK)
+        x[block] = _summed(series, np.maximum(a[block], 1), np.maximum(b[block], 1))
+    converged = max(np.abs(series[-2:]).max(), np.abs(series[:, -2:]).max()) < TOLERANCE
+    beyond = (a < 1) | (b < 1) | (not converged)
+    x[beyond] = betaincinv(a[beyond], b[beyond], share)
     return x
 
 
-def _guess(a: Floats, b: Floats, share: float) -> Floats:
-    """The quantile's logit, by Abramowitz and Stegun's 26.5.22."""
-    z = -ndtri(share)
-    shape, over_a, over_b = (z * z - 3) / 6, 1 / (2 * a - 1), 1 / (2 * b - 1)
-    h = 2 / (over_a + over_b)
-    w = z * np.sqrt(h + shape) / h - (over_b - over_a) * (shape + 5 / 6 - 2 / (3 * h))
-    logit: Floats = np.log(a / b) - 2 * w
-    return logit
+@lru_cache(maxsize=64)
+def _series(share: float) -> Floats:
+    """The coefficients of Z, by interpolation at Chebyshev points."""
+    points = chebpts1(DEGREE + 1)
+    s, w = WIDEST * (points[:, None] + 1) / 2, (points + 1) / 2
+    a, b = 1 / (s * s * (1 - w)), 1 / (s * s * w)
+    # x and 1 - x are each found directly, so that neither loses digits.
+    z = np.log(betaincinv(a, b, share) / betainccinv(b, a, share) * b / a) / s
+    from_values = np.linalg.inv(chebvander(points, DEGREE))
+    series: Floats = from_values @ z @ from_values.T
+    return series
 
 
-def _corrected(logit: Floats, a: Floats, b: Floats, share: float) -> Floats:
-    """Invert the Taylor series of the distribution function about this logit. NaN where that is too far."""
-    x, n = expit(logit), a + b
-    density = np.exp(n * np.log(x) - b * logit - betaln(a, b))
-    newton = (share - betainc(a, b, x)) / density
-    # The first four derivatives of the log density in the logit.
-    v = x * (1 - x)
-    g1, g2 = a - n * x, -n * v
-    g3, g4 = g2 * (1 - 2 * x), g2 * (1 - 6 * v)
-    square = g1 * g1
-    third = 2 * square - g2
-    fourth = g1 * (7 * g2 - 6 * square) - g3
-    fifth = square * (24 * square - 46 * g2) + 11 * g1 * g3 + 7 * g2 * g2 - g4
-    step = newton * (
-        1 + newton * (-g1 / 2 + newton * (third / 6 + newton * (fourth / 24 + newton * fifth / 120)))
-    )
-    close = (newton * newton * (1 + square - g2) < SHORT_STEP**2) & (n < LARGEST_SHAPE)
-    return np.where(close, expit(logit + step), np.nan)
+def _summed(series: Floats, a: Floats, b: Floats) -> Floats:
+    s, ratio = np.sqrt(1 / a + 1 / b), a / b
+    along_s, along_w = (chebvander(2 * t - 1, DEGREE).T for t in (s / WIDEST, ratio / (1 + ratio)))
+    x: Floats = expit(np.log(ratio) + s * np.einsum("ij,ij->j", series @ along_w, along_s))
+    return x

@@ -44,7 +44,7 @@ def record_features(runs: Runs) -> dict[str, Floats]:
     kinds = {
         "places": [place_rate, placed / (count + 3), np.log1p(count), np.log1p(count) ** 2 / 4, count == 0],
         "wins": [win_rate, wins / (count + 3), (wins + seconds) / (count + 3)],
-        "form": [*finish.T, *(finish[:, :2].T == np.log(5 / TAIL)), finish[:, 0] ** 2, shown == 0, shown / 6],
+        "form": [*finish.T, *(np.log(5 / TAIL) == finish[:, :2].T), finish[:, 0] ** 2, shown == 0, shown / 6],
         "rest": [rest, np.maximum(rest, 0)],
         "lapse": [lapse, lapse**2 / 4],
     }

@@ -56,7 +56,7 @@ class Runs:
 
     @cached_property
     def horse(self) -> Ints:
-        return self.code("horse_id")
+        return self.table["identity"].to_numpy()
 
     @cached_property
     def field(self) -> Floats:
