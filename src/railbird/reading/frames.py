@@ -41,7 +41,7 @@ def _grid(
         chosen = table.select(pl.nth(position).alias(str(position)) for position in positions)
         height = table.lazy().select(pl.len()).collect().item()
         step = BATCH_ROWS_IN_MEMORY if isinstance(chosen, pl.DataFrame) else BATCH_CELLS // len(positions)
-        for start in range(0, height, step):
+        for start in range(0, max(height, 1), step):
             rows = chosen.slice(start, step)
             yield numbered(rows if isinstance(rows, pl.DataFrame) else rows.collect(), start + 1)
 

@@ -167,13 +167,13 @@ def _assigned(
     free = {position: _keys(headings[position]) for position in _main_columns(grid, row, known)}
     present = {key for keys in free.values() for key in keys}
     layout = next((each for each in layouts if present.issuperset(map(plain, each.signature))), None)
-    given = {role: _located(headings, name) for role, name in (layout.columns if layout else {}).items()}
+    given = {role: located(headings, name) for role, name in (layout.columns if layout else {}).items()}
     given = {
         role: found
         for role, found in given.items()
         if found is not None or (layout and not layout.columns[role])
     }
-    named = {role: _located(headings, str(name or "")) for role, name in column.items()}
+    named = {role: located(headings, str(name or "")) for role, name in column.items()}
     given = {
         role: found for role, found in given.items() if found is None or found not in named.values()
     } | named
@@ -194,7 +194,7 @@ def _assigned(
     return Header(grid=grid, row=row, headings=headings, positions=positions, rivals=rivals, layout=layout)
 
 
-def _located(headings: Sequence[str], name: str) -> int | None:
+def located(headings: Sequence[str], name: str) -> int | None:
     """The column with this heading: exactly, or else loosely."""
     exact = (position for position, heading in enumerate(headings) if heading == name.strip())
     loose = (

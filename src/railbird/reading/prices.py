@@ -54,8 +54,8 @@ class Prices:
         usable = (decimal > 1) & decimal.is_finite()
         return decimal if usable.all() else decimal.set(~usable.fill_null(True), None)
 
-    def formats(self, heading: str) -> Sequence[OddsFormat]:
-        """The formats that the bare numbers could be in."""
+    def formats(self, heading: str, maybe_cents: bool | None = None) -> Sequence[OddsFormat]:
+        """The formats that the bare numbers could be in. Whole numbers may be cents under the heading Price."""
         bare = pl.col("bare")
         signed, whole = (bare <= -100) | pl.col("plus"), bare % 1 == 0
         count = pl.DataFrame(vars(self)).select(
@@ -65,10 +65,13 @@ class Prices:
             short=(bare.is_between(1, 100, "none") & ~signed).sum(),
             long=((bare >= 100) & ~signed).sum(),
             broken=(~whole & (bare > 1)).sum(),
-            longshots=bare.is_between(20, 99).sum(),
+            longshots=bare.filter(bare.is_between(20, 99)).n_unique(),
         ).row(0, named=True)  # fmt: skip
+        priced = "price" in plain(heading)
         hinted = [name for name, words in _HINTS.items() if any(word in plain(heading) for word in words)]
-        possible = _possible(**count, priced="price" in plain(heading))
+        possible = _possible(
+            **count, priced=priced, maybe_cents=priced if maybe_cents is None else maybe_cents
+        )
         return [name for name in hinted if name in possible or name in ("cents", "fractional")][
             :1
         ] or possible
@@ -80,7 +83,16 @@ def _evident(text: pl.Series) -> pl.Series:
 
 
 def _possible(
-    *, signed: int, evident: int, below: int, short: int, long: int, broken: int, longshots: int, priced: bool
+    *,
+    signed: int,
+    evident: int,
+    below: int,
+    short: int,
+    long: int,
+    broken: int,
+    longshots: int,
+    priced: bool,
+    maybe_cents: bool,
 ) -> Sequence[OddsFormat]:
     if signed > DOMINANCE * short or (signed and not long and not short):
         return ["american"]
@@ -91,7 +103,7 @@ def _possible(
         return ["cents"] if priced else ["cents", "fractional"]
     if short and not broken and evident > short:
         return ["fractional", "decimal"]
-    if priced and not (broken or long or evident) and longshots > max(short / 2, 2):
+    if maybe_cents and not (broken or long or evident) and longshots > max(min(short, 80) / 2, 2):
         return ["cents", "decimal"]
     return ["decimal"]
 

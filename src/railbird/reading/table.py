@@ -1,6 +1,5 @@
 """A source as a table whose columns have roles, and whose faults are reported by file and line."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -23,7 +22,7 @@ from railbird.reading.prices import Prices, doubt_between, fault_in
 from railbird.reading.skipped import Skipped
 from railbird.reading.sources import File, Frame, Source, Sources, listed, parts_of
 
-__all__ = ["Field", "Layout", "Table", "read_table", "read_tables"]
+__all__ = ["Field", "Layout", "Table", "read_table", "read_tables", "survey"]
 
 T = TypeVar("T")
 
@@ -87,7 +86,7 @@ class Table:
 
     def raw(self, role: str) -> pl.Series:
         """The cells as they arrived."""
-        if role not in self:
+        if role not in self or str(self.header.positions[role]) not in self.rows.columns:
             return pl.repeat(None, len(self), dtype=pl.Float64, eager=True)
         return self.rows[str(self.header.positions[role])]
 
@@ -160,9 +159,17 @@ class Table:
         return self._read(role, cells, days, "must be a date, like 2025-03-14. Correct it.", strict)
 
     def odds(
-        self, role: str, *, strict: bool = True, fits: Callable[[pl.Series], bool] | None = None
+        self,
+        role: str,
+        *,
+        strict: bool = True,
+        fits: Callable[[pl.Series], bool] | None = None,
+        maybe_cents: bool | None = None,
+        like: str | None = None,
     ) -> pl.Series:
-        """Decimal odds above 1. Where the format is in doubt, `fits` may judge each reading of the column."""
+        """Decimal odds above 1. Where the format is in doubt, `fits` may judge each reading of the column,
+        or it may be written `like` another.
+        """
         cells = self.cells(role)
         prices = Prices.of(cells.filled, lambda values: self._numbers(role, values, small=True))
         written: OddsFormat | None = self.options.get("odds_format") or self.decisions.get(
@@ -170,7 +177,9 @@ class Table:
         )
         from_python = self.header.grid.in_memory and cells.codes is None
         if written is None and not from_python and prices.bare.count():
-            formats = prices.formats(self.header.heading(role))
+            formats = prices.formats(self.header.heading(role), maybe_cents)
+            if (other := self.decisions.get((like or role, "odds format"))) in formats:
+                formats = [other]
             fitting = [
                 name
                 for name in formats
@@ -213,7 +222,11 @@ class Table:
             return pl.repeat(False, len(self), eager=True)
         return (self.rows[OVERFLOW].str.strip_chars() != "").fill_null(False)
 
-    def without_clutter(self) -> "Table":
+    def holding(self, rows: pl.DataFrame) -> "Table":
+        """The table with a batch of rows in it, less those that are not data."""
+        return replace(self, rows=rows, _cells={})._without_clutter()
+
+    def _without_clutter(self) -> "Table":
         roles = [
             each.role
             for each in self.fields
@@ -231,9 +244,6 @@ class Table:
         return replace(
             self.filter(keep), clutter=pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
         )
-
-    def clutter_counts(self) -> Counter[str]:
-        return Counter(dict(self.clutter["kind"].value_counts().rows()))
 
     def _checked(self, cells: Cells, role: str) -> Cells:
         if (
@@ -288,6 +298,13 @@ def header_of(
     return find_header(grids_of(part, options.get("sheet")), fields, layouts, options.get("column") or {})
 
 
+def survey(
+    source: Source, fields: Sequence[Field], *, layouts: Sequence[Layout] = (), **options: Unpack[ReadOptions]
+) -> Header:
+    """The headings of a source, or of its first file, and their roles. Only the first rows are read."""
+    return header_of(parts_of(listed(source)[0])[0], fields, layouts, options)
+
+
 def batches_of(header: Header, roles: Collection[str]) -> Iterator[pl.DataFrame]:
     """The rows below a header, with the columns of these roles and the first few, where a total has its label."""
     labels = range(min(1 if header.grid.named else 3, len(header.headings)))
@@ -310,7 +327,7 @@ def _whole(
                 "the table", limits.TABLE_ROWS, "rows", "Give part of it.", file=table.file
             )
     if batches:
-        table = replace(table, rows=pl.concat(batches)).without_clutter()
+        table = table.holding(pl.concat(batches))
     if not len(table):
         raise InputError("there are no rows below the header. Add at least one.", file=table.file)
     table.refuse(table.overflowing(), None, TOO_MANY_CELLS)

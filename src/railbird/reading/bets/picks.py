@@ -1,0 +1,90 @@
+"""What each bet was on, and when: the columns that a caller gets only by asking."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.reading.bets.entries import IN_PLAY, Entries
+from railbird.reading.bets.money import as_back
+from railbird.reading.dates import without_time
+from railbird.reading.headings import plain
+
+# The roles that each of these columns is made from.
+ROLES = {
+    "date": ("date",),
+    "event": ("event", "market_id", "track"),
+    "market": ("market", "market_id", "bet_type"),
+    "selection": ("selection",),
+    "side": ("side",),
+    "line": ("line",),
+    "closing_odds": ("closing_odds",),
+}
+# Below this, a figure headed "closing line" among moneylines is a point spread.
+_LEAST_MONEYLINE = 100
+
+
+def picks(entries: Entries, want: Collection[str], need: Collection[str]) -> dict[str, pl.Series]:
+    """The wanted columns that the file has. A fault in one refuses the file only if the column is needed."""
+    table, found = entries.table, {}
+    for name in (name for name in ROLES if name in want or name in need):
+        roles = [role for role in ROLES[name] if role in table.header.positions]
+        if name in entries:
+            found[name] = entries.frame[name]
+        elif name == "side" and "lay" in entries:
+            found[name] = entries.get(pl.when("lay").then(pl.lit("lay")).otherwise(pl.lit("back")))
+        elif not roles and name in need:
+            raise table.header.missing(name)
+        elif not roles:
+            continue
+        elif name == "side":
+            found[name] = entries.get(pl.lit("back"))
+        elif name == "date":
+            found[name] = _days(entries, name in need)
+        elif name == "closing_odds":
+            found |= _closing(entries)
+        else:
+            joined = pl.concat_str([table.text(role) for role in roles], separator=" ", ignore_nulls=True)
+            found[name] = table.text(roles[0]) if len(roles) == 1 else entries.get(joined.replace("", None))
+    return found
+
+
+def _days(entries: Entries, needed: bool) -> pl.Series:
+    table = entries.table
+    if needed:
+        days = table.date("date", strict=False)
+        table.refuse(
+            days.is_null() & entries.get(IN_PLAY), "date", "must be a date, like 2025-03-14. Correct it."
+        )
+        return days
+    try:
+        days = table.date("date", strict=False)
+        if not (days.is_null() & ~table.blank("date") & entries.get(IN_PLAY)).any():
+            return days
+    except InputError:
+        pass
+    cells = table.cells("date", coded=True)
+    return cells.spread(without_time(cells.values))
+
+
+def _closing(entries: Entries) -> dict[str, pl.Series]:
+    table = entries.table
+    try:
+        closing = table.odds("closing_odds", strict=False, like="odds")
+        american = table.decisions.get(("odds", "odds format")) == "american"
+        if "line" in plain(table.header.heading("closing_odds")):
+            figures = table.number("closing_odds", strict=False)
+            halves = (
+                ((figures.abs() < _LEAST_MONEYLINE) | (figures % 1 != 0)) if american else figures % 0.5 == 0
+            )
+            if 2 * halves.sum() > figures.count():
+                entries.notes.append(
+                    f'"{table.header.heading("closing_odds")}" holds lines, not odds, and was not used.'
+                )
+                return {}
+    except InputError as doubt:
+        entries.notes.append(f"Closing odds were not used. {doubt}")
+        return {}
+    if "lay" in entries:
+        closing = entries.get(as_back(pl.lit(closing)))
+    return {"closing_odds": closing} if closing.count() else {}

@@ -1,0 +1,129 @@
+"""What people and platforms write for a bet's result, side and kind."""
+
+from collections.abc import Sequence
+from enum import IntEnum, auto
+
+import polars as pl
+
+
+class Outcome(IntEnum):
+    """What became of a row. Those up to `CASHED_OUT` are settled bets."""
+
+    LOST = 0
+    WON = 1
+    HALF_LOST = auto()
+    HALF_WON = auto()
+    DEAD_HEAT = auto()
+    CASHED_OUT = auto()
+    # Words that the rest of the row must explain.
+    PLACED = auto()
+    SETTLED = auto()
+    UNKNOWN = auto()
+    # Rows that are no evidence.
+    VOID = auto()
+    OPEN = auto()
+    LEG = auto()
+    DUPLICATE = auto()
+    NOT_A_BET = auto()
+    EACH_WAY = auto()
+    UNREADABLE = auto()
+
+
+# In the form that `squeezed` gives. English first, then the other European languages.
+_RESULTS = {
+    Outcome.WON: """won win w wins winner winning fullwin yes y true t hit cash correct right success green ✅ ✓ ✔ ☑ 🟢 +
+        1st ganha ganhas ganho ganhou vitoria vencida acerto sim verdadeiro ganada ganadas ganado ganador acierto acertada
+        si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant victoire oui vrai gewonnen gewinn sieg
+        ja wahr winst waar vunnet vant vunnen vinst vann vundet gevinst seier sant voitto wygrana wygrany vyhra
+        выигрыш победа""",
+    Outcome.LOST: """lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
+        failed red unplaced ❌ ✗ ✘ ✖ 🔴 perdida perdidas perdido perdeu perda derrota nao falso perdedor fallo fallada
+        persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren verlust niederlage nein falsch
+        verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej usant falskt tappio havio przegrana
+        przegrany prohra проигрыш поражение""",
+    Outcome.HALF_WON: """halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12 halfwonhalfpushed halfwonhalfvoid
+        meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne halbgewonnen""",
+    Outcome.HALF_LOST: """halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
+        halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida mezzapersa
+        demiperdu moitieperdu halbverloren""",
+    Outcome.DEAD_HEAT: "deadheat dh deadheated wondeadheat windeadheat wondh deadheatwin",
+    Outcome.CASHED_OUT: """cashout cashedout co partialcashout earlycashout sold cashoutwin cashoutloss encerrada
+        cerrada ausgezahlt""",
+    Outcome.VOID: """void voided push pushed p tie tied refund refunded r returned stakereturned moneyback cancelled
+        canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet rejected
+        notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo cancelada cancelado devolvida
+        devuelta reembolsada reembolso annullata annullato nulla rimborsata annule annulee rembourse storniert storno
+        ungultig annulliert erstattet geannuleerd ongeldig annullert annulleret refundert ogiltig makulerad zwrot
+        возврат""",
+    Outcome.OPEN: """open pending unsettled active running live inplay inprogress accepted pendingacceptance matched
+        ungraded unresolved upcoming waiting awaiting notsettled tbd tbc ? ⏳ pendente aberta emaberto pendiente abierta
+        aperta incorso inattesa encours enattente offen ausstehend lopend apen venter oppen aben""",
+    Outcome.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
+    Outcome.SETTLED: "settled closed graded resolved resulted complete completed finished paid draw d v empate",
+    Outcome.NOT_A_BET: "deposit withdrawal withdraw bonus transfer adjustment",
+}
+RESULTS = {word: int(outcome) for outcome, words in _RESULTS.items() for word in words.split()}
+RESULTS |= {f"{place}th": int(Outcome.LOST) for place in range(7, 21)}
+NUMBERED_RESULTS = {1.0: int(Outcome.WON), 0.0: int(Outcome.LOST), -1.0: int(Outcome.LOST)}
+
+# Patterns for cells in lower case.
+LAY = r"^(?:lay|laid|layed|against|contra|en contra|banca|gegen)\b|\blay(?: bet)?\)?$"
+BACK = r"^(?:back|backed|for|a favor|punta|für|buy|b)\b"
+EACH_WAY = r"\b(?:each[\s_-]?way|e\s?[/.-]\s?w|ew)\b|[0-9]e/?w\b"
+PLACE = r"\b(?:place|placed|show|top ?[0-9]+|tbp)\b"
+WIN = r"^(?:win|winner|win only|to win|single|straight)$"
+PARLAY = r"parlay|\bacca|accumulator|combi|combo|multi|múlti|\bdouble$|treble|fold\b|teaser|kombi|bet ?builder|\bsgp\b"
+LEG = r"\blegs?\b(?: ?#?[0-9]+)?$"
+NOT_A_BET = r"^(?:deposit|withdraw\w*|transfer|adjustment|dep[oó]sito|d[eé]p[oô]t|retrait|saque|einzahlung|auszahlung)\b"
+
+
+def squeezed(text: pl.Expr) -> pl.Expr:
+    """Lower-case text without accents, spaces and punctuation. A cell of symbols alone keeps its first.
+
+    >>> pl.DataFrame({"w": ["settled_win", "half-won ✅", "gagné", "✔️"]}).select(squeezed(pl.col("w")))["w"].to_list()
+    ['win', 'halfwon', 'gagne', '✔']
+    """
+    letters = (
+        text.str.normalize("NFKD")
+        .str.replace_all(r"[^\p{L}0-9]", "")
+        .str.replace("^(?:settled|bet)(...)", "${1}")
+    )
+    return pl.when(letters != "").then(letters).otherwise(text.str.head(1))
+
+
+def outcomes_of(words: pl.Series) -> pl.Series:
+    """The outcome that each lower-case word stands for. No word at all is an open bet."""
+    word = pl.first()
+    number = word.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    outcome = (
+        pl.when(word.is_null())
+        .then(int(Outcome.OPEN))
+        .when(number.is_not_null())
+        .then(number.replace_strict(NUMBERED_RESULTS, default=int(Outcome.UNKNOWN)))
+        .otherwise(squeezed(word).replace_strict(RESULTS, default=int(Outcome.UNKNOWN)))
+    )
+    return words.to_frame().select(outcome.cast(pl.UInt8)).to_series()
+
+
+def _lower(cells: Sequence[str]) -> pl.Series:
+    return pl.Series(sorted({cell.lower() for cell in cells}), dtype=pl.String)
+
+
+def are_results(cells: Sequence[str]) -> bool:
+    """Whether these cells mostly name results, and some of them a win or a loss."""
+    outcomes = outcomes_of(_lower(cells))
+    return 2 * (outcomes == Outcome.UNKNOWN).sum() <= len(outcomes) and (outcomes <= Outcome.CASHED_OUT).any()
+
+
+def are_sides(cells: Sequence[str]) -> bool:
+    return _lower(cells).str.contains(f"{LAY}|{BACK}").any()
+
+
+def are_figures(cells: Sequence[str]) -> bool:
+    """Whether these cells are mostly amounts or prices, and not names."""
+    figures = sum(any(map(str.isdigit, cell)) and sum(map(str.isalpha, cell)) < 6 for cell in cells)
+    return 2 * figures > len(cells)
+
+
+def are_dates(cells: Sequence[str]) -> bool:
+    return 2 * sum(sum(map(str.isdigit, cell)) >= 3 and ":" not in cell[:3] for cell in cells) > len(cells)

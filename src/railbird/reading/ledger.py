@@ -1,0 +1,273 @@
+"""Bet histories as settled bets, a batch at a time, with every other row accounted for."""
+
+import filecmp
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from railbird import progress
+from railbird.arrays import Ints
+from railbird.errors import InputError
+from railbird.reading import limits
+from railbird.reading.bets import money
+from railbird.reading.bets.batch import bettors_of, understood
+from railbird.reading.bets.entries import IN_PLAY, Entries, is_any
+from railbird.reading.bets.fields import FIELDS
+from railbird.reading.bets.layouts import LAYOUTS, platform_of
+from railbird.reading.bets.names import Roster, commonest, name_key
+from railbird.reading.bets.parlays import ID_ROLES, PICK_ROLES, Seen, last_bet_starts
+from railbird.reading.bets.picks import ROLES, picks
+from railbird.reading.bets.words import Outcome
+from railbird.reading.grid import LINE
+from railbird.reading.headings import Header, located
+from railbird.reading.options import ReadOptions
+from railbird.reading.skipped import Skipped
+from railbird.reading.sources import File, Frame, Sources, listed, parts_of
+from railbird.reading.table import Table, batches_of, header_of
+
+__all__ = ["FIELDS", "LAYOUTS", "Ledger", "check_readable", "name_key", "read_ledger", "read_ledger_parts"]
+
+# Odds that are missing only on losses would make everyone a winner.
+MAX_UNREADABLE = 0.05
+ANONYMOUS = "you"
+_ONLY_IF_WANTED = {"date", "event", "market_id", "track", "line", "closing_odds"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ledger:
+    """Settled bets, and an account of all that has been read so far.
+
+    `bets` has `bettor` (a place in `names`), `odds` (decimal, as a back), the weights `bets` and `wins`,
+    `staked`, `profit` and the columns that were asked for.
+    """
+
+    bets: pl.DataFrame
+    # Each bettor's unreadable bets.
+    unreadable: Ints
+    # Rows by what became of them: "settled", "open", "void", "blank", "unreadable" and so on.
+    counts: Mapping[str, int]
+    skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...]
+    # The batch that the bets came from, which knows how its file was understood.
+    table: Table
+    first_fault: Skipped | None
+    spellings: pl.DataFrame
+
+    @cached_property
+    def names(self) -> pl.Series:
+        return commonest(self.spellings)
+
+
+def check_readable(counts: Mapping[str, int], first_fault: Skipped | None) -> None:
+    """Refuse a history in which too many bets could not be read."""
+    bad = counts.get("unreadable", 0)
+    bets = bad + counts.get("settled", 0) + counts.get("cashed_out", 0)
+    if first_fault and bad > MAX_UNREADABLE * bets:
+        share = f"{bad:,} of {bets:,} bets cannot be read, and leaving out over {MAX_UNREADABLE:.0%} could skew the ranking."
+        raise InputError(
+            f"{first_fault['reason']} {share}", file=first_fault["file"], line=first_fault["line"]
+        )
+
+
+@dataclass
+class _Account:
+    """What carries from batch to batch."""
+
+    roster: Roster = field(default_factory=Roster)
+    seen: Seen = field(default_factory=Seen)
+    unreadable: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    counts: Counter[str] = field(default_factory=Counter)
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: dict[str, None] = field(default_factory=dict)
+    first_fault: Skipped | None = None
+
+    def enter(self, entries: Entries, owner: str, columns: Mapping[str, pl.Series]) -> Ledger:
+        kept, unreadable = entries.get(IN_PLAY), entries.get(is_any(Outcome.UNREADABLE))
+        names, rows = bettors_of(entries.table, owner), entries.frame.with_columns(**columns)
+        if not kept.all():
+            named = kept | unreadable
+            names = replace(names, codes=names.codes.filter(named) if names.codes is not None else None)
+            rows = rows.filter(named)
+        rows = rows.with_columns(bettor=self.roster.codes(names))
+        self.unreadable = np.pad(self.unreadable, (0, self.roster.size - len(self.unreadable)))
+        if unreadable.any():
+            lost = rows.filter(~IN_PLAY)
+            weights = (
+                lost["bets"].fill_null(1).clip(1, 1e15).cast(pl.Int64).to_numpy() if "bets" in entries else 1
+            )
+            np.add.at(self.unreadable, lost["bettor"].to_numpy(), weights)
+            rows = rows.filter(IN_PLAY)
+        self._record(entries, rows.height)
+        return Ledger(
+            bets=rows.select("bettor", "odds", *money.weighed(entries), *(pl.col(name) for name in columns)),
+            unreadable=self.unreadable,
+            counts=dict(+self.counts),
+            skipped=tuple(self.skipped),
+            notes=tuple(self.notes),
+            table=entries.table,
+            first_fault=self.first_fault,
+            spellings=self.roster.tally(),
+        )
+
+    def _record(self, entries: Entries, kept: int) -> None:
+        table, outcomes = entries.table, entries.frame["outcome"]
+        others = outcomes.filter(outcomes >= Outcome.CASHED_OUT).value_counts().rows()
+        self.counts.update({Outcome(outcome).name.lower(): rows for outcome, rows in sorted(others)})
+        self.counts["settled"] += kept - dict(others).get(Outcome.CASHED_OUT, 0)
+        self.counts.update(kind.replace(" ", "_") for kind in table.clutter["kind"].sort())
+        self.notes |= dict.fromkeys(entries.notes)
+        found = list(table.skipped)
+        if entries.reasons:
+            reasons = pl.concat(entries.reasons).sort(LINE)
+            faults = reasons.filter(~pl.col("reason").str.starts_with("an each-way"))
+            if self.first_fault is None and faults.height:
+                self.first_fault = Skipped(file=table.file, line=faults[LINE][0], reason=faults["reason"][0])
+            room = reasons.head(limits.LISTED_ROWS - len(self.skipped))
+            found += [Skipped(file=table.file, line=line, reason=reason) for line, reason in room.rows()]
+        self.skipped += sorted(found, key=lambda row: row["line"])[: limits.LISTED_ROWS - len(self.skipped)]
+        if len(self.skipped) == limits.LISTED_ROWS:
+            self.notes[f"Only the first {limits.LISTED_ROWS:,} rows that were left out are listed."] = None
+
+
+def read_ledger_parts(
+    sources: Sources,
+    *,
+    want: Collection[str] = (),
+    need: Collection[str] = (),
+    extra: Sequence[str] = (),
+    strict: bool = True,
+    **options: Unpack[ReadOptions],
+) -> Iterator[Ledger]:
+    """The bets in batches of bounded size. Bettors keep their codes, and the last batch has the whole account.
+
+    `want` and `need` choose among date, event, market, selection, side, line and closing_odds. A wanted
+    column is there if the file has it, and a wanted date that is in doubt stays text. `extra` names any other
+    columns by heading. Unless `strict` is off, too many unreadable bets, or none settled, refuse the history.
+    """
+    account, ledger = _Account(), None
+    for owner, parts in _histories(
+        sources, account, pooled=(options.get("column") or {}).get("bettor") == ""
+    ):
+        before, account.first_fault = account.counts.copy(), None if strict else account.first_fault
+        for part in progress.steps(parts, "Reading files"):
+            header = _with_extras(header_of(part, FIELDS, LAYOUTS, options), extra)
+            for table in _tables(header, [*want, *need], options):
+                entries = understood(table)
+                account.seen.mark_repeats(entries, "" if "bettor" in table else owner)
+                columns = picks(entries, want, need)
+                columns |= {name: table.text(f"+{name}") for name in extra if name not in columns}
+                yield (ledger := account.enter(entries, owner, columns))
+        if strict:
+            check_readable(account.counts - before, account.first_fault)
+    if strict and ledger and not account.counts["settled"] + account.counts["cashed_out"]:
+        found = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in ledger.counts.items())
+        fix = (
+            f"The first left out is {ledger.skipped[0]['reason']}"
+            if ledger.skipped
+            else "Add some that were won or lost."
+        )
+        raise InputError(
+            f"there are no settled bets (rows: {found or 'none'}). {fix}", file=ledger.table.file
+        )
+
+
+def read_ledger(
+    sources: Sources,
+    *,
+    want: Collection[str] = (),
+    need: Collection[str] = (),
+    extra: Sequence[str] = (),
+    strict: bool = True,
+    **options: Unpack[ReadOptions],
+) -> Ledger:
+    """Every batch of `read_ledger_parts` as one.
+
+    >>> read_ledger({"odds": [3.0, 5.0], "side": ["back", "lay"], "result": ["W", "W"], "stake": [10, 10]}).bets.rows()
+    [(0, 3.0, 1.0, 1, 10.0, 20.0), (0, 1.25, 1.0, 1, 40.0, 10.0)]
+    """
+    batches = []
+    for ledger in read_ledger_parts(sources, want=want, need=need, extra=extra, strict=strict, **options):
+        batches.append(ledger.bets)
+    return replace(ledger, bets=pl.concat(batches, how="diagonal_relaxed")) if len(batches) > 1 else ledger
+
+
+def _histories(sources: Sources, account: _Account, *, pooled: bool) -> list[tuple[str, list[File | Frame]]]:
+    """Each source's files but for copies, and the name for bets that have no bettor."""
+    histories: list[tuple[str, list[File | Frame]]] = []
+    earlier: dict[int, list[File]] = {}
+    for source in listed(sources):
+        parts = parts_of(source)
+        kept = [part for part in parts if not _is_copy(part, earlier, account, named=len(parts) == 1)]
+        owner = ANONYMOUS
+        if isinstance(parts[0], File) and parts[0].name != "standard input" and not pooled:
+            path = (
+                Path(source).absolute() if isinstance(source, str | os.PathLike) else PurePath(parts[0].name)
+            )
+            owner = next(
+                (
+                    re.sub(r"(\.[a-zA-Z]\w{1,6}){1,2}$", "", each)
+                    for each in path.parts[::-1]
+                    if not set(each) & set("*?")
+                ),
+                "",
+            )
+        histories.append((owner.strip() or ANONYMOUS, kept))
+    return histories
+
+
+def _is_copy(part: File | Frame, earlier: dict[int, list[File]], account: _Account, *, named: bool) -> bool:
+    """Whether a file repeats an earlier one. In a folder, equal files are partitions unless named as copies."""
+    if not isinstance(part, File):
+        return False
+    suspect = named or re.search(r"\(\d+\)|copy", PurePath(part.name).name, re.IGNORECASE)
+    for other in earlier.setdefault(part.size, []):
+        both_paths = isinstance(part.content, Path) and isinstance(other.content, Path)
+        if part.content == other.content or (
+            both_paths
+            and (suspect or re.search(r"\(\d+\)|copy", PurePath(other.name).name, re.IGNORECASE))
+            and filecmp.cmp(part.content, other.content, shallow=False)
+        ):
+            account.notes[f"{part.name} is a copy of {other.name}, and was read only once."] = None
+            return True
+    earlier[part.size].append(part)
+    return False
+
+
+def _with_extras(header: Header, extra: Sequence[str]) -> Header:
+    """The header with a role for each further column, found by its heading or else by its role."""
+    positions = dict(header.positions)
+    for name in extra:
+        position = located(header.headings, name)
+        if (position := header.positions.get(name) if position is None else position) is None:
+            seen = ", ".join(filter(None, header.headings))
+            raise InputError(
+                f'no column is headed "{name}". Choose from: {seen:.600}.', file=header.grid.file
+            )
+        positions[f"+{name}"] = position
+    return replace(header, positions=positions)
+
+
+def _tables(header: Header, wanted: Collection[str], options: ReadOptions) -> Iterator[Table]:
+    """A file's batches, cut so that no bet is split between two."""
+    table = Table(header=header, fields=FIELDS, options=options, rows=pl.DataFrame())
+    if refusal := platform_of(table).refusal:
+        raise InputError(f"this is a {platform_of(table).name} export, and {refusal}", file=table.file)
+    table.require("odds")
+    unused = _ONLY_IF_WANTED - {role for name in wanted for role in ROLES[name]}
+    if any(role in header.positions for role in ID_ROLES):
+        unused -= {"date", *PICK_ROLES}
+    batches = batches_of(header, header.positions.keys() - unused)
+    rows = next(batches)
+    for following in batches:
+        cut = last_bet_starts(rows, header)
+        yield table.holding(rows.head(cut))
+        rows = pl.concat([rows.slice(cut), following])
+    yield table.holding(rows)
