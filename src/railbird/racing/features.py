@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from railbird.arrays import Floats, Ints
+from railbird.arrays import Flags, Floats, Ints
+from railbird.progress import steps
 from railbird.racing.abilities import Part, track_abilities
 from railbird.racing.groups import Races
 from railbird.racing.past import Past
@@ -28,23 +30,34 @@ LIMIT = 5.0
 @dataclass(frozen=True)
 class Features:
     names: list[str]
-    # Runners × features, centred in each race.
-    values: Floats
+    # Which features vary within some race. The others can neither move a forecast nor learn, and are not kept.
+    live: Flags
+    # Runners × live features, centred in each race. Single precision halves the largest array that we hold.
+    values: NDArray[np.float32]
     # How many earlier runs each horse has.
     starts: Floats
+
+    def by_theme(self, rows: Flags, weights: Floats) -> dict[str, Floats]:
+        """What each theme adds to these runners' strength, given each runner's weights for every feature."""
+        themes = np.array([name.partition(":")[0] for name in self.names])[self.live]
+        terms = self.values[rows] * weights[:, self.live]
+        return {theme: terms[:, themes == theme].sum(axis=1) for theme in dict.fromkeys(themes.tolist())}
 
 
 def features_of(runs: Runs) -> Features:
     """The features of every runner, from strictly earlier days and the race's own conditions."""
     known = _Known(runs)
     families = (known.abilities, known.past_runs, known.changes, known.freshness, known.suits, known.people)
-    columns = {name: values for family in (*families, known.interplay) for name, values in family()}
-    values = np.empty((len(runs), len(columns)), order="F")
-    for index, column in enumerate(columns.values()):
-        values[:, index] = runs.races.centred(np.nan_to_num(column))
-    # Rounding in a race's mean must not pass for a difference between its runners.
-    values[np.abs(values) < 1e-9] = 0
-    return Features(list(columns), np.clip(values, -LIMIT, LIMIT, out=values), known.starts)
+    live, columns = {}, []
+    for family in steps((*families, known.interplay), "Studying form"):
+        for name, values in family():
+            column = runs.races.centred(np.where(np.isnan(values), 0, values))
+            # Rounding in a race's mean must not pass for a difference between its runners.
+            live[name] = np.abs(column).max() > 1e-12
+            if live[name]:
+                columns.append(np.clip(column, -LIMIT, LIMIT).astype(np.float32))
+    matrix = np.array(columns, np.float32).reshape(-1, len(runs)).T
+    return Features([*live], np.array([*live.values()]), matrix, known.starts)
 
 
 class _Known:

@@ -65,10 +65,7 @@ def evidence_of(runs: Runs) -> str:
 
 def learn_form(runs: Runs, features: Features, spells: list[slice], start: Weights) -> Form:
     """Each runner's strength, by weights that begin at `start` and learn from every earlier spell."""
-    races = runs.races
-    # A feature that is 0 throughout can neither move a forecast nor learn, so leaving it out changes nothing.
-    live = features.values.any(axis=0)
-    values = features.values[:, live].copy(order="C")
+    races, live, values = runs.races, features.live, features.values
     targets = {"market": runs.market, "results": races.chances(ORDER_SHARPNESS * np.nan_to_num(runs.score))}
     views, weights = [], np.array([start["market"], start["results"]])[:, None].repeat(len(spells), axis=1)
     for teacher, held in zip(steps(targets, "Learning from form"), weights, strict=True):

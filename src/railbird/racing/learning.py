@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from railbird.arrays import Flags, Floats, Ints
 from railbird.racing.logit import Belief, fit_logit
@@ -34,7 +35,7 @@ def spells_of(runs: Runs) -> list[slice]:
 class Lesson:
     """What a logit is to learn. `target` is each runner's share of its race, and only `usable` rows count."""
 
-    features: Floats
+    features: NDArray[np.floating]
     target: Floats
     usable: Flags
     prior: Belief
@@ -49,7 +50,8 @@ def beliefs(lesson: Lesson, runs: Runs, spells: list[slice]) -> Iterator[Belief]
         if len(rows):
             now = runs.day[rows[-1]]
             faded = belief.toward(lesson.prior, kept=0.5 ** ((now - then) / EVIDENCE_HALF_LIFE_DAYS))
-            belief = fit_logit(lesson.features[rows], runs.races.among(rows), lesson.target[rows], faded)
+            features = lesson.features[rows].astype(np.float64)
+            belief = fit_logit(features, runs.races.among(rows), lesson.target[rows], faded)
             then = now
     yield belief
 

@@ -22,12 +22,14 @@ TOLERANCE = 1e-10
 BLOCK = 4096
 
 
-def beta_quantile(a: Floats, b: Floats, share: float) -> Floats:
+def beta_quantile(a: Floats, b: Floats, share: float | Floats) -> Floats:
     """The x with I_x(a, b) = share, to nine digits. What the series does not cover goes to scipy's search.
 
     >>> beta_quantile(np.array([1.0, 13.0, 0.5]), np.array([1.0, 17.0, 1.0]), 1 / 6).round(8)
     array([0.16666667, 0.3457435 , 0.02777778])
     """
+    if isinstance(share, np.ndarray):
+        return np.asarray(betaincinv(a, b, share))
     series, x = _series(share), np.empty(len(a))
     for start in range(0, len(a), BLOCK):
         block = slice(start, start + BLOCK)

@@ -36,10 +36,10 @@ class Rate:
     a: Floats
     b: Floats
 
-    def quantile(self, share: float) -> Floats:
+    def quantile(self, share: float | Floats) -> Floats:
         return beta_quantile(self.a, self.b, share)
 
-    def rating(self, loss_multiple: float) -> Floats:
+    def rating(self, loss_multiple: float | Floats) -> Floats:
         """The best estimate when overrating costs this many times as much as underrating."""
         return self.quantile(1 / (1 + loss_multiple))
 

@@ -1,19 +1,20 @@
 """A race card: the runners of one or more races that are still to be run."""
 
-from dataclasses import dataclass
-from typing import Unpack
+import re
+from typing import NamedTuple, Unpack
 
 import polars as pl
 
 from railbird.errors import InputError
-from railbird.reading import limits, records, runners
-from railbird.reading.options import ReadOptions
+from railbird.reading import limits, records, results, runners
+from railbird.reading.options import ReadOptions, check_options
 from railbird.reading.register import Register
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Source
+from railbird.reading.sources import Source, Sources
 from railbird.reading.table import Field, read_table
 
 RUNS = 2_000_000
+_HISTORY = "history."
 FIELDS = (
     runners.HORSE,
     Field("race", [], ["race id", "race", "race no", "race number", "market id", "market", "race name"]),
@@ -24,16 +25,46 @@ FIELDS = (
 )
 
 
-@dataclass(frozen=True)
-class Card:
-    """The runners in the card's order, with `race`, `horse` and the columns of a results table and a record."""
-
+class Card(NamedTuple):
+    # In the card's order, with `race`, the columns of a record, and those of a results table but the result.
     runners: pl.DataFrame
+    history: pl.DataFrame | None
     skipped: tuple[Skipped, ...]
 
 
-def read_card(source: Source, register: Register | None = None, **options: Unpack[ReadOptions]) -> Card:
-    """Read a card. With the `register` of a history, its horses take the identities that they have there."""
+def read_card(source: Source, history: Sources | None = None, **options: Unpack[ReadOptions]) -> Card:
+    """Read a card and any results that go with it, so that a horse has one `identity` in both.
+
+    `sheet` is the card's. So is each `column`, unless only results have its role or it begins "history.".
+    """
+    check_options(options)
+    if history is None or (isinstance(history, list | tuple) and not history):
+        rows, skipped = _runners(source, None, options)
+        return Card(rows, None, skipped)
+    named = options.get("column") or {}
+    roles = {field.role for field in results.FIELDS} - {field.role for field in FIELDS}
+    theirs = {role: name for role, name in named.items() if role in roles or role.startswith(_HISTORY)}
+    column = {role.removeprefix(_HISTORY): name for role, name in theirs.items()}
+    past = _history(history, options | {"column": column, "sheet": None})
+    column = {role: name for role, name in named.items() if role not in theirs}
+    rows, skipped = _runners(source, past.register, options | {"column": column})
+    return Card(rows, past.runs, skipped + past.skipped)
+
+
+def _history(sources: Sources, options: ReadOptions) -> results.Results:
+    """A format of odds may be meant for the card alone, so the results take it only if they are in doubt."""
+    try:
+        return results.read_results(sources, **options | {"odds_format": None})
+    except InputError as error:
+        if options.get("odds_format") and "--odds-format" in str(error):
+            return results.read_results(sources, **options)
+        error.args = (re.sub(r"--column (?=\w+=)", f"--column {_HISTORY}", str(error)),)
+        raise
+
+
+def _runners(
+    source: Source, register: Register | None, options: ReadOptions
+) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     table = read_table(source, FIELDS, **options)
     if len(table) > RUNS:
         raise limits.too_large("the card", RUNS, "runners", "Split it.", file=table.file)
@@ -70,4 +101,4 @@ def read_card(source: Source, register: Register | None = None, **options: Unpac
     table.refuse(crowded, None, f"a race is past the limit of {runners.RUNNERS} runners. Add a race column.")
     paid = pl.col("places_paid").max().over("race").fill_null(runners.usual_places(pl.len().over("race")))
     rows = rows.with_columns(horse_id=pl.coalesce("given_id", "horse"), places_paid=paid)
-    return Card(rows.drop("given_id", "off", "course_name"), skipped)
+    return rows.drop("given_id", "off", "course_name"), skipped

@@ -1,0 +1,192 @@
+"""Rate and price a race card."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any, Unpack
+
+import polars as pl
+
+from railbird.api.rating import published_rating, rating_settings
+from railbird.api.result import Result
+from railbird.arrays import checked_number
+from railbird.errors import InputError
+from railbird.racing import value
+from railbird.racing.card import CardForecast, day_of, forecast_card
+from railbird.racing.careers import Careers, Settings
+from railbird.racing.ratings import Method
+from railbird.reading.cards import read_card
+from railbird.reading.options import ReadOptions
+from railbird.reading.runners import RUNNERS
+from railbird.reading.sources import Source, Sources
+from railbird.reading.typed import typed_day
+
+if TYPE_CHECKING:
+    from railbird.api.slate import SlateResult
+
+__all__ = ["CardResult", "published_rating", "rate_card"]
+
+# The share of a rate's distribution between `rate_low` and `rate_high`.
+INTERVAL = 0.9
+# Of the conditions that the model learns from, those that a card would be expected to give.
+CONDITIONS = ("jockey", "trainer", "draw", "weight", "distance", "course", "surface", "going", "race_class")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CardResult(Result):
+    """A row for each runner, in the card's order. docs/racing.md explains the columns."""
+
+    kind = "card"
+
+    # What `size_slate` made of the table, if there was a bankroll.
+    stakes: "SlateResult | None" = None
+    _forecast: CardForecast
+    _settings: Settings
+
+    def effects(self) -> pl.DataFrame:
+        """`race`, `horse`, `theme` and `effect`: what each theme added to the log of the form chance."""
+        wide = self.table.select("race", "horse").hstack(self._forecast.effects)
+        return wide.unpivot(index=["race", "horse"], variable_name="theme", value_name="effect")
+
+    def sensitivity(self) -> pl.DataFrame:
+        """Each runner's `rating` and `rank` as one `setting` takes another `value`, which `label` writes out.
+
+        `chosen` marks the values in use.
+        """
+        units = {"half-life": "d", "loss multiple": "", "prior": " runs"}
+        return pl.concat(
+            self.table.select(
+                "race",
+                "horse",
+                setting=pl.lit(setting),
+                value=pl.lit(float(size)),
+                label=pl.lit(f"{float(f'{size:.3g}'):g}{units[setting]}"),
+                chosen=settings == self._settings,
+                rating=self._forecast.careers.rating(settings),
+            ).with_columns(rank=_RANK)
+            for setting, size, settings in self._settings.varied()
+        )
+
+    def rerated(
+        self,
+        *,
+        method: str = Method.DEFAULT,
+        half_life: str | timedelta | None = None,
+        loss_multiple: float | None = None,
+        prior_runs: float | None = None,
+    ) -> "CardResult":
+        """The same card with its ratings under other settings, without studying the history again."""
+        settings = rating_settings(method, half_life, loss_multiple, prior_runs)(
+            self._forecast.half_life_days
+        )
+        table = _rated(self.table, self._forecast.careers, settings)
+        return replace(self, table=table, summary={**self.summary, **asdict(settings)}, _settings=settings)
+
+
+def rate_card(
+    card: Source,
+    history: Sources | None = None,
+    *,
+    as_of: str | date | None = None,
+    places: int | None = None,
+    method: str = Method.DEFAULT,
+    half_life: str | timedelta | None = None,
+    loss_multiple: float | None = None,
+    prior_runs: float | None = None,
+    pseudo_placed: float | None = None,
+    pseudo_unplaced: float | None = None,
+    bankroll: float | None = None,
+    kelly: float | None = None,
+    max_loss: float | str | None = None,
+    max_loss_chance: float | str | None = None,
+    commission: float | str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> CardResult:
+    """Each runner's rating, its chances of a win and a place, and its edge at the prices offered.
+
+    The runners are judged on the card's own records and on a `history` of results before the card's date, which
+    `as_of` gives if the card does not. `method` and the five options after it move the rating only. With a
+    `bankroll` the table gains the stakes of `size_slate`, under the options that follow it.
+
+    >>> card = {"horse": ["Tin Lantern", "Slow Tide"], "record": ["9: 4-2-1", "9: 0-0-1"]}
+    >>> rate_card(card).table["rank"].to_list()
+    [1, 2]
+    """
+    with_half_life = rating_settings(
+        method, half_life, loss_multiple, prior_runs, pseudo_placed, pseudo_unplaced
+    )
+    staking = {
+        "kelly": kelly,
+        "max_loss": max_loss,
+        "max_loss_chance": max_loss_chance,
+        "commission": commission,
+    }
+    staking = {name: setting for name, setting in staking.items() if setting is not None}
+    if staking and bankroll is None:
+        raise InputError(f"{next(iter(staking))} sizes stakes, so it needs a bankroll. Pass --bankroll too.")
+    day = None if as_of is None else typed_day(as_of, name="as_of", date_order=reading.get("date_order"))
+
+    runners, past, skipped = read_card(card, history, **reading)
+    if places is not None:
+        rule = f"a whole number from 1 to {RUNNERS}"
+        paid = checked_number("places", places, lambda n: (n >= 1) & (n <= RUNNERS) & (n % 1 == 0), rule)
+        runners = runners.with_columns(places_paid=pl.lit(paid, pl.Int64))
+    assumed = past is not None and day is None and not runners["date"].count()
+    day = day or runners["date"].drop_nulls().first() or (None if past is None else day_of(runners, past))
+    runners = runners.with_columns(pl.col("date").fill_null(day or date.min))
+
+    forecast = forecast_card(runners, past)
+    settings = with_half_life(forecast.half_life_days)
+    table = _rated(value.judged(runners, forecast), forecast.careers, settings)
+    summary = _summary(table, forecast) | asdict(settings) | {"date": day, "date_assumed": assumed}
+    summary |= {"history": None if past is None else _coverage(runners, past, forecast)}
+    stakes = None if bankroll is None else _stakes(table, bankroll, staking)
+    if stakes:
+        table = table.hstack(stakes.table.select(pl.col("^(fraction|stake|place_stake.*)$")))
+        summary["stakes"] = dict(stakes.summary)
+    return CardResult(
+        table=table, summary=summary, skipped=skipped, stakes=stakes, _forecast=forecast, _settings=settings
+    )
+
+
+_RANK = pl.col("rating").round(12).rank("min", descending=True).over("race").cast(pl.Int64)
+
+
+def _rated(table: pl.DataFrame, careers: Careers, settings: Settings) -> pl.DataFrame:
+    rate = careers.rate(settings)
+    rated = table.with_columns(
+        rating=careers.rating(settings),
+        rate_mean=rate.a / (rate.a + rate.b),
+        rate_low=rate.quantile((1 - INTERVAL) / 2),
+        rate_high=rate.quantile((1 + INTERVAL) / 2),
+    ).with_columns(rank=_RANK)
+    first = ["race", "horse", "rank", "rating", "rate_mean", "rate_low", "rate_high"]
+    return rated.select(*first, pl.exclude(first))
+
+
+def _stakes(table: pl.DataFrame, bankroll: float, options: Mapping[str, Any]) -> "SlateResult":
+    from railbird.api.slate import size_slate
+
+    return size_slate(table, bankroll=bankroll, **options)
+
+
+def _summary(table: pl.DataFrame, forecast: CardForecast) -> dict[str, Any]:
+    races = table.group_by("race", maintain_order=True).agg(pl.col("standing").first())
+    return {
+        "races": len(races),
+        "runners": len(table),
+        "standings": {each.value: races["standing"].eq(each.value).sum() for each in value.Standing},
+        "form_adds": forecast.combination.adds,
+        "combination": asdict(forecast.combination),
+        "live_longshots": table.filter("live_longshot")["horse"].to_list(),
+    }
+
+
+def _coverage(runners: pl.DataFrame, past: pl.DataFrame, forecast: CardForecast) -> dict[str, Any]:
+    """How much of the history was used, and what of the card it could not be matched with."""
+    return {
+        "races": forecast.history_races,
+        "later_races": past.filter(pl.col("date") >= runners["date"].max())["race_id"].n_unique(),
+        "unmatched": runners["horse"].filter(forecast.chances["past_runs"] == 0).to_list(),
+        "missing_columns": [name for name in CONDITIONS if past[name].count() and not runners[name].count()],
+    }

@@ -1,0 +1,120 @@
+"""Chances for a card: its runners join the history as races with no result, and are forecast as in a backtest."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+from railbird.arrays import Floats
+from railbird.odds.places import DISCOUNTS
+from railbird.racing.careers import Careers, careers_of
+from railbird.racing.combination import Combination
+from railbird.racing.learning import by_row
+from railbird.racing.pricing import chances_of_a_place, win_chances
+from railbird.racing.ratings import field_rate, learn_half_life
+from railbird.racing.record import record_effects
+from railbird.racing.runs import Runs
+from railbird.racing.shipped import shipped
+from railbird.racing.walk import Forecast, forecast, study_form
+
+# The history speaks alone for a horse once it holds this many of its runs, or all that the card counts.
+ENOUGH_RUNS = 4
+# A past race with this many runners, and this share of a race on the card, is that race.
+SAME_RACE_RUNNERS, SAME_RACE_SHARE = 4, 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardForecast:
+    # In the card's order: the chances, `form_adds`, and `past_runs` in the history.
+    chances: pl.DataFrame
+    # In the same order, what each theme added to the log of the runner's form chance.
+    effects: pl.DataFrame
+    careers: Careers
+    combination: Combination
+    half_life_days: float
+    history_races: int
+
+
+def day_of(card: pl.DataFrame, history: pl.DataFrame) -> date:
+    """The day of an undated card: the day after the history ends, unless the history holds the card's races."""
+    entered = card.select("identity", "race", runners=pl.len().over("race"))
+    ran = history.filter("ran").select("identity", "date", "race_id", field=pl.len().over("race_id"))
+    met = entered.join(ran, on="identity").group_by("race", "runners", "date", "race_id", "field").len()
+    size = pl.max_horizontal("runners", "field")
+    same = met.filter(pl.col("len") >= SAME_RACE_RUNNERS, pl.col("len") >= SAME_RACE_SHARE * size)
+    # Small stables meet again and again, so only a field that has met just once marks a day.
+    days = same.filter(pl.len().over("race") == 1, pl.col("date") > history["date"].min())["date"]
+    day: date = days.sort()[0] if len(days) else history["date"].sort()[-1] + timedelta(days=1)
+    return day
+
+
+def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForecast:
+    """Forecast the runners of `reading.cards`. With a history, each needs a date, and sees earlier days only."""
+    entries = card.with_row_index("row").with_columns(
+        # No race of a history has an id like these.
+        race_id=" " + pl.col("race"),
+        ran=True,
+        won=pl.lit(None, pl.Boolean),
+        placed=pl.lit(None, pl.Boolean),
+    )
+    earlier = entries.clear() if history is None else history.filter(pl.col("date") < card["date"].max())
+    runs = Runs.of(pl.concat([earlier, entries], how="diagonal_relaxed"))
+    on_card = runs.table["row"].is_not_null().to_numpy()
+    today = Runs.of(runs.table.filter(on_card))
+    effects = record_effects(today, shipped()["record"])
+    half_life, starts = shipped()["half_life_days"], np.zeros(len(today))
+
+    if runs.decided.any():
+        study = study_form(runs)
+        starts, career = study.features.starts[on_card], _career_runs(today)
+        trust = np.minimum(np.where(career > 0, starts / np.clip(career, 1, ENOUGH_RUNS), 1), 1)
+        strength = study.form.strength.copy()
+        strength[on_card] = _mixed(
+            today, strength[on_card], sum(effects.values(), np.zeros(len(today))), trust
+        )
+        learned = study.features.by_theme(on_card, study.form.effects[by_row(study.spells)[on_card]])
+        nothing = np.zeros(len(today))
+        effects = {
+            theme: _mixed(today, learned.get(theme, nothing), effects.get(theme, nothing), trust)
+            for theme in learned | effects
+        }
+        priced, half_life = forecast(study, strength, on_card), learn_half_life(runs, half_life)
+        chances = pl.DataFrame(priced.columns(runs)).filter(on_card)
+    else:
+        priced = _from_records(today, sum(effects.values(), np.zeros(len(today))))
+        chances = pl.DataFrame(priced.columns(today))
+
+    order = today.table["row"].arg_sort()
+    return CardForecast(
+        chances=chances.with_columns(past_runs=starts.astype(np.int64))[order],
+        effects=pl.DataFrame({theme: today.races.centred(effect) for theme, effect in effects.items()})[
+            order
+        ],
+        careers=careers_of(card, earlier, field_rate(today)[order.to_numpy()]),
+        combination=priced.combination,
+        half_life_days=half_life,
+        history_races=int(runs.decided[runs.races.starts].sum()),
+    )
+
+
+def _career_runs(today: Runs) -> Floats:
+    """How many runs the card knows of, or NaN."""
+    return np.fmax(today.number("times_placed") + today.number("times_unplaced"), today.number("form_runs"))
+
+
+def _mixed(today: Runs, by_history: Floats, by_record: Floats, trust: Floats) -> Floats:
+    """The history's view of each horse, as far as it is trusted, and the record's for the rest."""
+    races = today.races
+    level = races.mean(trust * by_history) / np.maximum(races.mean(trust), 1e-9)
+    gap = level - races.mean(trust * by_record) / np.maximum(races.mean(trust), 1e-9)
+    # The horses that both know show how the two scales line up.
+    return trust * by_history + (1 - trust) * (by_record + gap)
+
+
+def _from_records(today: Runs, strength: Floats) -> Forecast:
+    """With no history, every weight is a shipped one."""
+    combination, p_form = Combination(**shipped()["combination"]), today.races.chances(strength)
+    p_win = win_chances(today, p_form, np.array(combination.powers))
+    p_place = chances_of_a_place(today, p_win, np.tile(DISCOUNTS, (len(today), 1)), np.full(len(today), True))
+    return Forecast(p_form, p_win, p_place, combination.adds & ~np.isnan(today.market), combination)

@@ -1,0 +1,202 @@
+"""A rated card, for a person."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from railbird.api.card import INTERVAL, CardResult
+from railbird.racing.ratings import Method
+from railbird.racing.value import Standing
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Facts, Grid, Style, View
+
+# Up to this many races get a table each. More share one.
+SEPARATE_RACES = 16
+# Past this many runners, the sensitivity of the order is left to `CardResult.sensitivity`.
+SENSITIVITY_RUNNERS = 2_000
+NAMES_SHOWN = 8
+
+_CHANCES = (
+    Column("horse", "Horse"),
+    Column("rating", "Rating", Style.NUMBER),
+    Column("p_form", "Form", Style.PERCENT),
+    Column("p_market", "Market", Style.PERCENT),
+    Column("p_win", "Win", Style.PERCENT),
+    Column("p_place", "Place", Style.PERCENT),
+    Column("fair_odds", "Fair", Style.ODDS),
+    Column("odds", "Odds", Style.ODDS),
+    Column("edge", "Edge", Style.RETURN),
+    Column("place_odds", "Place odds", Style.ODDS, optional=True),
+    Column("place_edge", "Place edge", Style.RETURN, optional=True),
+)
+_CLOSED = {
+    Standing.UNPRICED: "not every runner has a price, so no edge can be judged",
+    Standing.SHORT_BOOK: "the prices add up to under 100%, so a runner is missing or a price is stale",
+    Standing.LITTLE_FORM: "too few of the runners have form in the history",
+}
+
+
+def view(result: CardResult) -> View:
+    summary = result.summary
+    by = "rating" if summary["method"] is Method.PUBLISHED else "p_win"
+    in_turn = pl.int_range(pl.len()).alias("row")
+    table = result.table.with_columns(in_turn).sort(pl.col("row").min().over("race"), -pl.col(by), "row")
+    return View(
+        title=f"{counted(summary['runners'], 'runner')} in {counted(summary['races'], 'race')}",
+        answer=f"{_leader(table, by, summary)} {_value(table, summary)}".strip(),
+        sections=(*_races(table, summary), *_sensitivity(result), *_stakes(table, summary)),
+        notes=(*_history_notes(summary), *_race_notes(table, summary)),
+        assumptions=_assumptions(summary),
+    )
+
+
+def _races(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid]:
+    columns = tuple(column for column in _CHANCES if table[column.key].count())
+    named = (Column("race", "Race"),) if summary["races"] > 1 else ()
+    if summary["races"] > SEPARATE_RACES:
+        yield Grid("Chances", table, (*named, *columns))
+    else:
+        for (race,), rows in table.group_by("race", maintain_order=True):
+            title = race if race.lower().startswith("race") else f"Race {race}"
+            yield Grid(f"{title}, paying {counted(rows['places'][0], 'place')}", rows, columns)
+    if table["reasons"].count():
+        why = (*named, Column("horse", "Horse"), Column("reasons", "Reasons"))
+        yield Grid("What most moved each form chance", table.drop_nulls("reasons"), why)
+
+
+def _sensitivity(result: CardResult) -> Iterator[Grid]:
+    """For each setting, how far the order of the ratings moves from today's."""
+    if not 1 < len(result.table) <= SENSITIVITY_RUNNERS:
+        return
+    varied, runners = result.sensitivity(), len(result.table)
+    usual = pl.concat([result.table["rank"]] * (len(varied) // runners))
+    moved, led = pl.col("rank") != pl.col("usual"), pl.col("rank") == 1
+    rows = (
+        varied.with_columns(usual=usual)
+        .group_by("setting", "label", "chosen", maintain_order=True)
+        .agg(moved=moved.sum(), leaders=pl.col("horse").filter(led & moved).str.join(", "))
+        .filter(pl.col("moved").max().over("setting") > 0)
+        .with_columns(label=pl.when("chosen").then(pl.col("label") + " (in use)").otherwise("label"))
+    )
+    if len(rows):
+        columns = (
+            Column("setting", "Setting"),
+            Column("label", "Value"),
+            Column("moved", "Ranks moved", Style.COUNT),
+            Column("leaders", "Newly top-rated"),
+        )
+        yield Grid("How the order of the ratings changes with the settings", rows, columns)
+
+
+def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid | Facts]:
+    if "stakes" not in summary:
+        return
+    from railbird.report.views.slate import facts
+
+    kinds = {"win": ("odds", "edge", "stake"), "place": ("place_odds", "place_edge", "place_stake")}
+    bets = pl.concat(
+        table.select("race", "horse", bet=pl.lit(bet), odds=odds, edge=edge, stake=stake)
+        for bet, (odds, edge, stake) in kinds.items()
+        if stake in table.columns
+    ).filter(pl.col("stake") > 0)
+    if len(bets):
+        texts = (Column("race", "Race"), Column("horse", "Horse"), Column("bet", "Bet"))
+        figures = (Column("odds", "Odds", Style.ODDS), Column("edge", "Edge", Style.RETURN))
+        yield Grid("Stakes", bets, (*texts, *figures, Column("stake", "Stake", Style.MONEY)))
+        yield facts(summary["stakes"])
+
+
+def _leader(table: pl.DataFrame, by: str, summary: Mapping[str, Any]) -> str:
+    best = table.filter(pl.col(by) >= table[by][0] - 1e-12)
+    if summary["races"] > 1:
+        return ""
+    if len(best) == len(table) > 1:
+        return "Nothing on the card separates the runners."
+    who = f"{_names(best['horse'].to_list())} {'has' if len(best) == 1 else 'have'}"
+    if by == "rating":
+        return f"{who} the highest published rating, {written(best[by][0], Style.NUMBER)}."
+    return f"{who} the best chance of winning, {written(best[by][0], Style.PERCENT)}."
+
+
+def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
+    tested = counted(summary["combination"]["races"], "earlier race")
+    if not table["odds"].count():
+        return "With no prices the chances rest on form alone, which knows less than a market: no bet."
+    if not summary["form_adds"]:
+        if summary["history"] and summary["history"]["races"]:
+            return f"On {tested} with prices, form was not shown to add anything to them, so no horse is value: no bet."
+        return f"A bare record added nothing to the prices in {tested}, so no horse is value: no bet."
+    value = table.filter(pl.col("max_stake").is_null(), pl.col("edge") > 0).sort("edge", descending=True)
+    said = f"On {tested}, form added to the prices. "
+    if value.is_empty():
+        said += "Even so, no win price here is shown to be worth taking."
+    else:
+        best = f"{value['horse'][0]}'s {written(value['edge'][0], Style.RETURN)}"
+        said += (
+            f"{counted(len(value), 'runner has', 'runners have')} an edge to win, the largest being {best}."
+        )
+    if live := summary["live_longshots"]:
+        said += f" Live {'longshot' if len(live) == 1 else 'longshots'}: {_names(live)}."
+    if "stakes" in summary:
+        from railbird.report.views.slate import advice
+
+        said += f" {advice(summary['stakes'])}"
+    return said
+
+
+def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
+    history = summary["history"]
+    if history is None:
+        return
+    if summary["date_assumed"]:
+        why = (
+            "when the history has these runners meet"
+            if history["later_races"]
+            else "the day after the history ends"
+        )
+        yield f"The card has no date, so it is taken to be for {summary['date']}, {why}. --as-of sets another."
+    if history["later_races"]:
+        yield f"Not used: {counted(history['later_races'], 'race')} in the history from the card's day on."
+    if unmatched := history["unmatched"]:
+        yield (
+            f"No earlier run in the history for {_names(unmatched)}. Check the spelling: such a horse is judged "
+            "on the card's record, or else as a newcomer."
+        )
+    if missing := history["missing_columns"]:
+        yield f"The forecasts would gain from columns that the history has and the card lacks: {', '.join(missing)}."
+
+
+def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str]:
+    if not table["odds"].count():
+        return
+    for standing, why in _CLOSED.items():
+        if races := table.filter(standing=standing.value)["race"].unique(maintain_order=True).to_list():
+            yield f"No bet in {'race' if len(races) == 1 else 'races'} {_names(races)}: {why}."
+    if (table["place_edge"] > 0).any():
+        yield "Place chances are derived from the win chances, so an edge at a place price is the less certain."
+
+
+def _assumptions(summary: Mapping[str, Any]) -> tuple[str, ...]:
+    fit = summary["combination"]
+    prior = (
+        "the field's rate of placing"
+        if summary["prior_share"] is None
+        else f"a rate of {summary['prior_share']:.3g}"
+    )
+    return (
+        f"The rating is the {1 / (1 + summary['loss_multiple']):.3g} quantile of the horse's rate of placing, by the "
+        f"{summary['method']} method: half-life {summary['half_life_days']:.3g} days, and a prior of "
+        f"{summary['prior_runs']:g} runs at {prior}. Its interval holds {INTERVAL:.0%}.",
+        "Form chances never see the prices of the race that they forecast, nor any result from its day on.",
+        f"Form and market combine as form^α × market^β. On {counted(fit['races'], 'earlier race')}, "
+        f"α = {fit['alpha']:.2f} ± {fit['alpha_se']:.2f} and β = {fit['beta']:.2f} ± {fit['beta_se']:.2f}. "
+        "Until α is shown to be above 0, the market's chances stand.",
+        "Edges are before commission, and assume that you get the prices shown.",
+    )
+
+
+def _names(names: Sequence[str]) -> str:
+    """As in "A, B and C", cut short if there are many."""
+    shown = [*names[:NAMES_SHOWN], *([f"{len(names) - NAMES_SHOWN:,} more"] * (len(names) > NAMES_SHOWN))]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
