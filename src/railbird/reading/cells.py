@@ -8,8 +8,8 @@ import polars as pl
 
 # What people and programs write for "nothing here". A name is blank only if it is empty.
 _NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
-# Whole numbers no further apart than this serve as their own codes.
-_DENSE = 2**21
+# Below this many rows, hashing costs nothing.
+_MANY = 1_000
 
 
 class DoubtError(Exception):
@@ -56,10 +56,8 @@ class Cells:
         """Any column as codes into text. Some of the values may belong to no row."""
         if column.dtype == pl.Boolean:
             return cls(pl.Series(["false", "true"]), column.cast(pl.UInt8))
-        if column.dtype.is_integer() and column.count():
-            low, high = int(column.min()), int(column.max())  # type: ignore[arg-type]
-            if low >= 0 and high < min(_DENSE, 2 * len(column)):
-                return cls(pl.int_range(high + 1, eager=True).cast(pl.String), column.cast(pl.UInt32))
+        if (numbered := cls._numbered(column)) is not None:
+            return numbered
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
             column = pl.Series(
                 [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
@@ -71,6 +69,27 @@ class Cells:
         categories = pl.Categories.random()
         coded = column.cast(pl.String).cast(pl.Categorical(categories))
         return cls(tidied(categories.to_series()), coded.to_physical())
+
+    @classmethod
+    def _numbered(cls, column: pl.Series) -> "Cells | None":
+        """Small whole numbers, such as ids and flags, serve as their own codes and need no hashing."""
+        is_text = column.dtype == pl.String
+        if len(column) < _MANY or not (is_text or column.dtype.is_integer()):
+            return None
+        for rows in (column.head(_MANY), column):
+            codes = rows.cast(pl.UInt32, strict=False)
+            highest = codes.max()
+            if (
+                codes.null_count() > rows.null_count()
+                or not isinstance(highest, int)
+                or highest > len(column)
+            ):
+                return None
+        values = pl.int_range(highest + 1, eager=True).cast(pl.String)
+        # 007 and +7 are other text than 7, and longer.
+        if is_text and (column.str.len_bytes() != values.str.len_bytes().cast(pl.UInt8).gather(codes)).any():
+            return None
+        return cls(values, codes)
 
     @cached_property
     def filled(self) -> pl.Series:

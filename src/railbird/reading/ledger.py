@@ -33,7 +33,16 @@ from railbird.reading.skipped import Skipped
 from railbird.reading.sources import File, Frame, Sources, listed, parts_of
 from railbird.reading.table import Table, batches_of, header_of
 
-__all__ = ["FIELDS", "LAYOUTS", "Ledger", "check_readable", "name_key", "read_ledger", "read_ledger_parts"]
+__all__ = [
+    "FIELDS",
+    "LAYOUTS",
+    "Ledger",
+    "check_readable",
+    "check_settled",
+    "name_key",
+    "read_ledger",
+    "read_ledger_parts",
+]
 
 # Odds that are missing only on losses would make everyone a winner.
 MAX_UNREADABLE = 0.05
@@ -74,6 +83,16 @@ def check_readable(counts: Mapping[str, int], first_fault: Skipped | None) -> No
         share = f"{bad:,} of {bets:,} bets cannot be read, and leaving out over {MAX_UNREADABLE:.0%} could skew the ranking."
         raise InputError(
             f"{first_fault['reason']} {share}", file=first_fault["file"], line=first_fault["line"]
+        )
+
+
+def check_settled(ledger: Ledger) -> None:
+    """Refuse a history that has nothing to rank."""
+    if not ledger.counts.keys() & {"settled", "cashed_out"}:
+        found = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in ledger.counts.items())
+        fix = f"Left out first: {ledger.skipped[0]['reason']}" if ledger.skipped else "Add some."
+        raise InputError(
+            f"there are no settled bets (rows: {found or 'none'}). {fix}", file=ledger.table.file
         )
 
 
@@ -122,7 +141,7 @@ class _Account:
         others = outcomes.filter(outcomes >= Outcome.CASHED_OUT).value_counts().rows()
         self.counts.update({Outcome(outcome).name.lower(): rows for outcome, rows in sorted(others)})
         self.counts["settled"] += kept - dict(others).get(Outcome.CASHED_OUT, 0)
-        self.counts.update(kind.replace(" ", "_") for kind in table.clutter["kind"].sort())
+        self.counts.update(table.clutter_counts())
         self.notes |= dict.fromkeys(entries.notes)
         found = list(table.skipped)
         if entries.reasons:
@@ -167,16 +186,8 @@ def read_ledger_parts(
                 yield (ledger := account.enter(entries, owner, columns))
         if strict:
             check_readable(account.counts - before, account.first_fault)
-    if strict and ledger and not account.counts["settled"] + account.counts["cashed_out"]:
-        found = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in ledger.counts.items())
-        fix = (
-            f"The first left out is {ledger.skipped[0]['reason']}"
-            if ledger.skipped
-            else "Add some that were won or lost."
-        )
-        raise InputError(
-            f"there are no settled bets (rows: {found or 'none'}). {fix}", file=ledger.table.file
-        )
+    if strict and ledger:
+        check_settled(ledger)
 
 
 def read_ledger(

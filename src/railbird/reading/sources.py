@@ -89,7 +89,7 @@ class File:
 def listed(sources: Sources) -> list[Source]:
     """One source or several, as a list. A list of rows, each a dict of single values, is one source."""
     if isinstance(sources, str | bytes) or not isinstance(sources, Sequence):
-        return [cast(Source, sources)]
+        return [sources]
     if not sources:
         raise InputError("no file was given. Name one, or - for standard input.")
     first = sources[0]
@@ -120,6 +120,16 @@ def parts_of(source: Source) -> Sequence[File | Frame]:
         raise InputError(
             "cannot be opened. Give the path of a file that you may read.", file=name[:200]
         ) from None
+
+
+def replayable(source: Source) -> Source:
+    """The source in a form that can be read twice, which a pipe cannot."""
+    first = parts_of(listed(source)[0])[0]
+    return (
+        Upload(first.name, first.content)
+        if isinstance(first, File) and isinstance(first.content, bytes)
+        else source
+    )
 
 
 def _files(name: str) -> list[File]:

@@ -179,7 +179,7 @@ class Table:
         if written is None and not from_python and prices.bare.count():
             formats = prices.formats(self.header.heading(role), maybe_cents)
             if (other := self.decisions.get((like or role, "odds format"))) in formats:
-                formats = [other]
+                formats = [name for name in formats if name == other]
             fitting = [
                 name
                 for name in formats
@@ -189,6 +189,8 @@ class Table:
             if written is None:
                 with self._doubting(role):
                     raise doubt_between(prices, formats)
+        if prices.bare.count():
+            self.decisions[role, "odds format"] = written or "decimal"
         if prices.evident.count():
             self.decisions[role, "fractions"] = True
         odds = cells.spread(prices.decimal(written or "decimal", signed=not from_python)).alias(role)
@@ -245,6 +247,11 @@ class Table:
             self.filter(keep), clutter=pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
         )
 
+    def clutter_counts(self) -> dict[str, int]:
+        return {
+            kind.replace(" ", "_"): rows for kind, rows in sorted(self.clutter["kind"].value_counts().rows())
+        }
+
     def _checked(self, cells: Cells, role: str) -> Cells:
         if (
             cells.values.dtype == pl.String
@@ -264,6 +271,7 @@ class Table:
         try:
             yield
         except DoubtError as doubt:
+            self.decisions[role, "in doubt"] = True
             self.refuse(self.cells(role).rows_where(doubt.doubtful), role, doubt.problem)
             raise
 

@@ -62,10 +62,10 @@ def pays_like(entries: Entries, odds: pl.Series) -> bool:
     return 2 * entries.count(paid & fits) > entries.count(paid)
 
 
-def _vote(entries: Entries, question: str, yes: pl.Expr, no: pl.Expr, default: bool) -> bool:
+def _vote(entries: Entries, role: str, question: str, yes: pl.Expr, no: pl.Expr, default: bool) -> bool:
     """What most rows show, remembered for the file's later batches."""
     lead = entries.count(yes & ~no) - entries.count(no & ~yes)
-    answer = entries.table.decide("money", question, [lead > 0] if lead else [])
+    answer = entries.table.decide(role, question, [lead > 0] if lead else [])
     return default if answer is None else answer
 
 
@@ -84,10 +84,10 @@ def turn_lays(entries: Entries) -> None:
             (won & (AMOUNT <= 0)) | (lost & (AMOUNT > 0)),
         )
         if entries.get(AMOUNT <= 0).any():
-            selections = _vote(entries, "results are the selections'", differs, agrees, selections)
+            selections = _vote(entries, "result", "selection's", differs, agrees, selections)
         as_liability = near(AMOUNT, -stake) | near(AMOUNT, stake / (ODDS - 1), COMMISSION)
         as_backers = near(AMOUNT, -stake * (ODDS - 1)) | near(AMOUNT, stake, COMMISSION)
-        liability = _vote(entries, "stakes are liabilities", LAY & as_liability, LAY & as_backers, liability)
+        liability = _vote(entries, "stake", "liability", LAY & as_liability, LAY & as_backers, liability)
     elif (
         not selections
         and "result" in entries.table
@@ -123,10 +123,10 @@ def net_profits(entries: Entries) -> None:
 
 def _net_of_amounts(entries: Entries) -> None:
     role = amount_role(entries) or "profit"
-    signed = entries.table.decide("money", "signed", [True] if entries.get(AMOUNT < 0).any() else [])
+    signed = entries.table.decide(role, "signed", [True] if entries.get(AMOUNT < 0).any() else [])
     paid = is_any(Outcome.WON, Outcome.SETTLED) & (AMOUNT > 0)
     with_stake, without = near(AMOUNT, RISK * ODDS), near(AMOUNT, RISK * (ODDS - 1), COMMISSION / 2)
-    gross = _vote(entries, "gross", paid & with_stake, paid & without, role == "returns" and not signed)
+    gross = _vote(entries, role, "gross", paid & with_stake, paid & without, role == "returns" and not signed)
     if (
         "stake" not in entries
         and role == "returns"
