@@ -17,12 +17,14 @@ from railbird.odds.places import PLAIN, place_chances
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FIRST_DAY = date(2024, 1, 3)
-WIN_BOOK, PLACE_BOOK = 1.12, 1.15
-_FIRST = "Amber Briar Copper Dusty Early Fallow Gilded Hollow Idle Jolly Kindly Lunar Misty Nimble Olive Paper Quiet Rustic Salty Tin Upland Velvet Winter Yonder"
-_SECOND = "Anchor Ballad Compass Drummer Ember Ferry Garland Harbour Inkwell Juniper Kettle Lantern Meadow Nutmeg Orchard Parade Quarry Ribbon Sparrow Tide"
+WIN_BOOK, PLACE_BOOK = 1.1, 1.15
+_FIRST = """Amber Briar Copper Dusty Early Fallow Gilded Hollow Idle Jolly Kindly Lunar Misty Nimble
+Olive Paper Quiet Rustic Salty Tin Upland Velvet Winter Yonder"""
+_SECOND = """Anchor Ballad Compass Drummer Ember Ferry Garland Harbour Inkwell Juniper Kettle Lantern
+Meadow Nutmeg Orchard Parade Quarry Ribbon Sparrow Tide"""
 
 
-def circuit(days=240, races=5, runners=9, *, heed=0.55, seed=0):
+def circuit(days=240, races=5, runners=9, *, heed=0.3, seed=0):
     """Results of a meeting every third day. Prices see all of the day's luck but only `heed` of ability.
 
     `p_true` is each runner's real chance of winning.
@@ -33,7 +35,7 @@ def circuit(days=240, races=5, runners=9, *, heed=0.55, seed=0):
     names = rng.permutation(
         [f"{names[i % len(names)]} {i // len(names) or ''}".strip() for i in range(stable)]
     )
-    riding = rng.normal(0, 0.25, 2 * runners)
+    riding = rng.normal(0, 0.15, 2 * runners)
 
     # Ability reverts slowly to the mean, with a standard deviation of 0.7.
     ability, horse, talent = rng.normal(0, 0.7, stable), [], []
@@ -44,7 +46,7 @@ def circuit(days=240, races=5, runners=9, *, heed=0.55, seed=0):
     shape = (days * races, runners)
     jockey = rng.random((shape[0], len(riding))).argsort(axis=1)[:, :runners]
     draw = np.tile(np.arange(1, runners + 1), (shape[0], 1))
-    seen = riding[jockey] - 0.03 * draw + rng.normal(0, 0.5, shape)
+    seen = riding[jockey] - 0.02 * draw + rng.normal(0, 0.5, shape)
     talent = np.reshape(talent, shape)
     true, priced = (
         np.exp(s) / np.exp(s).sum(axis=1, keepdims=True) for s in (seen + talent, seen + heed * talent)

@@ -88,8 +88,9 @@ def refit(results):
     possible = [kinds for kinds in subsets(THEMES) if kinds and ("places" in kinds or "wins" not in kinds)]
     record = {"+".join(kinds): record_weights(cards, kinds) for kinds in possible}
     chance = cards.races.chances(sum(record_effects(cards, record).values()))
+    races, days = results["race_id"].n_unique(), results["date"]
     return {
-        "fitted_on": f"{results['race_id'].n_unique():,} races, {results['date'].min()} to {results['date'].max()}",
+        "fitted_on": f"{races:,} races, {days.min()} to {days.max()}",
         "half_life_days": learn_half_life(Runs.of(results), expected=180),
         "combination": asdict(fit_combination(chance, cards.market, cards.races.codes, cards.won)),
         "features": form[""][0],

@@ -104,9 +104,9 @@ def rate_card(
 ) -> CardResult:
     """Each runner's rating, its chances of a win and a place, and its edge at the prices offered.
 
-    The runners are judged on the card's own records and on a `history` of results before the card's date, which
-    `as_of` gives if the card does not. `method` and the five options after it move the rating only. With a
-    `bankroll` the table gains the stakes of `size_slate`, under the options that follow it.
+    The runners are judged on the card's own records and on a `history` of results before the card's date,
+    which `as_of` gives if the card does not. `method` and the five options after it move the rating only.
+    With a `bankroll` the table gains the stakes of `size_slate`, under the options that follow it.
 
     >>> card = {"horse": ["Tin Lantern", "Slow Tide"], "record": ["9: 4-2-1", "9: 0-0-1"]}
     >>> rate_card(card).table["rank"].to_list()
@@ -132,8 +132,8 @@ def rate_card(
         paid = checked_number("places", places, lambda n: (n >= 1) & (n <= RUNNERS) & (n % 1 == 0), rule)
         runners = runners.with_columns(places_paid=pl.lit(paid, pl.Int64))
     assumed = past is not None and day is None and not runners["date"].count()
-    day = day or runners["date"].drop_nulls().first() or (None if past is None else day_of(runners, past))
-    runners = runners.with_columns(pl.col("date").fill_null(day or date.min))
+    day = runners["date"][-1] or day or (None if past is None else day_of(runners, past))
+    runners = runners.with_columns(pl.col("date").backward_fill().fill_null(day or date.min))
 
     forecast = forecast_card(runners, past)
     settings = with_half_life(forecast.half_life_days)

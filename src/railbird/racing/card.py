@@ -1,4 +1,4 @@
-"""Chances for a card: its runners join the history as races with no result, and are forecast as in a backtest."""
+"""Chances for a card: its races join the history with no result, and are forecast as in a backtest."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -37,7 +37,7 @@ class CardForecast:
 
 
 def day_of(card: pl.DataFrame, history: pl.DataFrame) -> date:
-    """The day of an undated card: the day after the history ends, unless the history holds the card's races."""
+    """An undated card's day: the one after the history ends, unless the history holds its races."""
     entered = card.select("identity", "race", runners=pl.len().over("race"))
     ran = history.filter("ran").select("identity", "date", "race_id", field=pl.len().over("race_id"))
     met = entered.join(ran, on="identity").group_by("race", "runners", "date", "race_id", "field").len()
@@ -50,7 +50,7 @@ def day_of(card: pl.DataFrame, history: pl.DataFrame) -> date:
 
 
 def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForecast:
-    """Forecast the runners of `reading.cards`. With a history, each needs a date, and sees earlier days only."""
+    """Forecast the runners of `reading.cards`. Each has a date, and sees only the history before it."""
     entries = card.with_row_index("row").with_columns(
         # No race of a history has an id like these.
         race_id=" " + pl.col("race"),

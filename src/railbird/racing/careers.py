@@ -1,4 +1,4 @@
-"""What is known of each runner's places, kept so that a card can be rated again at once with other settings."""
+"""What is known of each runner's places, kept so that a card can be rated again with other settings."""
 
 from dataclasses import dataclass, replace
 
@@ -68,13 +68,12 @@ class Careers:
         return ratings.default_rate(placed, unplaced, self.field_rate, settings.prior_runs)
 
     def _counts(self, weight: Floats | float) -> tuple[Floats, Floats]:
-        return np.bincount(self.runner, weight * self.placed), np.bincount(
-            self.runner, weight * self.unplaced
-        )
+        placed, unplaced = (np.bincount(self.runner, weight * runs) for runs in (self.placed, self.unplaced))
+        return placed.astype(np.float64), unplaced.astype(np.float64)
 
 
 def careers_of(card: pl.DataFrame, history: pl.DataFrame, field_rate: Floats) -> Careers:
-    """From the history's earlier runs, and whatever more the card counts, which is taken to be older still."""
+    """From the history's earlier runs, and any more that the card counts, which are taken to be older."""
     card = card.with_row_index("runner")
     age, placed = pl.col("age_days"), pl.col("placed")
     dated = (

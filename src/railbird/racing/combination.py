@@ -1,4 +1,4 @@
-"""Form and market combined as Benter (1994) does, p ∝ form^α · market^β, and the test of whether α is anything."""
+"""Benter's (1994) combination, p ∝ form^α · market^β, and the test of whether α is anything."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -47,7 +47,7 @@ class Combination:
 
     @property
     def powers(self) -> tuple[float, float]:
-        """The α and β to forecast with. Without proof they are the market's own, as a β alone invents edges."""
+        """The α and β to use. Without proof they leave the market as it is: a β alone invents edges."""
         return (self.alpha, self.beta) if self.adds else (0.0, 1.0)
 
 
@@ -72,7 +72,7 @@ def fit_combination(chance: Floats, market: Floats, race: Ints, won: Floats) -> 
     winner = np.asarray(won, np.float64)[order]
     winners = races.spread(races.totals(winner))
     usable = (
-        races.everyone(~np.isnan(terms).any(axis=1)) & (winners > 0) & np.repeat(races.sizes > 1, races.sizes)
+        races.everyone(~np.isnan(terms.sum(axis=1))) & (winners > 0) & np.repeat(races.sizes > 1, races.sizes)
     )
     if not usable.any():
         return Combination.of(PRIOR, 0)

@@ -1,8 +1,9 @@
 """Everything the form model knows of a runner on the morning of its race.
 
-A feature's name is "theme: detail", and the themes are what a card gives as reasons. Each is scaled to a spread
-of about a half. One whose columns are missing is 0 for every runner. Memory comes in several lengths (the last
-run, the one before, two half-lives, slow and fast abilities), so fitting their weights learns the rate of decay.
+A feature's name is "theme: detail", and the themes are what a card gives as reasons. Each is scaled to a
+spread of about a half. One whose columns are missing is 0 for every runner. Memory comes in several lengths
+(the last run, the one before, two half-lives, slow and fast abilities), so fitting their weights learns the
+rate of decay.
 """
 
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ LIMIT = 5.0
 @dataclass(frozen=True)
 class Features:
     names: list[str]
-    # Which features vary within some race. The others can neither move a forecast nor learn, and are not kept.
+    # Which features vary within some race. The rest can neither move a forecast nor learn, and are dropped.
     live: Flags
     # Runners × live features, centred in each race. Single precision halves the largest array that we hold.
     values: NDArray[np.float32]
@@ -47,9 +48,10 @@ class Features:
 def features_of(runs: Runs) -> Features:
     """The features of every runner, from strictly earlier days and the race's own conditions."""
     known = _Known(runs)
-    families = (known.abilities, known.past_runs, known.changes, known.freshness, known.suits, known.people)
+    families = [known.abilities, known.rivals, known.past_runs, known.changes]
+    families += [known.freshness, known.suits, known.people, known.interplay]
     live, columns = {}, []
-    for family in steps((*families, known.interplay), "Studying form"):
+    for family in steps(families, "Studying form"):
         for name, values in family():
             column = runs.races.centred(np.where(np.isnan(values), 0, values))
             # Rounding in a race's mean must not pass for a difference between its runners.
@@ -120,13 +122,20 @@ class _Known:
         for part in [*self.ability][1:]:
             for mark in ("finish", "time", "price", "price, fast"):
                 yield f"{part}: ability by {mark}", 2 * self.ability[part][mark]
-        # The rivals of a horse's last race who have run since show how strong that race was.
-        rivals = self.past_of(np.nan_to_num(self.past.last(self.races.codes + 1.0)).astype(np.int64))
-        horse = self.ability["horse"]
-        marks = np.column_stack([self.runs.score - horse["finish"], self.runs.support - horse["price"]])
-        franked = rivals.means(self.races.centred(marks), np.inf, 3)
-        yield "opposition: later finishes of the last rivals", franked[:, 0]
-        yield "opposition: later prices of the last rivals", franked[:, 1]
+
+    def rivals(self) -> Named:
+        """The rivals of a horse's last two races who have run since show how strong those races were."""
+        runs, horse = self.runs, self.ability["horse"]
+        surprises = {"finishes": runs.score - horse["finish"], "prices": runs.support - horse["price"]}
+        values = self.races.centred(np.column_stack([*surprises.values()]))
+        race = self.races.codes.astype(np.float64) + 1
+        for which in ("last", "earlier"):
+            race = self.past.last(race)
+            shown = self.past_of(np.nan_to_num(race).astype(np.int64)).means(values, np.inf, 3)
+            for mark, column in zip(surprises, shown.T, strict=True):
+                yield f"opposition: later {mark} of {which} rivals", column
+                yield f"opposition: later {mark} of {which} rivals × inexperience", 2 * column * self.green
+                yield f"opposition: later {mark} of {which} rivals, a run ago", self.past.last(column)
 
     def past_runs(self) -> Named:
         """How the horse ran, and with what help or hindrance, at each length of memory."""
@@ -134,7 +143,8 @@ class _Known:
         marks = {
             "past runs: finish": runs.score,
             "past runs: time": runs.pace,
-            "past runs: time when ahead": np.maximum(runs.pace, 0),
+            "past runs: time behind the winner": np.log1p(np.clip(runs.margin, 0, 6)) - 0.8,
+            "past runs: winning margin": 2 * np.clip(-runs.margin, 0, 1.5),
             "past runs: win": self.win,
             "past runs: place": 2 * (runs.number("placed") - runs.number("places_paid") / runs.field),
             "past prices: log chance": runs.support,
@@ -199,13 +209,17 @@ class _Known:
         yield "experience: debut", 1.0 * (self.starts == 0)
         yield "experience: second run", 1.0 * (self.starts == 1)
         yield "experience: log runs", np.log1p(self.starts)
+        for name, feat in (("win", self.runs.won > 0), ("place", self.runs.number("placed") == 1)):
+            days = Past(self.runs.horse, self.runs.day, self.runs.decided & feat).days_since
+            yield f"past runs: log days since a {name}", np.log(days / 100)
+            yield f"past runs: never a {name}", 1.0 * np.isnan(days)
         yield "experience: doubt about ability", self.doubt
         workload = self.past.sums(np.ones((len(self.runs), 2)), [30, 180])
         yield "time off: runs lately", workload[:, 0]
         yield "time off: runs this season", np.log1p(workload[:, 1])
         yield "time off: log days", self.rest
-        for days in (11, 25, 70):
-            yield f"time off: log days past {days}", np.maximum(self.rest - np.log(days / 25), 0)
+        for knot in (11, 25, 70):
+            yield f"time off: log days past {knot}", np.maximum(self.rest - np.log(knot / 25), 0)
 
     def suits(self) -> Named:
         """The horse's record with today's jockey, trainer, distance and course."""
@@ -224,6 +238,12 @@ class _Known:
             yield f"{theme}: runs together", np.log1p(count)
             yield f"{theme}: finishes together", score / (count + 2)
             yield f"{theme}: wins together", wins / (count + 2)
+        alike = self.past_of(joint_code(self.track, self.trip, runs.horse))
+        marks = np.column_stack([runs.score, runs.pace, runs.support])
+        yield "course: new to it at this distance", np.isnan(alike.days_since) * (self.track > 0) * 1.0
+        for memory, table in {"last run": alike.last(marks), "usual": alike.means(marks, 120, 1)}.items():
+            for mark, column in zip(("finish", "time", "price"), table.T, strict=True):
+                yield f"course: {mark} over course and distance, {memory}", column
 
     def people(self) -> Named:
         """The form of jockeys and trainers."""

@@ -18,10 +18,10 @@ from railbird.racing.logit import Belief
 from railbird.racing.runs import Runs
 
 # How far a circuit's weights are expected to lie from the shipped ones.
-TEACHER_SD = {"market": 0.4, "results": 0.05}
+TEACHER_SD = {"market": 0.6, "results": 0.1}
 BLEND_SD = (0.3, 0.3, 0.05, 0.1)
-# Finishers share a race in proportion to exp(this × normal score): of twelve, about 65%, 15%, 7%, ...
-ORDER_SHARPNESS = 2.5
+# Finishers share a race in proportion to exp(this × normal score): of twelve, 63%, 16%, 8%, ...
+ORDER_SHARPNESS = 2.0
 # The standard deviation of strength in an ordinary race.
 USUAL_SPREAD = 0.7
 # Weights differ with the evidence to hand, so a set is shipped for each combination of these.
@@ -57,7 +57,7 @@ class Form:
 
 
 def evidence_of(runs: Runs) -> str:
-    """The kinds of evidence that the first day holds, as in "prices+details". Later days may not decide it."""
+    """The kinds of evidence on the first day, as in "prices+details". Later days must not decide it."""
     first = runs.table.head(int(np.searchsorted(runs.day, runs.day[0], side="right")))
     given = {column.name for column in first if column.null_count() < len(first)}
     return "+".join(kind for kind, columns in EVIDENCE.items() if columns[0] in given)

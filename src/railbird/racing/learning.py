@@ -15,8 +15,8 @@ from railbird.racing.logit import Belief, fit_logit
 from railbird.racing.runs import Runs
 
 # A spell ends with the day on which it reaches this share of all races so far, or this many races.
-SPELL_SHARE, SPELL_RACES = 0.1, 100
-EVIDENCE_HALF_LIFE_DAYS = 3 * 365.0
+SPELL_SHARE, SPELL_RACES = 0.1, 50
+EVIDENCE_HALF_LIFE_DAYS = 2 * 365.0
 
 
 def spells_of(runs: Runs) -> list[slice]:

@@ -1,4 +1,4 @@
-"""The conditional logit (McFadden, 1974): a runner wins with a chance in proportion to exp(features · weights)."""
+"""McFadden's conditional logit: a runner wins with a chance in proportion to exp(features · weights)."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -30,7 +30,8 @@ class Belief:
 
     @property
     def sd(self) -> Floats:
-        return np.sqrt(np.diag(np.linalg.inv(self.precision)))
+        sd: Floats = np.sqrt(np.diag(np.linalg.inv(self.precision)))
+        return sd
 
     def toward(self, prior: "Belief", *, kept: float) -> "Belief":
         """The belief if all that was learned since the prior counted for only this share."""

@@ -1,9 +1,9 @@
 """What is known of a horse, jockey or trainer on the morning of a race: sums over strictly earlier days."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from railbird.arrays import Flags, Floats, Ints
 
@@ -36,7 +36,7 @@ class Past:
         self._latest = np.where(seen, latest, -1)
         self.days_since: Floats = np.where(seen, stamp - before, np.nan)
 
-    def sums(self, values: Floats, half_life: float | Sequence[float], *, resting: bool = True) -> Floats:
+    def sums(self, values: Floats, half_life: ArrayLike, *, resting: bool = True) -> Floats:
         """Each column summed over earlier runs, each decayed by its own age in days.
 
         Without `resting`, ages are counted to the latest of those runs instead of to today.

@@ -50,7 +50,7 @@ def published_rate(
     half_life: float | Floats,
     pseudo: tuple[float | Floats, float | Floats],
 ) -> Rate:
-    """Beta(a + 1, b + 1), where a = (placed + pseudo) · 2^(-age / half-life), and b likewise for the unplaced."""
+    """Beta(a + 1, b + 1), with a = (placed + pseudo) · 2^(-age / half-life), and b from the unplaced."""
     with np.errstate(over="ignore"):
         a, b = (
             (n + extra) * np.exp2(-age / half_life)

@@ -20,7 +20,7 @@ LEAST_CHANCE = 1e-3
 
 @dataclass(frozen=True)
 class Runs:
-    """The runners, by date, race and horse. A race with no winner is still to be forecast, and teaches nothing."""
+    """The runners, by date, race and horse. A race with no winner is forecast, but teaches nothing."""
 
     table: pl.DataFrame
     races: Races
@@ -61,7 +61,7 @@ class Runs:
     @cached_property
     def field(self) -> Floats:
         """The number of runners in each runner's race."""
-        return self.races.spread(1.0 * self.races.sizes)
+        return self.races.spread(self.races.sizes.astype(np.float64))
 
     @cached_property
     def won(self) -> Floats:
@@ -89,11 +89,11 @@ class Runs:
         key = self.table.select(band).to_series().to_numpy()
         order = np.sort(key)
         first, last = np.searchsorted(order, key), np.searchsorted(order, key, side="right")
-        return 1.0 * (first - self.races.spread(self.races.starts)), 1.0 * (last - first)
+        return 1.0 * (first - self.races.starts[self.races.codes]), 1.0 * (last - first)
 
     @cached_property
     def score(self) -> Floats:
-        """The finish as a normal score: the mean of a standard normal over the runner's slice of the field."""
+        """The finish as a normal score: the mean of a standard normal over its slice of the field."""
         ahead, level = self.finish
         top, bottom = (np.exp(-(ndtri(edge / self.field) ** 2) / 2) for edge in (ahead, ahead + level))
         return self.once_decided((bottom - top) / np.sqrt(2 * np.pi) * self.field / level)
@@ -106,6 +106,16 @@ class Runs:
         median = times.select(pl.col("seconds").median().over("race")).to_series().to_numpy()
         ahead = np.log(median / self.number("finish_seconds")) / TIME_SCALE
         return self.once_decided(np.clip(ahead, -TIME_LIMIT, TIME_LIMIT))
+
+    @cached_property
+    def margin(self) -> Floats:
+        """Time behind the winner, in the units of `pace`. The winner's own is its time ahead, negated."""
+        time, winner = np.log(self.number("finish_seconds")) / TIME_SCALE, self.won > 0
+        best, next_best = (
+            self.races.spread(np.fmin.reduceat(times, self.races.starts))
+            for times in (time, np.where(winner, np.nan, time))
+        )
+        return time - np.where(winner, next_best, best)
 
     @cached_property
     def market(self) -> Floats:

@@ -34,7 +34,7 @@ class Study:
     @property
     def informed(self) -> Flags:
         """Whether at least half of the race has run before. Elsewhere form is mostly ignorance."""
-        return self.runs.races.mean(1.0 * (self.features.starts > 0)) >= 0.5
+        return self.runs.races.mean(np.sign(self.features.starts)) >= 0.5
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ def forecast(study: Study, strength: Floats, wanted: Flags) -> Forecast:
 def walk_forward(runs: pl.DataFrame, start: date) -> pl.DataFrame:
     """Forecast every runner from `start` on, each day from earlier days only.
 
-    `runs` is the table of `reading.results`. The answer has `race_id`, `horse_id`, `p_form`, `p_market` (null
-    unless the whole race is priced), `p_win`, `p_place`, `published_rating`, `p_published` (that rating through
-    a logit) and `form_adds`. Where `form_adds` is false, no bet should be made.
+    `runs` is the table of `reading.results`. The answer has `race_id`, `horse_id`, `p_form`, `p_market`
+    (null unless the whole race is priced), `p_win`, `p_place`, `published_rating`, `p_published` (that
+    rating through a logit) and `form_adds`. Where `form_adds` is false, no bet should be made.
     """
     ordered = Runs.of(runs)
     wanted = (ordered.table["date"] >= start).to_numpy()

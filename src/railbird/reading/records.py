@@ -94,7 +94,7 @@ def _career(placed: pl.Series, unplaced: pl.Series, wins: pl.Series, seconds: pl
 
 
 def _record_strings(table: Table, role: str) -> pl.DataFrame:
-    """23: 7-5-2 has the starts first. With dashes alone they are last, as in Hong Kong, unless they cannot be."""
+    """23: 7-5-2 has the starts first. With dashes alone they are last, as in Hong Kong, if that fits."""
     text = lower(table, role).str.replace(r"^(?:unraced|debut|first starter)$", "0: 0-0-0")
     first, second, third, last = (text.str.extract(_RECORD, group).cast(pl.Float64) for group in (1, 3, 4, 5))
     table.refuse(

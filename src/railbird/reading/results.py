@@ -50,10 +50,10 @@ FIELDS = (
 class Results:
     """A row for each runner.
 
-    `runs` has `date`, `race_id`, `horse_id` (as in the file, or the name), `horse`, `identity` (one number for
-    a horse, however it is spelt), `ran`, `position` (null if unknown or unfinished), `won` and `placed` (null
-    where unknown), `places_paid`, `win_odds`, `place_odds`, `place_dividend`, `finish_seconds` and the race's
-    conditions, null where they are not given.
+    `runs` has `date`, `race_id`, `horse_id` (as in the file, or the name), `horse`, `identity` (one number
+    for a horse, however it is spelt), `ran`, `position` (null if unknown or unfinished), `won` and `placed`
+    (null where unknown), `places_paid`, `win_odds`, `place_odds`, `place_dividend`, `finish_seconds` and the
+    race's conditions, null where they are not given.
     """
 
     runs: pl.DataFrame
@@ -137,7 +137,7 @@ def _seconds(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
 
 
 def _without_repeats(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The first row of each runner, or the first with a result, and the file, line and reason of the others."""
+    """Each runner's first row, or first with a result, and the file, line and reason of the others."""
     known = pl.any_horizontal(pl.col("position", "won").is_not_null())
     rows = rows.sort(~known, maintain_order=True)
     # Two files may know one race by different ids, but a horse does not run in both on one day.
@@ -153,7 +153,7 @@ def _without_repeats(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _check_races(rows: pl.DataFrame, tables: list[Table]) -> None:
-    """Refuse races that are really several, as when two meetings share race numbers and no course is given."""
+    """Refuse races that are really several, as when two meetings share race numbers with no course."""
     tied = [(pl.col("position") == place).sum() > 1 for place in (1, 2, 3)]
     merged = (pl.len() > runners.RUNNERS) | pl.all_horizontal(tied) | (pl.col("won").sum() > 4)
     races = rows.group_by("race_id", maintain_order=True).agg(pl.col("file", "line").first(), merged=merged)

@@ -94,7 +94,7 @@ def race_labels(rows: pl.DataFrame) -> pl.Series:
 
 
 def usual_places(runners: pl.Expr) -> pl.Expr:
-    """The places that bookmakers pay: three from eight runners, two from five, and otherwise the win alone."""
+    """The places that bookmakers pay: three from eight runners, two from five, or else the win alone."""
     return 1 + (runners >= 5).cast(pl.Int64) + (runners >= 8).cast(pl.Int64)
 
 
@@ -178,7 +178,7 @@ def _pounds(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
 
 
 def _grades(text: pl.Series) -> pl.Series:
-    """Class 1 to 9, with pattern races above them at 0. Other systems of grades have no order that we know."""
+    """Class 1 to 9, with pattern races above them at 0. Other grades have no order that we know."""
     grade = pl.when(pl.first().str.contains(r"^(?:group|grade|listed|g[123])")).then(0.0)
     return (
         text.to_frame()

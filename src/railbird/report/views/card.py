@@ -125,7 +125,7 @@ def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
         return "With no prices the chances rest on form alone, which knows less than a market: no bet."
     if not summary["form_adds"]:
         if summary["history"] and summary["history"]["races"]:
-            return f"On {tested} with prices, form was not shown to add anything to them, so no horse is value: no bet."
+            return f"On {tested}, form was not shown to add to the prices, so no horse is value: no bet."
         return f"A bare record added nothing to the prices in {tested}, so no horse is value: no bet."
     value = table.filter(pl.col("max_stake").is_null(), pl.col("edge") > 0).sort("edge", descending=True)
     said = f"On {tested}, form added to the prices. "
@@ -155,16 +155,16 @@ def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
             if history["later_races"]
             else "the day after the history ends"
         )
-        yield f"The card has no date, so it is taken to be for {summary['date']}, {why}. --as-of sets another."
+        yield f"The undated card is taken to be for {summary['date']}, {why}. --as-of sets another day."
     if history["later_races"]:
         yield f"Not used: {counted(history['later_races'], 'race')} in the history from the card's day on."
     if unmatched := history["unmatched"]:
         yield (
-            f"No earlier run in the history for {_names(unmatched)}. Check the spelling: such a horse is judged "
-            "on the card's record, or else as a newcomer."
+            f"No earlier run in the history for {_names(unmatched)}. Check the spelling: such a horse is "
+            "judged on the card's record, or else as a newcomer."
         )
     if missing := history["missing_columns"]:
-        yield f"The forecasts would gain from columns that the history has and the card lacks: {', '.join(missing)}."
+        yield f"The history has columns that would help on the card too: {', '.join(missing)}."
 
 
 def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str]:
@@ -174,7 +174,7 @@ def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str
         if races := table.filter(standing=standing.value)["race"].unique(maintain_order=True).to_list():
             yield f"No bet in {'race' if len(races) == 1 else 'races'} {_names(races)}: {why}."
     if (table["place_edge"] > 0).any():
-        yield "Place chances are derived from the win chances, so an edge at a place price is the less certain."
+        yield "Place chances are derived from win chances, so an edge at a place price is less certain."
 
 
 def _assumptions(summary: Mapping[str, Any]) -> tuple[str, ...]:
@@ -185,8 +185,8 @@ def _assumptions(summary: Mapping[str, Any]) -> tuple[str, ...]:
         else f"a rate of {summary['prior_share']:.3g}"
     )
     return (
-        f"The rating is the {1 / (1 + summary['loss_multiple']):.3g} quantile of the horse's rate of placing, by the "
-        f"{summary['method']} method: half-life {summary['half_life_days']:.3g} days, and a prior of "
+        f"The rating is the {1 / (1 + summary['loss_multiple']):.3g} quantile of the rate of placing, by "
+        f"the {summary['method']} method: half-life {summary['half_life_days']:.3g} days, and a prior of "
         f"{summary['prior_runs']:g} runs at {prior}. Its interval holds {INTERVAL:.0%}.",
         "Form chances never see the prices of the race that they forecast, nor any result from its day on.",
         f"Form and market combine as form^α × market^β. On {counted(fit['races'], 'earlier race')}, "
