@@ -1,0 +1,243 @@
+"""Rank bettors by skill, and price a tipster's next pick."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from difflib import get_close_matches
+from typing import Any, Unpack
+
+import polars as pl
+from scipy.special import expit, logit
+
+from railbird.api.buckets import History, read_history
+from railbird.api.result import Result
+from railbird.arrays import checked_number
+from railbird.bettors.closing import closing_book
+from railbird.bettors.contest import chances_better
+from railbird.bettors.league import League
+from railbird.bettors.luck import profit_paths
+from railbird.bettors.scope import Scope
+from railbird.bettors.threads import without_blas_threads
+from railbird.bettors.verdicts import Verdict
+from railbird.errors import InputError
+from railbird.reading.ledger import name_key
+from railbird.reading.options import ReadOptions
+from railbird.reading.skipped import Skipped
+from railbird.reading.sources import Sources
+from railbird.reading.typed import typed_chance, typed_day, typed_duration, typed_odds
+
+MOST_SLICES = 1_000
+# Rivals shown on each side of one bettor.
+RIVALS = 3
+CURVE_POINTS = 100
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Ranking(Result):
+    """A league table. docs/bettors.md lists its columns and its summary."""
+
+    kind = "bettors"
+
+    league: League
+    history: History
+    scope: Scope
+
+    def curves(self, names: Sequence[str]) -> pl.DataFrame:
+        """These bettors' posteriors: `bettor`, `skill` and `density`, and `slice` if the table has slices."""
+        rows = self.table.filter(pl.col("bettor").is_in(list(names)))
+        keys = [key for key in ("bettor", "slice") if key in rows.columns]
+        rows = rows.select(keys).join(self.league.table, on=keys, maintain_order="left")
+        curves = [rows.select(*keys, "skill", density="skill").clear()]
+        if len(rows):
+            posteriors = self.league.posteriors(rows)
+        for one, key in enumerate(rows.select(keys).iter_rows(named=True)):
+            skill, density = posteriors.curve(one, CURVE_POINTS)
+            curves.append(pl.DataFrame({**key, "skill": skill, "density": density}))
+        return pl.concat(curves)
+
+    def profit_paths(self, names: Sequence[str]) -> pl.DataFrame:
+        """These bettors' running `bets` and `profit`, with luck's 95% band from `luck_low` to `luck_high`.
+
+        It has `date` if the file has. It is empty for counted rows, and for bets that came in buckets.
+        """
+        bets, everyone = self.history.bets, self.history.names
+        if bets is None or everyone is None:
+            figures = dict.fromkeys(("bets", "profit", "luck_low", "luck_high"), pl.Float64)
+            return pl.DataFrame(schema={"bettor": pl.String, **figures})
+        wanted = everyone.is_in(list(names)).arg_true().to_list()
+        paths = profit_paths(self.scope.within(bets.filter(pl.col("bettor").is_in(wanted))))
+        return paths.with_columns(bettor=everyone.gather(paths["bettor"]))
+
+
+def rank_bettors(
+    bets: Sources,
+    prior_sd: float | None = None,
+    *,
+    commission: float | str = 0.0,
+    by: str | None = None,
+    since: date | str | None = None,
+    as_of: date | str | None = None,
+    half_life: timedelta | str | None = None,
+    bettor: str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Ranking:
+    """Rank bettors by skill: how far they beat the odds that they took, in log-odds, once luck is allowed for.
+
+    `bets` is a file, a folder, a table, a list of those, or a Spark DataFrame. The prior is learned from the
+    field unless `prior_sd` fixes it. `commission` is the share of winnings charged. `by` slices the table by
+    a column, a span such as "month", or "odds". `since` and `as_of` are the first and last days that count,
+    and a bet counts for half in skill at the age `half_life`. `bettor` keeps one person and their near rivals.
+
+    >>> bets = {"bettor": ["Bob", "Alice"], "odds": [2, 3], "bets": [3, 2], "wins": [3, 2]}
+    >>> rank_bettors(bets).table.select("bettor", pl.col("insight").round(4), "verdict").rows()
+    [('Bob', 0.5491, 'unproven'), ('Alice', 0.5386, 'unproven')]
+    """
+    if prior_sd is not None:
+        prior_sd = checked_number(
+            "prior_sd", prior_sd, lambda sd: (sd >= 1e-9) & (sd <= 10), "from 1e-9 to 10"
+        )
+    charge = typed_chance(commission, name="commission")
+    checked_number("commission", charge, lambda share: share < 1, "below 1, like 0.05 or 5%")
+    scope = _scope(by, since, as_of, half_life, reading)
+    with without_blas_threads():
+        history = _history(bets, scope, reading)
+        league = League.of(history.tally, scope, prior_sd=prior_sd, commission=charge)
+        name = None if bettor is None else _named(league, bettor)
+        table = league.table if name is None else _with_rivals(league, name)
+    settings = {"prior_sd": prior_sd, "commission": charge, "bettor": name}
+    return Ranking(
+        table=table.drop("record"),
+        summary=_summary(league, history, scope) | settings,
+        skipped=history.skipped,
+        league=league,
+        history=history,
+        scope=scope,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tip:
+    """A pick's chance of winning, with its 95% interval, and the tipster's row of the league table."""
+
+    chance: float
+    low: float
+    high: float
+    row: Mapping[str, Any]
+    skipped: tuple[Skipped, ...]
+
+
+def tip_chance(
+    history: Sources,
+    odds: float | str,
+    *,
+    tipster: str | None = None,
+    prior_sd: float | None = None,
+    since: date | str | None = None,
+    as_of: date | str | None = None,
+    half_life: timedelta | str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Tip:
+    """The chance that a tipster's pick at these odds wins: expit(logit(1 / odds) + θ), averaged over θ.
+
+    The history's other bettors teach the prior, and `tipster` may be left out if there are none.
+
+    >>> tip = tip_chance({"odds": [2], "bets": [10_000], "wins": [5_500]}, 3.0)
+    >>> round(tip.chance, 2), tip.row["verdict"]
+    (0.38, 'edge')
+    """
+    price = typed_odds(odds)
+    ranking = rank_bettors(history, prior_sd, since=since, as_of=as_of, half_life=half_life, **reading)
+    league = ranking.league
+    if tipster is None and len(league.table) > 1:
+        example = league.table["bettor"][0]
+        raise InputError(
+            f'the history has {len(league.table):,} bettors. Name one, as in --tipster "{example}".'
+        )
+    rows = league.table if tipster is None else league.table.filter(bettor=_named(league, tipster))
+    row = rows.drop("record").row(0, named=True)
+    low, high = (float(expit(logit(1 / price) + row[end])) for end in ("skill_low", "skill_high"))
+    chance = league.posteriors(rows).chance_of_winning(0, price)
+    return Tip(chance=chance, low=low, high=high, row=row, skipped=ranking.skipped)
+
+
+def _scope(
+    by: str | None,
+    since: date | str | None,
+    as_of: date | str | None,
+    half_life: timedelta | str | None,
+    reading: ReadOptions,
+) -> Scope:
+    if by is not None and not (isinstance(by, str) and by.strip()):
+        raise InputError(f'by {by!r:.60} must name one column, or be "month" or "odds".')
+    order = reading.get("date_order")
+    scope = Scope(
+        by=by,
+        since=None if since is None else typed_day(since, name="since", date_order=order),
+        as_of=None if as_of is None else typed_day(as_of, name="as_of", date_order=order),
+        half_life=None if half_life is None else typed_duration(half_life, name="half_life"),
+    )
+    if scope.since and scope.as_of and scope.since > scope.as_of:
+        raise InputError(f"since {scope.since} is after as_of {scope.as_of}. Swap them.")
+    return scope
+
+
+def _history(bets: Sources, scope: Scope, reading: ReadOptions) -> History:
+    if type(bets).__module__.startswith("pyspark."):
+        from railbird.api.spark import read_spark
+
+        history = read_spark(bets, scope, reading)
+    else:
+        history = read_history(bets, scope, reading)
+    totals = history.tally.totals
+    if totals.is_empty():
+        days = f"{scope.since or 'the start'} to {scope.as_of or 'the end'}"
+        raise InputError(f"no settled bet is dated from {days}. Widen --since or --as-of.")
+    if scope.by and (slices := totals["slice"].n_unique()) > MOST_SLICES:
+        raise InputError(
+            f'by "{scope.by}" makes {slices:,} slices, over {MOST_SLICES:,}. Pick a broader column.'
+        )
+    return history
+
+
+def _named(league: League, name: str) -> str:
+    """The table's own spelling of a name."""
+    names = league.table.select("bettor")
+    found = names.filter(name_key(pl.col("bettor")) == name_key(pl.lit(str(name).strip())))["bettor"]
+    if found.is_empty():
+        some = names["bettor"].head(10_000).unique(maintain_order=True).to_list()
+        likely = ", ".join(f'"{other}"' for other in get_close_matches(str(name), some) or some[:3])
+        raise InputError(f'no bettor is called "{name!s:.60}" among these bets. Try a name such as {likely}.')
+    return str(found[0])
+
+
+def _with_rivals(league: League, name: str) -> pl.DataFrame:
+    """One bettor's rows, each among its neighbours, with the chance `p_better` of being better than each."""
+    table, groups = league.table, []
+    for place in (table["bettor"] == name).arg_true():
+        first = place - min(RIVALS, table["rank"][place] - 1)
+        near = table[first : place + RIVALS + 1]
+        if "slice" in table.columns:
+            near = near.filter(slice=table["slice"][place])
+        chances = pl.Series(chances_better(league.posteriors(near), place - first))
+        groups.append(near.with_columns(p_better=pl.when(pl.col("bettor") != name).then(chances)))
+    return pl.concat(groups)
+
+
+def _summary(league: League, history: History, scope: Scope) -> dict[str, Any]:
+    table, tally = league.table, history.tally
+    return {
+        "bettors": table["bettor"].n_unique() if scope.by else len(table),
+        "rows": len(table),
+        "bets": float(table["bets"].sum()),
+        **{verdict.value: int((table["verdict"] == verdict.value).sum()) for verdict in Verdict},
+        **league.learned(),
+        "repeated_bets": round(tally.repeats, 6),
+        "bets_outside_dates": tally.outside,
+        "not_counted": {kind: count for kind, count in history.counts.items() if count},
+        "closing_book": None if history.bets is None else closing_book(history.bets),
+        "notes": list(history.notes),
+        "by": scope.by,
+        "since": scope.since,
+        "as_of": scope.as_of or tally.today,
+        "half_life_days": scope.half_life / timedelta(days=1) if scope.half_life else None,
+    }

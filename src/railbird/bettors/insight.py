@@ -1,0 +1,50 @@
+"""The published score: the mode of a bettor's insight under a normal prior centred on 0."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from railbird.arrays import Floats
+from railbird.bettors.records import Records
+from railbird.bettors.solver import rising_roots
+from railbird.bettors.threads import each, spans
+
+# The article's prose says 1, but its penalty θ² and all its printed values use this.
+PUBLISHED_SD = math.sqrt(0.5)
+# No record within the limits on odds and bets has its mode further out.
+FURTHEST = 100.0
+
+
+class Peaks(NamedTuple):
+    """Each bettor's posterior mode, and the curvature of the log-likelihood there."""
+
+    mode: Floats
+    information: Floats
+
+
+def find_peaks(records: Records, prior_sd: float = PUBLISHED_SD) -> Peaks:
+    """The θ that maximises log-likelihood - θ² / (2 · prior_sd²), for every bettor.
+
+    >>> bob = Records.of(np.array([0]), np.array([2.0]), np.array([3.0]), wins=np.array([3.0]))
+    >>> find_peaks(bob).mode.round(4)
+    array([0.5491])
+    """
+    blocks = each(lambda who: _peaks(records[who], prior_sd**2), spans(len(records)), rows=len(records))
+    return Peaks(*np.hstack(blocks))
+
+
+def _peaks(records: Records, variance: float) -> Floats:
+    information = records.information(0.0)
+    start = (records.wins - records.expected_wins(0.0)) / (information + 1 / variance)
+
+    def descent(insight: Floats) -> tuple[Floats, Floats]:
+        nonlocal information
+        slope, information = records.slope_and_information(insight)
+        return insight / variance - slope, 1 / variance + information
+
+    # The likelihood's slope lies between -losses and wins, which brackets the root.
+    low = np.maximum((records.wins - records.bets) * variance, -FURTHEST)
+    high = np.minimum(records.wins * variance, FURTHEST)
+    mode = rising_roots(descent, start, low, high, last_step=1e-5)
+    return np.stack([mode, information])

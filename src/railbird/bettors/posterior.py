@@ -1,0 +1,144 @@
+"""Every bettor's posterior, by quadrature.
+
+Bettors whose posteriors are of like place and width share their quadrature points, so that the work for a
+block of them is a few matrix products.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from railbird.arrays import Floats, Ints
+from railbird.bettors.insight import Peaks
+from railbird.bettors.panels import Panels
+from railbird.bettors.prior import Prior
+from railbird.bettors.records import Records
+from railbird.bettors.threads import each, spans
+
+INTERVAL = np.array([0.025, 0.975])
+# The panels go on until the log density has fallen this far.
+FALL = 22.0
+# A panel spans at most this many sds, and at most this much insight: one bet can bend a posterior that fast.
+PANEL_SDS = 2.0
+WIDEST_PANEL = 1.5
+
+
+class Block(NamedTuple):
+    """Some bettors, and a column of densities for each."""
+
+    who: Ints
+    panels: Panels
+    densities: Floats
+
+
+@dataclass(frozen=True)
+class Posteriors:
+    blocks: list[Block]
+    mean: Floats
+    sd: Floats
+    # The central 95%.
+    low: Floats
+    high: Floats
+    p_positive: Floats
+
+    def block_of(self, one: int) -> Block:
+        """A block that holds only this bettor."""
+        who, panels, densities = next(block for block in self.blocks if one in block.who)
+        return Block(who[who == one], panels, densities[:, who == one])
+
+    def chance_of_winning(self, one: int, odds: float) -> float:
+        """This bettor's chance with a bet at these odds, averaged over their posterior."""
+        _, panels, densities = self.block_of(one)
+        return float((panels.weights * expit(panels.points - np.log(odds - 1))) @ densities[:, 0])
+
+    def curve(self, one: int, points: int) -> tuple[Floats, Floats]:
+        """Insights across this bettor's posterior, and its mean density around each."""
+        _, panels, densities = self.block_of(one)
+        margin = (self.high[one] - self.low[one]) / 2.5
+        edges = np.linspace(self.low[one] - margin, self.high[one] + margin, points + 1)
+        density = np.diff(panels.weights_below(edges) @ densities[:, 0]) / np.diff(edges)
+        return (edges[1:] + edges[:-1]) / 2, np.maximum(density, 0)
+
+    def chances_below(self, limits: Floats) -> Floats:
+        """The chance that each bettor's insight is below each limit (rows)."""
+        chances = np.empty((len(limits), len(self.mean)))
+        for block in self.blocks:
+            chances[:, block.who] = block.panels.weights_below(limits) @ block.densities
+        return np.clip(chances, 0, 1)
+
+
+def find_posteriors(records: Records, peaks: Peaks, prior: Prior) -> Posteriors:
+    """The posteriors, given the peaks under the prior of the outsiders, which is the widest."""
+    sd = (peaks.information + prior.outsider_sd**-2) ** -0.5
+    reach = _reach(peaks.information, prior.outsider_sd)
+    low, high = peaks.mode - reach, peaks.mode + reach
+    figures = np.empty((5, len(records)))
+
+    def integrate(job: tuple[Ints, Panels]) -> Block:
+        who, panels = job
+        block = Block(who, panels, _densities(records[who], panels, prior))
+        figures[:, who] = _figures(block, origin=peaks.mode[who[0]])
+        return block
+
+    jobs = []
+    for group in _alike(peaks.mode, sd):
+        panels = _panels(low[group].min(), high[group].max(), sd[group].min(), prior)
+        jobs += [(group[span], panels) for span in spans(len(group))]
+    return Posteriors(each(integrate, jobs, rows=len(records)), *figures)
+
+
+def _reach(information: Floats, prior_sd: float) -> Floats:
+    """A distance from the mode at which the log density has surely fallen by FALL.
+
+    Information shrinks no faster than e^-d, so the fall at d is at least I·d² / (2 + d) + d² / (2·sd²).
+    """
+    reach = np.full_like(information, prior_sd * np.sqrt(2 * FALL))
+    for _ in range(4):
+        reach = np.sqrt(FALL / (information / (2 + reach) + 0.5 / prior_sd**2))
+    return reach
+
+
+def _alike(mode: Floats, sd: Floats) -> list[Ints]:
+    """Groups of bettors whose sds are within a factor of 2 and whose modes are within a few sds."""
+    octave = np.floor(np.log2(sd))
+    kind = np.rint(mode / 2 ** (octave + 3)) * 256 + octave
+    order = np.argsort(kind, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(kind[order])) + 1)
+
+
+def _panels(low: float, high: float, sd: float, prior: Prior) -> Panels:
+    """Panels narrow enough for a likelihood of this sd and, near each entry of the prior, for that too."""
+    near = prior.centre[:, None] + prior.sd[:, None] * np.array([-48, -24, -12, -6, 6, 12, 24, 48])
+    marks = np.sort(np.concatenate([np.linspace(low, high, 32), near[(low < near) & (near < high)]]))
+    distance = np.abs((marks[1:] + marks[:-1])[:, None] / 2 - prior.centre)
+    # An entry's density matters for some 6 sds, and less the further out.
+    scale = np.where(distance < 6 * prior.sd, prior.sd, distance / 2).min(axis=1)
+    narrowing = np.maximum(scale**-2 - prior.outsider_sd**-2, 0)
+    width = np.minimum(PANEL_SDS * (sd**-2 + narrowing) ** -0.5, WIDEST_PANEL)
+    count = np.concatenate([[0], np.cumsum(np.diff(marks) / width)])
+    return Panels(np.interp(np.linspace(0, count[-1], int(count[-1]) + 2), count, marks))
+
+
+def _densities(records: Records, panels: Panels, prior: Prior) -> Floats:
+    """The posterior under each entry of the prior, averaged with the entries' weights."""
+    densities = records.log_likelihood(panels.points)
+    densities -= (panels.points[:, None] / prior.outsider_sd) ** 2 / 2
+    densities -= densities.max(axis=0)
+    np.exp(densities, out=densities)
+    ratios = prior.ratios(panels.points)
+    evidence = (ratios * panels.weights) @ densities
+    densities *= (ratios.T * prior.weight) @ (1 / evidence)
+    return densities
+
+
+def _figures(block: Block, origin: float) -> Floats:
+    """Rows of the mean, the sd, the interval's ends and the chance of being above 0."""
+    panels, offsets = block.panels, block.panels.points - origin
+    above = panels.weights - panels.weights_below(np.zeros(1))[0]
+    first, second, positive = (
+        np.stack([panels.weights * offsets, panels.weights * offsets**2, above]) @ block.densities
+    )
+    low, high = panels.quantiles(block.densities, INTERVAL)
+    return np.stack([origin + first, np.sqrt(second - first**2), low, high, np.clip(positive, 0, 1)])

@@ -1,0 +1,78 @@
+"""Which bets count, in which slice, and for how much."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+# What makes two rows one pick. Only `event` is required.
+PICK = ("bettor", "event", "date", "market", "selection", "side", "line")
+BAND_EDGES = (1.5, 2, 3, 5, 10, 20)
+BANDS = ("under 1.5", "1.5 to 2", "2 to 3", "3 to 5", "5 to 10", "10 to 20", "20 or more")
+BLANK = "(blank)"
+_BY_ODDS = ("odds", "oddsband", "band", "price", "priceband")
+_BY_DATE = {"day": "%Y-%m-%d", "date": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    # The first and last days whose bets count.
+    since: date | None = None
+    as_of: date | None = None
+    # The age at which a bet counts for half in skill.
+    half_life: timedelta | None = None
+    # A column of the file, a span of the calendar or "odds".
+    by: str | None = None
+
+    @property
+    def _by(self) -> str:
+        return re.sub(r"[\W_]", "", self.by or "").lower()
+
+    @property
+    def needs_dates(self) -> bool:
+        return bool(self.since or self.as_of or self.half_life) or self._by in _BY_DATE
+
+    @property
+    def file_column(self) -> str | None:
+        """The further column that the file must have for slicing."""
+        return None if self._by in (*_BY_DATE, *_BY_ODDS) else self.by
+
+    def within(self, bets: pl.DataFrame) -> pl.DataFrame:
+        if not (self.since or self.as_of):
+            return bets
+        return bets.filter(pl.col("date").is_between(self.since or date.min, self.as_of or date.max))
+
+    def slice(self) -> pl.Expr:
+        """Each bet's slice, as text."""
+        if self._by in _BY_DATE:
+            return pl.col("date").dt.strftime(_BY_DATE[self._by])
+        if self._by in _BY_ODDS:
+            band = pl.sum_horizontal(pl.col("odds") >= edge for edge in BAND_EDGES)
+            return band.replace_strict(dict(enumerate(BANDS)), return_dtype=pl.String)
+        return pl.col("slice").cast(pl.String).fill_null(BLANK)
+
+    def slice_order(self) -> pl.Expr:
+        return pl.col("slice").cast(pl.Enum(BANDS)) if self._by in _BY_ODDS else pl.col("slice")
+
+    def halvings_a_day(self) -> float:
+        return timedelta(days=1) / self.half_life if self.half_life else 0.0
+
+
+def pick_key(bets: pl.DataFrame) -> list[pl.Expr]:
+    """Expressions that agree on rows with an event exactly when they are one pick.
+
+    Where the selection is not named, bets on an event are one pick if nothing else tells them apart.
+    """
+    unnamed = pl.col("selection").is_null() if "selection" in bets.columns else pl.lit(True)
+    stand_ins = [pl.when(unnamed).then(column).alias(f"unnamed_{column}") for column in ("odds", "wins")]
+    return [pl.col(column) for column in PICK if column in bets.columns] + stand_ins
+
+
+def pick_shares(bets: pl.DataFrame) -> pl.Series | None:
+    """Each row's share of its pick, or None where no pick is repeated."""
+    if "event" not in bets.columns:
+        return None
+    counts = pl.col("event").is_not_null() & (pl.col("bets") > 0)
+    copies = bets.select(pl.when(counts).then(counts.sum().over(pick_key(bets))).otherwise(1)).to_series()
+    return 1 / copies if (copies > 1).any() else None

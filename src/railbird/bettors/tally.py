@@ -1,0 +1,109 @@
+"""A bucket of bettors' bets, summed into all that ranking needs. Buckets' tallies join into one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Self, cast
+
+import numpy as np
+import polars as pl
+
+from railbird.arrays import Floats, Ints
+from railbird.bettors.closing import closing_sums
+from railbird.bettors.records import Records
+from railbird.bettors.scope import Scope, pick_shares
+from railbird.bettors.threads import each
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    # A row for each bettor, or for each slice of each: who they are and their sums.
+    totals: pl.DataFrame
+    # Every bet as listed; and with each pick counted once and faded with age, which may be the same object.
+    listed: Records
+    evidence: Records
+    # The day from which ages are counted, under a half-life.
+    today: date | None
+    # Bets that repeat another, and bets outside the dates asked for.
+    repeats: float
+    outside: float
+
+    @classmethod
+    def of(cls, bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> Self:
+        """From all the bets of `people`, whose rows the column `bettor` numbers."""
+        inside = scope.within(bets)
+        row, totals = _rows(inside, people, scope)
+
+        def total(values: pl.Series) -> Floats:
+            sums = np.zeros(len(totals))
+            np.add.at(sums, row, _floats(values))
+            return sums
+
+        shares = pick_shares(inside)
+        columns = [*inside.select("bets", "wins", "staked", "profit"), *closing_sums(inside, shares)]
+        sums = each(total, columns, rows=len(inside))
+        totals = totals.with_columns(pl.Series(c.name, s) for c, s in zip(columns, sums, strict=True))
+
+        odds = _floats(inside["odds"])
+        listed = evidence = Records.of(row, odds, _floats(inside["bets"]), totals["wins"].to_numpy())
+        today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
+        weights = _faded(shares, inside, today, scope)
+        if weights is not None:
+            evidence = Records.of(
+                row, odds, _floats(inside["bets"] * weights), total(inside["wins"] * weights)
+            )
+        return cls(
+            totals=totals,
+            listed=listed,
+            evidence=evidence,
+            today=today,
+            repeats=0.0 if shares is None else float((inside["bets"] * (1 - shares)).sum()),
+            outside=0.0 if inside is bets else float(bets["bets"].sum()) - float(inside["bets"].sum()),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Tally"], scope: Scope) -> "Tally":
+        """The tally of all the buckets together."""
+        if len(parts) == 1:
+            return parts[0]
+        today = max((part.today for part in parts if part.today), default=None)
+        listed = evidence = Records.joined([part.listed for part in parts])
+        if any(part.evidence is not part.listed for part in parts):
+            ages = [(today - part.today).days if today and part.today else 0 for part in parts]
+            fading = [0.5 ** (age * scope.halvings_a_day()) for age in ages]
+            evidence = Records.joined(
+                [part.evidence.scaled(by) for part, by in zip(parts, fading, strict=True)]
+            )
+        return cls(
+            totals=pl.concat([part.totals for part in parts], how="diagonal"),
+            listed=listed,
+            evidence=evidence,
+            today=today,
+            repeats=sum(part.repeats for part in parts),
+            outside=sum(part.outside for part in parts),
+        )
+
+
+def _floats(values: pl.Series) -> Floats:
+    return values.cast(pl.Float64).to_numpy()
+
+
+def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[Ints, pl.DataFrame]:
+    """Each bet's row of the table, and who each row is. Slices and dates drop the rows they leave empty."""
+    if not (scope.by or scope.since or scope.as_of):
+        return bets["bettor"].cast(pl.UInt32).to_numpy().view(np.int32), people
+    keys = bets.select("bettor", *([scope.slice().alias("slice")] if scope.by else []))
+    rows = keys.unique().sort(keys.columns).with_row_index("row")
+    row = keys.join(rows, on=keys.columns, how="left", maintain_order="left")["row"]
+    return row.to_numpy().view(np.int32), people[rows["bettor"]].hstack(rows.drop("row", "bettor"))
+
+
+def _faded(
+    shares: pl.Series | None, bets: pl.DataFrame, today: date | None, scope: Scope
+) -> pl.Series | None:
+    """Each bet's weight as evidence, or None where all count in full. No weight is above 1."""
+    if today is None:
+        return shares
+    age = (pl.lit(today) - pl.col("date")).dt.total_days()
+    fading = bets.select(0.5 ** (age * scope.halvings_a_day())).to_series()
+    return fading if shares is None else fading * shares

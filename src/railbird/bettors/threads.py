@@ -1,0 +1,42 @@
+"""Independent blocks of array work, shared among the cores."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import TypeVar
+
+import polars as pl
+from threadpoolctl import ThreadpoolController
+
+Block = TypeVar("Block")
+Answer = TypeVar("Answer")
+
+# Bettors in a block: few enough for its arrays to stay in the processor's cache.
+BLOCK = 2048
+
+
+_libraries = cache(ThreadpoolController)
+
+
+def without_blas_threads() -> AbstractContextManager[object]:
+    """On small products, BLAS's own threads wait for each other far longer than they work."""
+    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
+    return limit
+
+
+def each(work: Callable[[Block], Answer], blocks: Sequence[Block], *, rows: int) -> list[Answer]:
+    """The work's answer for each block, in order. `rows` is the size of the whole job."""
+    if rows <= 4 * BLOCK or pl.thread_pool_size() == 1:
+        return [work(block) for block in blocks]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return list(pool.map(work, blocks))
+
+
+def spans(length: int, size: int = BLOCK) -> list[slice]:
+    """Consecutive slices that cover a length.
+
+    >>> spans(5, 3)
+    [slice(0, 3, None), slice(3, 6, None)]
+    """
+    return [slice(start, start + size) for start in range(0, length, size)]

@@ -1,0 +1,219 @@
+"""A league table, or one bettor in detail."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from railbird.api.bettors import Ranking
+from railbird.bettors.verdicts import Verdict
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Facts, Grid, Style, View
+
+Row = Mapping[str, Any]
+
+NAMED = 3
+# Closing prices that add up to less than this have no margin worth the name.
+FAIR_BOOK = 1.01
+
+
+def view(result: Ranking) -> View:
+    summary, table = result.summary, result.table
+    # A file of one bettor is that bettor in detail.
+    name = summary["bettor"] or (table["bettor"][0] if summary["bettors"] == 1 else None)
+    own = table.filter(bettor=name) if name else table
+    if name and not summary["by"]:
+        row = own.row(0, named=True)
+        sections: list[Grid | Facts] = [_detail(row, summary)]
+        answer = _answer_for_one(row, summary)
+    else:
+        sections, answer = list(_league(own, summary)), _answer_for_all(own, summary)
+    if name and len(own) < len(table):
+        sections.append(_rivals(table, name, summary))
+    return View(
+        title=f"Skill or luck: {name}" if name else "Bettors, ranked by skill",
+        answer=answer,
+        sections=tuple(sections),
+        notes=(*summary["notes"], *_notes_on_bets(result), *_notes_on_skill(result)),
+        assumptions=tuple(_assumptions(summary)),
+    )
+
+
+def _who(summary: Row) -> list[Column]:
+    slices = [Column("slice", summary["by"].capitalize())] if summary["by"] else []
+    return [*slices, Column("rank", "#", Style.COUNT), Column("bettor", "Bettor")]
+
+
+def _league(table: pl.DataFrame, summary: Row) -> Iterator[Grid]:
+    skill = (
+        Column("bets", "Bets", Style.COUNT),
+        Column("roi", "ROI", Style.RETURN),
+        Column("skill", "Skill", Style.SIGNED),
+        Column("p_edge", "P(edge)", Style.PERCENT),
+        Column("verdict", "Verdict"),
+        Column("insight", "Insight", Style.SIGNED, optional=True),
+        Column("p_best", "P(best)", Style.PERCENT, optional=True),
+        Column("profit", "Profit", Style.PROFIT, optional=True),
+        Column("skill_low", "Low", Style.SIGNED, optional=True),
+        Column("skill_high", "High", Style.SIGNED, optional=True),
+    )
+    yield Grid("", table, (*_who(summary), *skill))
+
+    net = bool(summary["commission"])
+    keys = ("net_return", "net_low", "net_high") if net else ("expected_return", "return_low", "return_high")
+    money = (
+        Column("usual_odds", "Odds", Style.ODDS),
+        *_estimate(keys, "Return"),
+        Column("bets_to_settle", "Bets to settle", Style.COUNT, optional=True),
+    )
+    after = f", after {_share(summary['commission'])} commission" if net else ""
+    yield Grid(f"Expected return at each bettor's usual odds{after}", table, (*_who(summary), *money))
+
+    if "clv" in table.columns:
+        value = (
+            Column("clv_bets", "Picks", Style.COUNT),
+            *_estimate(("clv", "clv_low", "clv_high"), "Value"),
+        )
+        yield Grid("Closing-line value", table.drop_nulls("clv"), (*_who(summary), *value))
+
+
+def _estimate(keys: tuple[str, str, str], heading: str) -> list[Column]:
+    headings = (heading, "95% from", "to")
+    return [Column(key, text, Style.RETURN) for key, text in zip(keys, headings, strict=True)]
+
+
+def _rivals(table: pl.DataFrame, name: str, summary: Row) -> Grid:
+    columns = (
+        Column("bets", "Bets", Style.COUNT),
+        Column("skill", "Skill", Style.SIGNED),
+        Column("verdict", "Verdict"),
+        Column("p_better", "P(better)", Style.PERCENT),
+    )
+    return Grid(f"Near rivals, and the chance that {name} is better", table, (*_who(summary), *columns))
+
+
+def _detail(row: Row, summary: Row) -> Facts:
+    money = [written(row["profit"], Style.PROFIT), written(row["staked"], Style.MONEY)]
+    items = {
+        "Record": f"{written(row['wins'], Style.COUNT)} won of {counted(row['bets'], 'bet')}",
+        "Profit": f"{money[0]} on {money[1]} staked, ROI {written(row['roi'], Style.RETURN)}",
+        "Skill": _ranged(row, ("skill", "skill_low", "skill_high"), Style.SIGNED),
+        "Published insight": written(row["insight"], Style.SIGNED),
+        "Chance of an edge": written(row["p_edge"], Style.PERCENT),
+    }
+    if summary["bettors"] > 1:
+        best = written(row["p_best"], Style.PERCENT)
+        items["Rank"] = f"{row['rank']:,} of {summary['bettors']:,}; chance of being the best {best}"
+    if row["usual_odds"]:
+        items["Usual odds"] = written(row["usual_odds"], Style.ODDS)
+        items["Expected return"] = _ranged(row, ("expected_return", "return_low", "return_high"))
+    if row.get("net_return") is not None:
+        items["After commission"] = _ranged(row, ("net_return", "net_low", "net_high"))
+    if row.get("clv") is not None:
+        items["Closing-line value"] = _ranged(row, ("clv", "clv_low", "clv_high"))
+    return Facts("", (*items.items(), ("Verdict", row["verdict"])))
+
+
+def _ranged(row: Row, keys: tuple[str, str, str], style: Style = Style.RETURN) -> str:
+    middle, low, high = (written(row[key], style) for key in keys)
+    return middle if row[keys[1]] is None else f"{middle} (95%: {low} to {high})"
+
+
+def _share(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def _label(row: Row) -> str:
+    return f"{row['bettor']} ({row['slice']})" if "slice" in row else str(row["bettor"])
+
+
+def _answer_for_one(row: Row, summary: Row) -> str:
+    who = "This record" if summary["bettors"] == 1 else f"{row['bettor']}'s record"
+    if row["verdict"] == Verdict.UNPROVEN:
+        return f"{who} could be luck: it proves neither an edge nor the lack of one. {_settling(row)}".strip()
+    meaning = "too good to be luck" if row["verdict"] == Verdict.EDGE else "too poor to be bad luck"
+    return f"{who} is {meaning}. {_worth(row, 'It')}"
+
+
+def _answer_for_all(table: pl.DataFrame, summary: Row) -> str:
+    edges = table.filter(verdict=Verdict.EDGE.value).sort("skill", descending=True, maintain_order=True)
+    losing = (table["verdict"] == Verdict.LOSING.value).sum()
+    losers = f" {counted(losing, 'record is', 'records are')} too poor to be bad luck." if losing else ""
+    if edges.is_empty():
+        first = table.row(table["skill"].arg_max() or 0, named=True)
+        alike = summary["separated"] is False and len(table) > 1
+        opening = "No record proves an edge" + (", and nothing separates them" if alike else "")
+        return f"{opening}. {_label(first)} is first, but that could be luck.{losers}"
+    names = [_label(row) for row in edges.head(NAMED).iter_rows(named=True)]
+    names += [counted(len(edges) - NAMED, "other")] if len(edges) > NAMED else []
+    listed = f"{names[0]} has" if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]} have"
+    worth = _worth(edges.row(0, named=True), "It" if len(edges) == 1 else "The best")
+    return f"{listed} an edge that luck does not explain. {worth}{losers}"
+
+
+def _worth(row: Row, subject: str) -> str:
+    odds = written(row["usual_odds"], Style.ODDS)
+    if "net_return" not in row:
+        figure = _ranged(row, ("expected_return", "return_low", "return_high"))
+        return f"{subject} is worth {figure} of each stake at odds near {odds}, before any commission."
+    doubt = row["verdict"] == Verdict.EDGE and row["net_low"] <= 0
+    figure = _ranged(row, ("net_return", "net_low", "net_high"))
+    ending = ", so it may not pay." if doubt else "."
+    return f"{subject} is worth {figure} of each stake at odds near {odds}, after commission{ending}"
+
+
+def _settling(row: Row) -> str:
+    if row["bets_to_settle"]:
+        return (
+            f"If the estimate of skill is right, about {row['bets_to_settle']:,} more bets would settle it."
+        )
+    return "It is so near break-even that a million more bets might not settle it." if row["picks"] else ""
+
+
+def _notes_on_bets(result: Ranking) -> Iterator[str]:
+    summary, table = result.summary, result.table
+    if repeats := summary["repeated_bets"]:
+        yield f"{counted(repeats, 'bet repeats', 'bets repeat')} an earlier pick. Skill counts each pick once."
+    if outside := summary["bets_outside_dates"]:
+        yield f"{counted(outside, 'bet is', 'bets are')} outside the dates asked for."
+    if summary["half_life_days"]:
+        age = counted(summary["half_life_days"], "day")
+        yield f"In skill, a bet counts for half once it is {age} old on {summary['as_of']}."
+    if table["unreadable"].sum():
+        yield "Bets that could not be read are left out, and a verdict must hold whichever way they went."
+
+
+def _notes_on_skill(result: Ranking) -> Iterator[str]:
+    summary = result.summary
+    yield "Skill is the gain over the odds taken, in log-odds: 0 breaks even."
+    if summary["prior_sd"]:
+        yield f"The prior is fixed at sd {summary['prior_sd']:g}. Real spreads of skill are near 0.1."
+    elif summary["rows"] > 1:
+        spread = _ranged(summary, ("spread", "spread_low", "spread_high"), Style.NUMBER)
+        yield f"The spread of skill in this field, outsiders apart, is {spread}."
+    if summary["by"]:
+        yield f"Verdicts allow for looking at all {counted(summary['rows'], 'row')} of the sliced table."
+    if "clv" in result.table.columns:
+        yield _margin(summary["closing_book"])
+
+
+def _margin(book: float | None) -> str:
+    if book is None:
+        return (
+            "A bookmaker's closing prices still hold the margin. Unless these are an exchange's or had it "
+            "removed, closing-line value is too high by that margin, often 2 to 5 points."
+        )
+    opening = f"The closing prices of a market add up to {written(book, Style.PERCENT)}"
+    if book < FAIR_BOOK:
+        return f"{opening}, so they hold no margin to speak of."
+    return f"{opening}, so they still hold the margin: closing-line value under {book - 1:+.1%} is no edge."
+
+
+def _assumptions(summary: Row) -> Iterator[str]:
+    yield "A bettor has one level of skill at all odds and stakes, and different picks are independent."
+    yield "The history is complete: no losing bet was left out, and the file was not chosen for its results."
+    yield "A verdict needs a 95% interval clear of 0, and a record that stands out among all the table's rows."
+    if not summary["prior_sd"]:
+        yield "The prior is learned from these bettors. A field that wins together never lifts it above 0."
+    if summary["since"] or summary["as_of"]:
+        yield f"Bets count from {summary['since'] or 'the first day'} to {summary['as_of'] or 'the last day'}."
