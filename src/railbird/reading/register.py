@@ -38,7 +38,7 @@ class Register:
         ids, earlier = (self._by_id if same_system else {}), self._count
         numbers = []
         for given, name, country in entries:
-            number = ids[given][0] if given in ids else self._named(name, country)
+            number = ids[given][0] if given in ids else self._named(name, country, earlier)
             # Two horses of one name are told apart by a system of ids that knows them both.
             namesake = given and given not in ids and number and (same_system or number > earlier)
             if not number or namesake:
@@ -56,11 +56,12 @@ class Register:
         """Whether an id has the same name as before, or else stands alone in one of the two files."""
         return len({name, self._by_id[given][1]} - {name_parts(given)[0]}) < 2
 
-    def _named(self, name: str, country: str) -> int | None:
+    def _named(self, name: str, country: str, earlier: int) -> int | None:
+        """A name with no country is its latest bearer, in an earlier file if there is one."""
         countries = self._by_name.get(name, {})
-        return countries.get(country) or (
-            countries.get("") if country else next(reversed(countries.values()), None)
-        )
+        if country or "" in countries:
+            return countries.get(country) or countries.get("")
+        return max(countries.values(), key=lambda number: (number <= earlier, number), default=None)
 
     def _enter(self, name: str, country: str, number: int) -> None:
         countries = self._by_name.setdefault(name, {})

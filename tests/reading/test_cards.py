@@ -1,0 +1,85 @@
+import pytest
+
+from railbird import InputError
+from railbird.reading.cards import read_card
+from railbird.reading.sources import Upload
+
+CAREER = ("times_placed", "times_unplaced", "wins", "seconds")
+HISTORY = {"date": ["2025-01-01"] * 2, "race": [1, 1], "horse": ["Azamaara (IRE)", "O'Dea"], "pos": [1, 2]}
+
+
+def read(text, *history, **options):
+    return read_card(Upload("card.csv", text.encode()), *history, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Horse,Runs,Win,Place,Show\na,23,7,5,2",
+        "horse,starts,1st,2nd,3rd\na,23,7,5,2",
+        "horse,record\na,23: 7-5-2",
+        "horse,record\na,7-5-2-23",
+        "horse,career\na,23-7-5-2",
+        "horse,form\na,23: 7-5-2",
+    ],
+)
+def test_one_record_in_many_spellings(text):
+    assert read(text).runners.select(CAREER).row(0) == (14, 9, 7, 5)
+
+
+def test_an_empty_count_is_none_but_an_empty_record_is_unknown():
+    runners = read("horse,runs,wins,seconds,thirds\na,4,,1,\nb,,,,").runners
+    assert runners.select(CAREER).rows() == [(1, 3, 0, 1), (None,) * 4]
+
+
+@pytest.mark.parametrize(
+    ("form", "finishes"),
+    [("/31P-2", (2, 10, 1, 3, None)), ("14067-", (7, 6, 10, 4, 1)), ("3/12/WV/1/PU", (3, 12, 1, 10, None))],
+)
+def test_form_is_read_latest_first(form, finishes):
+    assert read(f"horse,form\na,{form}").runners.select(f"finish_{n}" for n in range(1, 6)).row(0) == finishes
+
+
+def test_non_runners_are_reported_and_leave_the_field():
+    card = read("race,horse,odds\n1,a,2/1\n,b,NR\n,c,3/1\n,d,4/1\n,e,5/1\n2,f,1.0")
+    assert card.runners.select("race", "places_paid").rows() == [("1", 1)] * 4 + [("2", 1)]
+    assert [(row["line"], row["reason"]) for row in card.skipped] == [(3, "b is a non-runner")]
+
+
+def test_names_match_across_files():
+    card = read("horse\nazamaara\n2. O’DEA (GB)\nAzamaara (FR)", HISTORY)
+    assert card.runners["identity"].to_list() == [*card.history["identity"], 3]
+
+
+def test_columns_are_named_for_either_file():
+    history = {"When": HISTORY["date"], "race": [1, 1], "horse": ["a", "b"], "Came": [1, 2]}
+    with pytest.raises(InputError, match=r"--column history\.date="):
+        read("horse\na", history)
+    card = read("Nag\na", history, column={"horse": "Nag", "history.date": "When", "position": "Came"})
+    assert card.history["won"].to_list() == [True, False]
+
+
+def test_the_cards_format_of_odds_is_not_forced_on_the_history():
+    card = read("horse,odds\na,150\nb,200", HISTORY | {"odds": ["1.5", "101"]}, odds_format="american")
+    assert (card.runners["win_odds"].to_list(), card.history["win_odds"].to_list()) == ([2.5, 3], [1.5, 101])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("horse,runs,wins,seconds,thirds\na,3,2,1,1", 'line 2: runs "3" is fewer than'),
+        ("horse,runs,wins,seconds,thirds\na,3,-1,1,1", 'line 2: wins "-1"'),
+        ("horse,runs,wins\na,3,1", "no seconds column"),
+        ("horse,placed,unplaced,days_since_placed\na,3,1,-4", 'days_since_placed "-4"'),
+        ("horse,record\na,3: 2-1-1", "more wins, seconds and thirds than starts"),
+        ("horse,form\na,great", 'form "great"'),
+        ("horse,odds\na,2.5\nA,3.5", 'line 3: horse "A" is in its race twice'),
+        ("horse,odds\na,2.5\nb,0.5", 'line 3: odds "0.5"'),
+        ("horse,odds\na,NR", "every horse is a non-runner"),
+        ("horse,colour\na,bay", "no runs column"),
+        ("horse,odds\n" + "".join(f"h{n},9.5\n" for n in range(201)), "limit of 200 runners"),
+    ],
+)
+def test_refusals(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
