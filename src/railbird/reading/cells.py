@@ -28,7 +28,7 @@ def tidied(text: pl.Series) -> pl.Series:
     """
     bare = pl.first().str.strip_chars(" \t\r\n\xa0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff")
     bare = bare.str.replace(r"""(?s)^(?:'([=+@\t\r-].*)|="(.*)")$""", "${1}${2}")
-    return text.to_frame().select(bare.replace("", None)).to_series()
+    return text.to_frame().select(bare.str.normalize("NFC").replace("", None)).to_series()
 
 
 def where(

@@ -7,25 +7,26 @@ import polars as pl
 from railbird.reading.cells import Cells, tidied
 from railbird.reading.headings import Header
 
-BLANK, HEADER, TOTAL, NOTE = "blank", "repeated header", "totals", "note"
+BLANK, HEADER, OTHER_HEADER, TOTAL, NOTE = "blank", "repeated header", "other header", "totals", "note"
 
-_TOTAL = r"(?:(?:grand|sub|running)[ -]?)?(?:totals?|total[et]|totaal|totais|sum|summ?[ae]|som+a|gesamt|suma|average|avg|overall)"
+_TOTAL = (
+    r"(?:(?:grand|sub|running)[ -]?)?"
+    r"(?:totals?|total[et]|totaal|totais|sum|summ?[ae]|som+a|gesamt|suma|average|avg|overall)"
+)
 # "Total" is also a kind of bet.
 _MAY_SAY_TOTAL = ("market", "selection", "bet_type", "bet")
 # A totals row with every cell filled is believed only this near the end.
 _FOOT_ROWS = 5
 
 
-def clutter_in(
-    rows: pl.DataFrame, header: Header, required: Sequence[str], key: str, cells: Cells
-) -> pl.DataFrame:
+def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cells: Cells) -> pl.DataFrame:
     """The place (`row`) and `kind` of each row that is not data.
 
-    Only the last rows, and those whose `key` column is blank or repeats its heading, are looked at.
+    Only the last rows, and those whose one of these `cells` is blank or holds a heading, are looked at.
     """
     suspect = cells.blank
     if cells.values.dtype == pl.String:
-        suspect = suspect | cells.rows_where(cells.filled == header.headings[int(key)].lower())
+        suspect = suspect | cells.rows_where(cells.filled.is_in(_lowered(header)))
     foot = max(rows.height - _FOOT_ROWS, 0)
     places = pl.concat(
         [suspect.head(foot).arg_true(), pl.int_range(foot, rows.height, dtype=pl.UInt32, eager=True)]
@@ -35,16 +36,21 @@ def clutter_in(
     return text.select("row", kind=_kind(names, header, required, foot)).drop_nulls()
 
 
+def _lowered(header: Header) -> list[str]:
+    return [heading.lower() for heading in header.headings if heading]
+
+
 def _lower(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String:
-        cells = Cells.coded(column)
-        return cells.spread(cells.filled).alias(column.name)
+        known = (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null()
+        return known.replace_strict({True: "0"}, default=None)
     return tidied(column).str.to_lowercase().str.replace(r"^[-=_:]+$", "").replace("", None)
 
 
 def _kind(names: Sequence[str], header: Header, required: Sequence[str], foot: int) -> pl.Expr:
     filled = pl.sum_horizontal(pl.col(names).is_not_null())
     echoes = pl.sum_horizontal(pl.col(name) == header.headings[int(name)].lower() for name in names)
+    headings = pl.sum_horizontal(pl.col(names).is_in(_lowered(header)))
     lacking = pl.any_horizontal(False, *(pl.col(name).is_null() for name in required))
     at_foot = pl.col("row") >= foot
     betting = {str(header.positions[role]) for role in _MAY_SAY_TOTAL if role in header.positions}
@@ -62,6 +68,8 @@ def _kind(names: Sequence[str], header: Header, required: Sequence[str], foot: i
     return (
         pl.when(filled == 0)
         .then(pl.lit(BLANK))
+        .when(headings >= echoes + 2, 2 * headings > filled)
+        .then(pl.lit(OTHER_HEADER))
         .when(echoes >= min(2, len(names)), 2 * echoes > filled)
         .then(pl.lit(HEADER))
         .when(total)

@@ -50,7 +50,7 @@ def blocks(file: File, size: int) -> Iterator[bytes]:
 
 def delimited_grids(file: File, start: str) -> list[Grid]:
     """The text split at each separator that it might have. The headings then show which is right."""
-    if "\0" in start:
+    if start.count("\0") > len(start) / 300 + 1:
         raise InputError("this is not a table in any known form. Save it as CSV or xlsx.", file=file.name)
     declared = re.match(r'"?sep=([ -~\t])', start, re.IGNORECASE)
     separators = [declared[1]] if declared else [each for each in SEPARATORS if each in start] or [","]
@@ -72,9 +72,8 @@ def _grid(file: File, start: str, separator: str) -> Grid:
         cells, _, line = rows[header]
         above = line - 1
         for block in blocks(file, BLOCK_BYTES):
-            if above:
-                block, above = _below(block, above), 0
-            batch, line = _parsed(block, separator, len(cells), positions, file.name, line)
+            batch, line = _parsed(block, above, separator, len(cells), positions, file.name, line)
+            above = 0
             yield batch
 
     return Grid(
@@ -84,13 +83,6 @@ def _grid(file: File, start: str, separator: str) -> Grid:
         batches=batches,
         usual_mark="." if separator == "," else None,
     )
-
-
-def _below(block: bytes, lines: int) -> bytes:
-    stream = io.BytesIO(block)
-    for _ in range(lines):
-        stream.readline()
-    return stream.read()
 
 
 def _rows(text: str, separator: str, file: str, first: int) -> Iterator[tuple[list[str], int, int]]:
@@ -109,9 +101,9 @@ def _rows(text: str, separator: str, file: str, first: int) -> Iterator[tuple[li
 
 
 def _parsed(
-    block: bytes, separator: str, width: int, positions: Sequence[int], file: str, first: int
+    block: bytes, above: int, separator: str, width: int, positions: Sequence[int], file: str, first: int
 ) -> tuple[pl.DataFrame, int]:
-    """A block's rows, and the line that follows them."""
+    """A block's rows from below its first lines, and the line that follows them."""
     names = [*map(str, range(width)), OVERFLOW]
     wanted = [*map(str, positions), OVERFLOW]
     split = partial(
@@ -125,9 +117,11 @@ def _parsed(
         raise_if_empty=False,
     )
     if b'"' not in block or _plainly_quoted(block, separator):
-        rows = split(block).select(wanted).collect()
+        rows = split(block, skip_lines=above).select(wanted).collect()
         return numbered(rows, first), first + rows.height
-    tidy, lines, following = _requoted(block.decode(), separator, width, file, first)
+    tidy, lines, following = _requoted(
+        "".join(block.decode().split("\n", above)[above:]), separator, width, file, first
+    )
     return split(tidy).select(wanted).collect().with_columns(pl.Series(LINE, lines, pl.UInt32)), following
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -94,7 +95,7 @@ def _column(values: Any) -> pl.Series:
 
 def json_grids(file: File) -> list[Grid]:
     """Each list of records in a JSON or JSON Lines file, however deep, as if it were a sheet."""
-    documents = _documents(utf8(file.whole()).decode(), file.name)
+    documents = _documents(utf8(file.whole(limits.JSON_BYTES)).decode(), file.name)
     found: dict[str, list[Mapping[str, Any]]] = {}
     for path, records in _record_lists(documents[0] if len(documents) == 1 else documents, ""):
         found.setdefault(path, []).extend(records)
@@ -103,7 +104,8 @@ def json_grids(file: File) -> list[Grid]:
             'there is no list of rows in this JSON. Give [{"odds": 2.5, ...}, ...].', file=file.name
         )
     return [
-        _grid(_tabled(records, file.name), file.name, "JSON", path or None) for path, records in found.items()
+        _grid(pl.DataFrame(list(_columns(records, file.name))), file.name, "JSON", path or None)
+        for path, records in found.items()
     ]
 
 
@@ -156,16 +158,16 @@ def _is_cell(value: Any) -> bool:
     return not isinstance(value, dict | list)
 
 
-def _flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str | None]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, None if value is None else str(value)
-
-
-def _tabled(records: list[Mapping[str, Any]], file: str) -> pl.DataFrame:
-    rows = [dict(_flat(record)) for record in records]
-    names = dict.fromkeys(name for row in rows for name in row)
+def _columns(records: Sequence[Mapping[str, Any]], file: str, prefix: str = "") -> Iterator[pl.Series]:
+    """Each key as a column of text. The keys of an inner object follow its own, as in "price.decimal"."""
+    names = dict.fromkeys(chain.from_iterable(records))
     check_width(len(names), file)
-    return pl.DataFrame([pl.Series(name, [row.get(name) for row in rows], pl.String) for name in names])
+    for name in names:
+        values = [record.get(name) for record in records]
+        kinds = set(map(type, values)) - {type(None)}
+        if kinds == {dict}:
+            yield from _columns([value or {} for value in values], file, f"{prefix}{name}.")
+        elif kinds <= {str}:
+            yield pl.Series(prefix + name, values, pl.String)
+        else:
+            yield pl.Series(prefix + name, [None if value is None else str(value) for value in values])

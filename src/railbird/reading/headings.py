@@ -147,7 +147,8 @@ def _main_columns(grid: Grid, row: int, known: set[str]) -> list[int]:
         return [position for block in blocks for position in block]
 
     def depth(block: list[int]) -> int:
-        return max(len(_sample(grid, row, position)) for position in block)
+        named = [position for position in block if not known.isdisjoint(_keys(headings[position]))]
+        return max(len(_sample(grid, row, position)) for position in named or block)
 
     main = max(
         blocks, key=lambda block: (sum(not known.isdisjoint(_keys(headings[p])) for p in block), depth(block))

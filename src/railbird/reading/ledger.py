@@ -116,7 +116,7 @@ class _Account:
             names = replace(names, codes=names.codes.filter(named) if names.codes is not None else None)
             rows = rows.filter(named)
         rows = rows.with_columns(bettor=self.roster.codes(names))
-        self.unreadable = np.pad(self.unreadable, (0, self.roster.size - len(self.unreadable)))
+        self.unreadable = np.pad(self.unreadable, (0, len(self.roster.keys) - len(self.unreadable)))
         if unreadable.any():
             lost = rows.filter(~IN_PLAY)
             weights = (
@@ -146,10 +146,10 @@ class _Account:
         found = list(table.skipped)
         if entries.reasons:
             reasons = pl.concat(entries.reasons).sort(LINE)
-            faults = reasons.filter(~pl.col("reason").str.starts_with("an each-way"))
+            faults = reasons.filter("fault")
             if self.first_fault is None and faults.height:
                 self.first_fault = Skipped(file=table.file, line=faults[LINE][0], reason=faults["reason"][0])
-            room = reasons.head(limits.LISTED_ROWS - len(self.skipped))
+            room = reasons.drop("fault").head(limits.LISTED_ROWS - len(self.skipped))
             found += [Skipped(file=table.file, line=line, reason=reason) for line, reason in room.rows()]
         self.skipped += sorted(found, key=lambda row: row["line"])[: limits.LISTED_ROWS - len(self.skipped)]
         if len(self.skipped) == limits.LISTED_ROWS:

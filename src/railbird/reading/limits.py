@@ -12,6 +12,7 @@ HEAD_ROWS = 200
 # CSV and Parquet are read in batches. Workbooks, JSON and UTF-16 text must be held whole.
 STREAMED_BYTES = 256 * GIGABYTE
 WHOLE_BYTES = GIGABYTE
+JSON_BYTES = 256 * MEGABYTE
 WORKBOOK_CELLS = 100_000_000
 # Tables compress 5 to 30 times. Past the allowance, a higher ratio marks a file that is not one.
 UNPACKED_RATIO = 200

@@ -33,7 +33,7 @@ def mark_among(cells: Iterable[str]) -> set[str]:
 def _bare(text: pl.Series) -> pl.Series:
     bare = (
         pl.first()
-        .str.replace_all("[−–—]", "-")
+        .str.replace_many(list("−–—－＋．，０１２３４５６７８９"), list("----+.,0123456789"))
         .str.replace_all(r"([0-9])[\s'’]([0-9]{3})", "${1}${2}")
         .str.replace_all(r"([0-9])[\s'’]([0-9]{3})", "${1}${2}")
         .str.replace(

@@ -18,7 +18,7 @@ _HINTS: dict[OddsFormat, tuple[str, ...]] = {
     "fractional": ("fraction",),
     "decimal": ("dec", "bsp"),
 }
-_EXCEL_DATE = r"(?i)^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]+[-/.][0-9]+[-/.][0-9]{2}|[0-9]+[-. ]+[a-z]{3}|[a-z]{3}[- ][0-9])"
+_EXCEL_DATE = r"(?i)^(?:[0-9]+[-/.][0-9]+[-/.][0-9]{2}|[0-9]+[-. ]+[a-z]{3}|[a-z]{3}[- ][0-9]|[3-5][0-9]{4}$)"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,11 @@ class Prices:
         odd = values.is_not_null() & values.cast(pl.Float64, strict=False).is_null()
         evident = where(odd, values, _evident, nothing)
         bare = values.set(evident.is_not_null(), None).str.strip_chars("@x ")
-        return cls(evident, numbers(bare), values.str.starts_with("+").fill_null(False))
+        figures = numbers(bare)
+        if evident.count():
+            # Among fractions, this is the day number of one that a spreadsheet took for a date.
+            figures = figures.set(figures.is_between(36_000, 60_000).fill_null(False), None)
+        return cls(evident, figures, values.str.starts_with("+").fill_null(False))
 
     def decimal(self, written: OddsFormat, *, signed: bool = True) -> pl.Series:
         """Decimal odds with bare numbers in this format, and null for whatever is not a price above 1."""

@@ -75,14 +75,14 @@ class File:
             fix = "Give it as plain CSV or Parquet, in several files if need be."
             raise limits.too_large("its content", limit // limits.MEGABYTE, "MB", fix, file=self.name)
 
-    def whole(self) -> bytes:
+    def whole(self, limit: int = limits.WHOLE_BYTES) -> bytes:
         """Every byte, for the containers that cannot be read in part."""
-        self.check_unpacked(self.size, limits.WHOLE_BYTES)
+        self.check_unpacked(self.size, limit)
         pieces = []
         with self.opened() as stream:
             while piece := stream.read(16 * limits.MEGABYTE):
                 pieces.append(piece)
-                self.check_unpacked(stream.tell(), limits.WHOLE_BYTES)
+                self.check_unpacked(stream.tell(), limit)
         return b"".join(pieces)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from railbird.errors import InputError
 from railbird.odds.spellings import OddsFormat
 from railbird.reading import limits
 from railbird.reading.cells import Cells, DoubtError, where
-from railbird.reading.clutter import BLANK, HEADER, clutter_in
+from railbird.reading.clutter import BLANK, HEADER, OTHER_HEADER, clutter_in
 from railbird.reading.containers import grids_of, refusing_damage
 from railbird.reading.dates import parse_dates
 from railbird.reading.grid import LINE, OVERFLOW
@@ -239,13 +239,15 @@ class Table:
             return self
         key, *_ = required or roles
         names = [str(self.header.positions[role]) for role in required]
-        found = clutter_in(self.rows, self.header, names, str(self.header.positions[key]), self.cells(key))
+        found = clutter_in(self.rows, self.header, names, self.cells(key))
         if found.is_empty():
             return self
+        clutter = pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
+        if (line := clutter.filter(kind=OTHER_HEADER)[LINE].min()) is not None:
+            message = "the header comes again with its columns in another order. Give each table as a file."
+            raise InputError(message, file=self.file, line=cast(int, line))
         keep = pl.repeat(True, len(self), eager=True).scatter(found["row"], False)
-        return replace(
-            self.filter(keep), clutter=pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
-        )
+        return replace(self.filter(keep), clutter=clutter)
 
     def clutter_counts(self) -> dict[str, int]:
         return {
@@ -279,9 +281,9 @@ class Table:
         """Numbers by the column's decimal mark. In a `small` column, such as odds, 1.250 is not a thousand."""
 
         def settle(shown: set[str], doubtful: pl.Series) -> str | None:
-            if given := self.options.get("decimal_mark"):
-                if not small or given in shown or not shown:
-                    return given
+            given = self.options.get("decimal_mark")
+            if given and (not small or given in shown or not shown):
+                return given
             own = {mark for mark in ".," if doubtful.str.contains(mark, literal=True).any()}
             if small and values.str.contains("^[+-][0-9]").sum() > len(values) / 5 and not shown:
                 shown = {".", ","} - own

@@ -1,7 +1,9 @@
 """The sheets of xlsx, xls and ods files, with every cell as text."""
 
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 
 import fastexcel
@@ -18,18 +20,32 @@ def workbook_grids(file: File, only: str | None) -> list[Grid]:
     data = file.whole()
     try:
         if data.startswith(b"PK"):
-            file.check_unpacked(
-                sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()),
-                2 * limits.WHOLE_BYTES,
-            )
+            _check_size(zipfile.ZipFile(io.BytesIO(data)), file)
         book = fastexcel.read_excel(data)
         names = book.sheet_names if only is None else [named_sheet(book.sheet_names, only, file.name)]
         # Inferring types would blank a late "5/2" in a column of numbers.
         sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
         return [_grid(sheet, file.name) for sheet in sheets if only is not None or sheet.visible == "visible"]
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError):
         message = "this is not a workbook that can be opened. Unzip it, remove its password or save it again as xlsx."
         raise InputError(message, file=file.name) from None
+
+
+def _check_size(archive: zipfile.ZipFile, file: File) -> None:
+    """One stray cell in a far corner makes a sheet as large as its corners, so look before opening it."""
+    file.check_unpacked(sum(part.file_size for part in archive.infolist()), 2 * limits.WHOLE_BYTES)
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        with archive.open(name) as sheet:
+            corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+        if corner:
+            columns = sum(26**place * (letter - 64) for place, letter in enumerate(reversed(corner[1])))
+            _check_cells(columns * int(corner[2]), file.name)
+
+
+def _check_cells(cells: int, file: str) -> None:
+    if cells > limits.WORKBOOK_CELLS:
+        fix = "Delete any stray cell far from the table, or save it as CSV."
+        raise limits.too_large("a sheet", limits.WORKBOOK_CELLS, "cells", fix, file=file)
 
 
 def named_sheet(names: Sequence[str], wanted: str, file: str) -> str:
@@ -46,10 +62,7 @@ def named_sheet(names: Sequence[str], wanted: str, file: str) -> str:
 
 def _grid(sheet: fastexcel.ExcelSheet, file: str) -> Grid:
     check_width(sheet.width, file)
-    if sheet.width * sheet.total_height > limits.WORKBOOK_CELLS:
-        raise limits.too_large(
-            f'the sheet "{sheet.name}"', limits.WORKBOOK_CELLS, "cells", "Save it as CSV.", file=file
-        )
+    _check_cells(sheet.width * sheet.total_height, file)
     cells = sheet.to_polars()
 
     def batches(header: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:

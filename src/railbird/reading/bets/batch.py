@@ -36,6 +36,7 @@ def understood(table: Table) -> Entries:
     money.net_profits(entries)
     money.settle_by_money(entries)
     _settle_cash_outs(entries)
+    money.note_mismatch(entries)
     if not wins:
         results.check_losses_shown(entries, role)
     return entries
@@ -90,7 +91,8 @@ def _settle_cash_outs(entries: Entries) -> None:
     """A cash-out counts in profit only, so it needs an amount and no price."""
     cashed = is_any(Outcome.CASHED_OUT)
     if entries.get(cashed).any():
-        entries.mark(cashed & (NET.is_null() if "net" in entries else pl.lit(True)), Outcome.VOID)
+        unpaid = cashed & (NET.is_null() if "net" in entries else pl.lit(True))
+        entries.leave_out(unpaid, None, "cashed out for an amount that is not given.", Outcome.NOT_A_BET)
         entries.set(odds=pl.when(IN_PLAY).then(ODDS.fill_null(2.0)), risk=pl.col("risk").fill_null(0.0))
 
 

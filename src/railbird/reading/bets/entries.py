@@ -24,7 +24,7 @@ def is_any(*outcomes: Outcome) -> pl.Expr:
 
 @dataclass
 class Entries:
-    """What is known so far of each row of a table. No row is dropped: its `outcome` says what became of it."""
+    """What is known so far of each row. No row is dropped: its `outcome` says what became of it."""
 
     table: Table
     frame: pl.DataFrame
@@ -73,5 +73,5 @@ class Entries:
             cell = self.table.raw(role).gather(listed).cast(pl.String).str.strip_chars().str.head(60)
             found = found.with_columns(cell=cell.fill_null(""))
             reason = pl.format('{} "{}" {}', pl.lit(role), "cell", reason)
-        self.reasons.append(found.select(LINE, reason=reason))
+        self.reasons.append(found.select(LINE, reason=reason, fault=outcome is Outcome.UNREADABLE))
         self.mark(mask, outcome)

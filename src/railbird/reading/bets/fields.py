@@ -93,14 +93,15 @@ FIELDS = (
     Field(
         "bets",
         _each("number of bets, no of bets, num bets, n bets, bet count, total bets"),
-        _each("count, n, tips, picks, total"),
+        _each("count, n, tips, picks"),
         fits=are_figures,
     ),
     Field(
         "wins",
         _each("number of wins, no of wins, num wins, n wins, win count, total wins, winners, bets won"),
+        ["w"],
     ),
-    Field("losses", _each("lost, number of losses, losers, bets lost")),
+    Field("losses", _each("lost, number of losses, losers, bets lost"), ["l", "loss"]),
     Field(
         "bet_type",
         (),

@@ -74,7 +74,7 @@ LAYOUTS = (
     ),
     Platform(
         name="Betfair Hub tips",
-        signature=("BettingStrategy", "RESULT", "BSP", "PROFIT_BSP"),
+        signature=("BettingStrategy", "RESULT", "BSP"),
         columns={"odds": "BSP", "profit": "PROFIT_BSP", "side": "BettingStrategy", "closing_odds": ""},
         words={"-1": Outcome.UNKNOWN},
         result_is_selections=True,
@@ -147,6 +147,11 @@ LAYOUTS = (
         name="Polymarket history",
         signature=("marketName", "action", "usdcAmount", "tokenAmount"),
         refusal="it lists trades, and not which bets lost. Export the closed positions instead.",
+    ),
+    # Beside these headings, the player is an athlete and not a bettor.
+    *(
+        Platform(name="player props", signature=("Player", other), columns={"athlete": "Player"})
+        for other in ("Prop", "Prop type", "Stat", "Over/Under", "Opponent")
     ),
     # One price written twice is no rivalry.
     Platform(name="odds in two formats", signature=("Odds", "Decimal odds"), columns={"odds": "Decimal odds"}),

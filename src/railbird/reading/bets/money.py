@@ -20,10 +20,10 @@ def near(amount: pl.Expr, expected: pl.Expr, short: float = 0.0) -> pl.Expr:
 
 
 def amount_role(entries: Entries) -> str | None:
+    """The column that says what came of the stake: the profit, unless the returns are far more complete."""
     table = entries.table
-    role = next(
-        (role for role in ("profit", "returns") if role in table and not table.blank(role).all()), None
-    )
+    filled = {role: len(table) - table.blank(role).sum() for role in ("profit", "returns") if role in table}
+    role = next((role for role, rows in filled.items() if 2 * rows > max(filled.values())), None)
     return role or ("result" if result_is_money(table) else None)
 
 
@@ -141,6 +141,11 @@ def _net_of_amounts(entries: Entries) -> None:
             .otherwise(OUTCOME)
         )
         return
+    if "stake" in entries and entries.frame["stake"].has_nulls():
+        # A stake that is left blank among others can be worked back from what it won or lost.
+        won = pl.when(is_any(Outcome.WON), AMOUNT > 0).then(AMOUNT / (ODDS - (not gross)))
+        implied = pl.when(is_any(Outcome.LOST), AMOUNT < 0).then(-AMOUNT).otherwise(won)
+        entries.set(risk=pl.when(STAKE.is_null()).then(implied).fill_null(RISK))
     net = pl.when(AMOUNT >= 0).then(AMOUNT - RISK).otherwise(AMOUNT) if gross else AMOUNT
     lost = is_any(Outcome.LOST, Outcome.HALF_LOST)
     if not signed:
@@ -178,6 +183,19 @@ def settle_by_money(entries: Entries) -> None:
         problem = "is not what a win or a loss would pay at these odds. Give the row a result."
         entries.leave_out(unsure & NET.is_not_null(), amount_role(entries), problem)
     entries.leave_out(unsure, "result", "does not say whether the bet won. Write won, lost, void or open.")
+
+
+def note_mismatch(entries: Entries) -> None:
+    """Profits in money beside stakes in units, or beside none, make a nonsense of the return on stakes."""
+    if "net" not in entries or "bets" in entries or (role := amount_role(entries)) is None:
+        return
+    decided = is_any(Outcome.WON, Outcome.LOST) & NET.is_not_null()
+    if 2 * entries.count(decided & ~near(NET, RISK * (OUTCOME * ODDS - 1), COMMISSION)) > entries.count(
+        decided
+    ):
+        stakes = "these stakes" if "stake" in entries else "a stake of 1"
+        heading = entries.table.header.heading(role)
+        entries.notes.append(f'"{heading}" is not what {stakes} would win at these odds, so ROI may mislead.')
 
 
 def weighed(entries: Entries) -> list[pl.Expr]:

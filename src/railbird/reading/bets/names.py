@@ -1,11 +1,11 @@
-"""Bettors' names. Spellings that differ only in case or spacing are one person, with one code in every batch."""
+"""Names that differ only in case or spacing are one bettor, who has one code in every batch."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from railbird.reading.cells import Cells
+from railbird.reading.cells import Cells, where
 
 
 def name_key(name: pl.Expr) -> pl.Expr:
@@ -18,8 +18,18 @@ def name_key(name: pl.Expr) -> pl.Expr:
     return lower.str.replace_all(r"[\s\u200b\ufeff]", "").str.replace_all("ß", "ss", literal=True)
 
 
+def _keys(names: pl.Series) -> pl.Series:
+    return names.to_frame().select(name_key(pl.first())).to_series()
+
+
+def _numbered(texts: pl.Series, known: pl.Series) -> pl.Series:
+    """Each text's place among the known ones, which the others join in order of appearance."""
+    fresh = pl.Categorical(pl.Categories.random())
+    return pl.concat([known, texts], rechunk=True).cast(fresh).to_physical().slice(len(known))
+
+
 def _nobody() -> pl.DataFrame:
-    return pl.DataFrame(schema={"spelling": pl.String, "key": pl.String, "code": pl.UInt32})
+    return pl.DataFrame(schema={"spelling": pl.String, "code": pl.UInt32})
 
 
 @dataclass
@@ -27,7 +37,8 @@ class Roster:
     spellings: pl.DataFrame = field(default_factory=_nobody)
     # The rows seen with each spelling.
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
-    size: int = 0
+    # The `name_key` of each code.
+    keys: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
 
     def codes(self, cells: Cells) -> pl.Series:
         """Each row's bettor, from coded cells of which none is blank."""
@@ -39,29 +50,26 @@ class Roster:
             .with_row_index("value")
             .filter(counts > 0)
         )
-        self._admit(used.join(self.spellings, on="spelling", how="anti")["spelling"].unique())
-        used = used.join(self.spellings.with_row_index("place"), on="spelling")
+        places = self._places(used["spelling"])
         self.rows = np.pad(self.rows, (0, self.spellings.height - len(self.rows)))
-        np.add.at(self.rows, used["place"].to_numpy(), used["rows"].to_numpy())
-        if used["value"].equals(used["code"]):
+        np.add.at(self.rows, places.to_numpy(), used["rows"].to_numpy())
+        codes = self.spellings["code"].gather(places)
+        if codes.equals(used["value"]):
             return cells.codes
-        return cells.spread(pl.zeros(len(counts), pl.UInt32, eager=True).scatter(used["value"], used["code"]))
+        return cells.spread(pl.zeros(len(counts), pl.UInt32, eager=True).scatter(used["value"], codes))
 
-    def _admit(self, spellings: pl.Series) -> None:
-        if spellings.is_empty():
-            return
-        new = spellings.to_frame().with_columns(key=name_key(pl.col("spelling")))
-        known = self.spellings.select("key", "code").unique("key")
-        # Shorter first, so that ids keep their numerical order.
-        keys = (
-            new.select("key")
-            .unique()
-            .join(known, on="key", how="anti")
-            .sort(pl.col("key").str.len_bytes(), "key")
-        )
-        codes = pl.concat([known, keys.with_row_index("code", self.size).select("key", "code")])
-        self.spellings = pl.concat([self.spellings, new.join(codes, on="key")])
-        self.size += keys.height
+    def _places(self, spellings: pl.Series) -> pl.Series:
+        """Each spelling's row, after adding rows for those that are new."""
+        places = _numbered(spellings, self.spellings["spelling"])
+        new = spellings.filter((places >= self.spellings.height) & places.is_first_distinct())
+        if not new.is_empty():
+            keys = where(new.str.contains("[^0-9a-z]"), new, _keys, new)
+            codes = _numbered(keys, self.keys)
+            self.keys = pl.concat(
+                [self.keys, keys.filter((codes >= len(self.keys)) & codes.is_first_distinct())]
+            )
+            self.spellings = pl.concat([self.spellings, pl.DataFrame({"spelling": new, "code": codes})])
+        return places
 
     def tally(self) -> pl.DataFrame:
         return self.spellings.with_columns(rows=self.rows)

@@ -89,7 +89,9 @@ def _join(entries: Entries, keys: pl.Series, shared: pl.Series) -> None:
     _scatter(entries, rows.filter(copy).select("row", outcome=code(Outcome.DUPLICATE)))
     legs = rows.filter("parlay", ~copy)
     if legs.height:
-        _scatter(entries, legs.select("row", outcome=code(Outcome.LEG)))
+        if "parlay" not in entries:
+            entries.set(parlay=pl.lit(False))
+        _scatter(entries, legs.select("row", "parlay", outcome=code(Outcome.LEG)))
         _scatter(
             entries,
             _tickets(legs, entries.table).select(

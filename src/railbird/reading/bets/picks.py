@@ -15,7 +15,7 @@ ROLES = {
     "date": ("date",),
     "event": ("event", "market_id", "track"),
     "market": ("market", "market_id", "bet_type"),
-    "selection": ("selection",),
+    "selection": ("selection", "athlete"),
     "side": ("side",),
     "line": ("line",),
     "closing_odds": ("closing_odds",),
@@ -46,6 +46,9 @@ def picks(entries: Entries, want: Collection[str], need: Collection[str]) -> dic
         else:
             joined = pl.concat_str([table.text(role) for role in roles], separator=" ", ignore_nulls=True)
             found[name] = table.text(roles[0]) if len(roles) == 1 else entries.get(joined.replace("", None))
+    if "parlay" in entries and "event" in found:
+        # A parlay is not the same pick as its first leg.
+        found["event"] = found["event"].set(entries.frame["parlay"], None)
     return found
 
 

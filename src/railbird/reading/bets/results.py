@@ -31,8 +31,16 @@ def wins_role(table: Table) -> str | None:
     """The column that counts wins, if each row stands for many bets."""
     if "result" not in table:
         return "wins" if "wins" in table and ("bets" in table or "losses" in table) else None
-    counts = _means_won(table, "result") and ("bets" in table or "losses" in table) and "wins" not in table
-    return "result" if counts and are_figures(_sample(table, "result")) else None
+    # These headings may as well number the rows, or a parlay's legs.
+    counted = "bets" in table and plain(table.header.heading("bets")) not in ("n", "tips", "picks")
+    if _means_won(table, "result") and are_figures(_sample(table, "result")) and "wins" not in table:
+        return "result" if counted or "losses" in table else None
+    if counted and "wins" not in table:
+        bets = table.number("bets", strict=False).drop_nulls()
+        if (bets > 1).any() and not (bets.diff() > 0).all():
+            fix = "Give the wins in a column of their own, or pass --column bets= to count each row once."
+            table.refuse(table.number("bets", strict=False) > 1, "bets", f"stands beside one result. {fix}")
+    return None
 
 
 def result_role(table: Table) -> str | None:
@@ -165,13 +173,22 @@ def read_counts(entries: Entries, wins: str) -> None:
     """Rows that each stand for many bets at one price."""
     table = entries.table
     total = "bets" if "bets" in table else "losses"
-    for role in (total, wins):
-        count = table.number(role, strict=False)
-        entries.leave_out(count.is_null() | (count < 0), role, "must be a count, 0 or more. Correct it.")
     won, bets = table.number(wins, strict=False), table.number(total, strict=False)
+    if total == "losses":
+        won, bets = won.set(table.blank(wins) & (bets > 0), 0), bets.set(table.blank(total) & (won > 0), 0)
+        staked = (bets > 1) & (bets == table.number("stake", strict=False))
+        if 2 * staked.sum() > (bets > 0).sum():
+            table.refuse(
+                staked, total, "looks like money, not a count. Add a column for the result or the profit."
+            )
+    for role, count in ((total, bets), (wins, won)):
+        is_count = ((count >= 0) & (count % 0.5 == 0)).fill_null(False)
+        entries.leave_out(~is_count, role, "must be a count, 0 or more. Correct it.")
     if "losses" in table:
         # Any bets beyond the wins and the losses were void.
-        decided = (won + table.number("losses", strict=False)).fill_null(bets)
+        decided = (
+            won + bets if total == "losses" else (won + table.number("losses", strict=False)).fill_null(bets)
+        )
         entries.leave_out(
             (decided > bets) & (total == "bets"), "losses", "and the wins exceed the bets. Correct them."
         )

@@ -1,0 +1,74 @@
+"""How a file was read."""
+
+from railbird.api.inspect import Inspection
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Facts, Grid, Style, View
+
+_KINDS = {
+    "bets": "a bet history",
+    "card": "a race card",
+    "results": "race results",
+    "slate": "a slate of bets",
+}
+_ROWS = {
+    "settled": "Won or lost",
+    "cashed_out": "Cashed out (in profit only)",
+    "void": "Void or pushed",
+    "open": "Still open",
+    "leg": "Further legs of parlays",
+    "duplicate": "Repeats of an earlier bet",
+    "not_a_bet": "Not settled bets",
+    "each_way": "Each-way (left out)",
+    "unreadable": "Unreadable (left out)",
+    "data": "Data",
+    "blank": "Blank",
+    "repeated_header": "The header again",
+    "totals": "Totals",
+    "note": "Notes",
+}
+_COLUMNS = (
+    Column("heading", "Heading"),
+    Column("role", "Role"),
+    Column("reading", "Read as"),
+    Column("example", "Example", optional=True),
+)
+
+
+def view(result: Inspection) -> View:
+    summary = result.summary
+    labels = {
+        "file": "File",
+        "container": "Form",
+        "sheet": "Sheet",
+        "layout": "Layout",
+        "header_line": "Header on line",
+    }
+    facts = tuple((label, str(summary[key])) for key, label in labels.items() if summary[key] is not None)
+    counts = summary["counts"]
+    rows = tuple((label, written(counts[key], Style.COUNT)) for key, label in _ROWS.items() if key in counts)
+    unused = ", ".join(role for role in summary["roles"] if role not in result.table["role"])
+    correction = f"To correct a column, pass --column ROLE=HEADING. Roles with no column: {unused or 'none'}."
+    return View(
+        title="How the file was read",
+        answer=_answer(result),
+        sections=(
+            Facts("", facts),
+            Grid("Columns", result.table, _COLUMNS),
+            *([Facts("Rows", rows)] if rows else []),
+        ),
+        notes=(*summary["notes"], correction),
+    )
+
+
+def _answer(result: Inspection) -> str:
+    summary = result.summary
+    kind = _KINDS[summary["kind"]]
+    if summary["problem"]:
+        return f"This cannot be used as {kind} yet. {summary['problem']}"
+    used = summary["counts"].get("settled", 0)
+    size = (
+        f"{counted(used, 'row')} won or lost"
+        if summary["kind"] == "bets"
+        else counted(summary["counts"]["data"], "row")
+    )
+    return f"This reads as {kind}, with {size} and {written(len(result.skipped), Style.COUNT)} left out."
