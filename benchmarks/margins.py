@@ -30,7 +30,11 @@ def books(folder: Path) -> Iterator[tuple[str, date, pl.DataFrame]]:
         ("UK and Ireland exchange", "uk-ireland-results.csv.gz", "won", date(2026, 1, 1)),
     ):
         runs = pl.read_csv(folder / file, try_parse_dates=True, infer_schema_length=None)
-        yield name, later, runs.select("date", market="race_id", odds="win_odds", won=pl.col(won).eq_missing(1))
+        yield (
+            name,
+            later,
+            runs.select("date", market="race_id", odds="win_odds", won=pl.col(won).eq_missing(1)),
+        )
 
 
 def gains(prices: pl.DataFrame) -> list[float]:
@@ -49,7 +53,9 @@ def main(folder: Path) -> None:
         rows = {name: gains(t.filter((pl.col("date") >= day) == is_later)) for name, day, t in sources}
         rows["Mean"] = list(np.mean(list(rows.values()), axis=0))
         cells = [[name, *(f"{gain:+.2f}" for gain in row[1:])] for name, row in rows.items()]
-        print_table(f"{title}: gain over proportional, millinats a market", ["Prices", *list(Method)[1:]], cells)
+        print_table(
+            f"{title}: gain over proportional, millinats a market", ["Prices", *list(Method)[1:]], cells
+        )
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         command, bound, _ = app.parse_args(arguments)
         check_destinations(bound.arguments.values())
+        if "-" in (sys.argv if arguments is None else arguments):
+            _let_ctrl_c_end_a_read()
         with waiting():
             command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
@@ -30,3 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return 0
+
+
+def _let_ctrl_c_end_a_read() -> None:
+    """Importing polars makes system calls resume after Ctrl-C, so a wait for input would never end."""
+    import polars  # noqa: F401
+
+    if sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)

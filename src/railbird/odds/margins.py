@@ -38,7 +38,7 @@ def _proportional(q: Floats, book: Floats, x: Floats) -> tuple[Floats, Floats]:
 
 def _additive(q: Floats, book: Floats, x: Floats) -> tuple[Floats, Floats]:
     p = q + x
-    return np.clip(p, 0, 1), 1.0 * ((p > 0) & (p < 1))
+    return np.clip(p, 0, 1), np.where((p > 0) & (p < 1), 1.0, 0.0)
 
 
 def _power(q: Floats, book: Floats, x: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,197 @@
+"""Replay past races: were the forecasts any good, would they have made money, and was it luck?"""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from railbird.api.bettors import rank_bettors
+from railbird.api.result import Result
+from railbird.arrays import checked_number
+from railbird.errors import InputError
+from railbird.reading.forecasts import read_forecasts
+from railbird.reading.options import ReadOptions
+from railbird.reading.results import read_results
+from railbird.reading.sources import Source, Sources
+from railbird.reading.typed import typed_chance, typed_day
+from railbird.replay import accounts, scores
+from railbird.replay.forecasts import against_the_market, our_forecasts, your_forecasts
+from railbird.replay.money import Strategy, replay, with_an_edge
+from railbird.replay.offers import Pool, offers
+from railbird.staking.policy import Policy
+
+# What the strategies that were not asked for stake, for comparison.
+USUAL_KELLY = 0.25
+USUAL_FLAT = 0.01
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Backtest(Result):
+    """The table is the chosen strategy's bets, as a ledger that `rank_bettors` reads."""
+
+    kind = "backtest"
+
+    # `race_id`, `horse_id`, `p_form`, `p_market`, `p_win` and `p_place` for every runner that was forecast.
+    predictions: pl.DataFrame
+    _paths: pl.DataFrame
+
+    def bankrolls(self) -> pl.DataFrame:
+        """Each `strategy`'s `bankroll` and `drawdown` at the close of each `date`. Empty with no prices."""
+        return self._paths
+
+    def as_predictions(self) -> "Backtest":
+        """This result with the predictions as its table, for saving."""
+        return replace(self, table=self.predictions)
+
+    def calibration(self) -> pl.DataFrame:
+        """By `model` and band of chances: the mean `forecast`, and the `observed` rate with its interval."""
+        return pl.DataFrame(self.summary["calibration"])
+
+
+def backtest(
+    results: Sources,
+    start: date | str | None = None,
+    *,
+    forecasts: Source | None = None,
+    combine: bool = False,
+    bet: Pool | str = Pool.WIN,
+    bankroll: float = 1000.0,
+    flat: float | str | None = None,
+    kelly: float | None = None,
+    max_loss: float | str = Policy.max_loss,
+    max_loss_chance: float | str = Policy.max_loss_chance,
+    commission: float | str = 0.0,
+    max_stake: float | None = None,
+    max_total: float | None = None,
+    min_stake: float = 0.0,
+    **reading: Unpack[ReadOptions],
+) -> Backtest:
+    """Forecast, stake and settle each day from `start` on, knowing only the days before it.
+
+    Level stakes, fractional Kelly and the loss limit are all replayed. The ledger and the verdict are the
+    loss limit's, unless `flat` (a share of the starting bankroll) or `kelly` asks for another. With no
+    `start`, the first half of the days is learned from, or every race in `forecasts` is replayed.
+    """
+    if bet not in tuple(Pool):
+        raise InputError(f'bet "{bet}" must be one of: {", ".join(Pool)}.')
+    bankroll = checked_number("bankroll", bankroll, lambda x: x > 0, "an amount of money above 0")
+    limits = {
+        "max_loss": typed_chance(max_loss, name="max_loss"),
+        "max_loss_chance": typed_chance(max_loss_chance, name="max_loss_chance"),
+        "commission": typed_chance(commission, name="commission"),
+        "max_total": max_total,
+        "min_stake": min_stake,
+    }
+    strategies = _strategies(bankroll, flat, kelly, max_stake, limits)
+
+    history = read_results(results, **reading)
+    runs, skipped = history.runs, history.skipped
+    first = _first_day(runs, start, forecasts is not None, reading)
+    runners = our_forecasts(runs, first)
+    if forecasts is not None:
+        given, unmatched = read_forecasts(forecasts, runs, **reading)
+        runners, skipped = your_forecasts(runners, runs, given, combine=combine), skipped + unmatched
+    scored = scores.decided(runners)
+    if scored.is_empty():
+        raise InputError(f"no race from {first} on has both a forecast and a result. Give an earlier --from.")
+
+    model = "p_form" if forecasts is None else "p_yours"
+    on_offer = offers(runners, Pool(bet))
+    money, ledger, paths = _money(on_offer, runners["date"].unique().sort(), strategies, bankroll)
+    summary = {
+        "start": scored["date"].min(),
+        "end": scored["date"].max(),
+        "races": scored["race_id"].n_unique(),
+        "runners": len(scored),
+        "races_on_offer": on_offer["race_id"].n_unique(),
+        "races_trusted": on_offer.filter("trusted")["race_id"].n_unique(),
+        "forecasts": "railbird" if forecasts is None else "yours combined" if combine else "yours",
+        "bet": Pool(bet),
+        **limits,
+        "max_stake": max_stake,
+        **money,
+        **_accuracy(scored, model),
+        "published_longshots": scores.published_longshots(offers(runners, Pool.WIN)),
+    }
+    predictions = runners.filter("ran").select(
+        "race_id", "horse_id", pl.col(model).alias("p_form"), "p_market", "p_win", "p_place"
+    )
+    return Backtest(table=ledger, summary=summary, skipped=skipped, predictions=predictions, _paths=paths)
+
+
+def _strategies(
+    bankroll: float,
+    flat: float | str | None,
+    kelly: float | None,
+    max_stake: float | None,
+    limits: dict[str, Any],
+) -> list[Strategy]:
+    """The three strategies, with the one that was asked for first."""
+    if flat is not None and kelly is not None:
+        raise InputError("--flat and --kelly each choose the strategy to follow. Give one of them.")
+    share = USUAL_FLAT if flat is None else typed_chance(flat, name="flat")
+    cap = (
+        np.inf if max_stake is None else checked_number("max_stake", max_stake, lambda x: x >= 0, "0 or more")
+    )
+    limited, fractional = Policy(**limits), Policy(kelly=USUAL_KELLY if kelly is None else kelly, **limits)
+    strategies = [
+        Strategy(name="loss limit", policy=limited, max_stake=cap),
+        Strategy(name=f"{fractional.kelly:g} Kelly", policy=fractional, max_stake=cap),
+        Strategy(name=f"flat {100 * share:g}%", policy=limited, max_stake=cap, flat=share * bankroll),
+    ]
+    return [strategies.pop(2 if flat is not None else 1 if kelly is not None else 0), *strategies]
+
+
+def _first_day(
+    runs: pl.DataFrame, start: date | str | None, forecast_already: bool, reading: ReadOptions
+) -> date:
+    days: list[date] = runs["date"].unique().sort().to_list()
+    if start is None:
+        return days[0 if forecast_already else len(days) // 2]
+    first = typed_day(start, name="--from", date_order=reading.get("date_order"))
+    if first > days[-1]:
+        raise InputError(f"--from {first} is after the last race, on {days[-1]}. Give an earlier day.")
+    return first
+
+
+def _money(
+    on_offer: pl.DataFrame, dates: pl.Series, strategies: list[Strategy], bankroll: float
+) -> tuple[dict[str, Any], pl.DataFrame, pl.DataFrame]:
+    """The summary's money, the first strategy's ledger, and every strategy's path."""
+    live = with_an_edge(on_offer)
+    replays = {strategy.name: replay(live, strategy, bankroll) for strategy in strategies}
+    paths = {name: accounts.path(played, dates, bankroll) for name, played in replays.items()}
+    totals = [{"strategy": name} | accounts.account(replays[name], paths[name]) for name in replays]
+    chosen = strategies[0].name
+    ledger = accounts.ledger(replays[chosen], chosen)
+    summary = {
+        "bankroll_start": bankroll,
+        **totals[0],
+        **_as_a_bettor(ledger, strategies[0].policy.commission),
+        "strategies": totals,
+        "path": paths[chosen].to_dicts(),
+    }
+    every_path = pl.concat(
+        path.select(pl.lit(name).alias("strategy"), pl.all()) for name, path in paths.items()
+    )
+    return summary, ledger, every_path.clear() if on_offer.is_empty() else every_path
+
+
+def _as_a_bettor(ledger: pl.DataFrame, commission: float) -> dict[str, Any]:
+    """The league table's judgement of the bets."""
+    fields = ("verdict", "p_edge", "skill", "skill_low", "skill_high")
+    if not ledger["result"].is_in(["won", "lost"]).any():
+        return dict.fromkeys(fields)
+    return rank_bettors(ledger, commission=commission).table.select(fields).row(0, named=True)
+
+
+def _accuracy(scored: pl.DataFrame, model: str) -> dict[str, Any]:
+    test = against_the_market(scored, model)
+    return {
+        "scores": scores.scores(scored),
+        "calibration": scores.calibration(scored).to_dicts(),
+        "adds_to_market": test and test.adds,
+        "combination": test and asdict(test) | scores.gain_over_market(scored),
+    }

@@ -1,0 +1,158 @@
+"""Prices in every format, their fair chances, and chances of a place."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from railbird.api.result import Result
+from railbird.arrays import Floats, checked, checked_number
+from railbird.errors import InputError
+from railbird.odds.margins import DEFAULT_METHOD, Method, remove_margin
+from railbird.odds.places import DISCOUNTS, PLAIN, place_chances
+from railbird.odds.spellings import OddsFormat, as_american, as_fraction
+from railbird.reading.markets import read_markets, read_markets_across
+from railbird.reading.options import ReadOptions
+from railbird.reading.sources import Source
+from railbird.reading.typed import typed_odds
+
+MAX_PLACES = 50
+MAX_FIELD = 1000
+# Win chances may miss 1 by this much, as rounded figures do.
+ROUNDING = 0.02
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Prices(Result):
+    """A row for each selection. A market with a price missing, or no loser, has no fair chances."""
+
+    kind = "odds"
+
+
+def convert_odds(
+    prices: list[str | float] | Floats | Source,
+    *,
+    method: Method | str = DEFAULT_METHOD,
+    winners: int = 1,
+    places: int | None = None,
+    across: Sequence[str] | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Prices:
+    """Write prices in every format and remove their margin, for one market's prices or a table of markets.
+
+    >>> convert_odds(["-110", "10/11"]).table["probability"].round(3).to_list()
+    [0.5, 0.5]
+    """
+    method, winners = _method(method), _count("winners", winners)
+    if places is not None and winners > 1:
+        raise InputError("place chances come from a market with one winner. Leave out --winners or --places.")
+    if isinstance(prices, list | tuple | np.ndarray):
+        table, skipped = read_markets({"odds": _decimal(prices, reading.get("odds_format"))})
+    elif across:
+        table, skipped = read_markets_across(prices, across, **reading)
+    else:
+        table, skipped = read_markets(prices, **reading)
+
+    odds, distinct = pl.col("odds"), table["odds"].filter(table["odds"] > 1).unique()
+    table = table.with_columns(
+        fractional=odds.replace_strict(
+            distinct, [as_fraction(o) for o in distinct], default=None, return_dtype=pl.String
+        ),
+        american=odds.replace_strict(
+            distinct, [as_american(o) for o in distinct], default=None, return_dtype=pl.String
+        ),
+        implied=1 / odds,
+        book=pl.when(odds.is_not_null().all() & (pl.len() > winners))
+        .then((1 / odds).sum() / winners)
+        .over("market"),
+    )
+    whole = table["book"].is_not_null()
+    market = table["market"].filter(whole).rank("dense").to_numpy().astype(np.int64) - 1
+    fair = remove_margin(table["odds"].filter(whole).to_numpy(), market, method=method, winners=winners)
+    chances = {"probability": fair}
+    if places is not None:
+        _check_field(np.bincount(market).max(initial=0))
+        for name, discounts in (("p_place", DISCOUNTS), ("p_place_plain", PLAIN)):
+            chances[name] = place_chances(fair, market, _count("places", places), discounts=discounts)
+    blank = pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
+    table = table.with_columns(**{k: blank.clone().scatter(whole.arg_true(), v) for k, v in chances.items()})
+
+    books = table.unique("market")["book"]
+    summary = {
+        "method": method,
+        "winners": winners,
+        "places": places,
+        "markets": len(books),
+        "incomplete_markets": books.null_count(),
+        "markets_under_100": (books < 1 - 1e-9).sum(),
+        "book": books.median(),
+    }
+    fair_odds = pl.when(pl.col("probability") > 0).then(1 / pl.col("probability"))
+    return Prices(table=table.with_columns(fair_odds=fair_odds), summary=summary, skipped=skipped)
+
+
+def fair_probabilities(
+    odds: Sequence[str | float] | Floats, method: Method | str = DEFAULT_METHOD, *, winners: int = 1
+) -> Floats:
+    """One market's chances with the margin removed, which sum to the number of winners.
+
+    >>> fair_probabilities([4.2, 3.7, 1.95], "proportional").round(4)
+    array([0.2332, 0.2647, 0.5022])
+    """
+    decimal, winners = _decimal(odds), _count("winners", winners)
+    if len(decimal) <= winners:
+        raise InputError(
+            f"a market with {winners} to win needs more than {len(decimal)} priced. Give every price."
+        )
+    return remove_margin(decimal, np.zeros(len(decimal), int), method=_method(method), winners=winners)
+
+
+def place_probabilities(probabilities: ArrayLike, places: int = 3, *, discounted: bool = True) -> Floats:
+    """Each runner's chance of a place, from a whole field's win chances, by Harville's formula.
+
+    The plain formula overrates favourites, so second and third are discounted unless asked otherwise.
+
+    >>> place_probabilities([0.4, 0.25, 0.2, 0.1, 0.05]).round(3)
+    array([0.848, 0.735, 0.671, 0.457, 0.289])
+    """
+    win = checked("probability", probabilities, lambda p: (p >= 0) & (p <= 1), "from 0 to 1")
+    if win.ndim != 1 or abs(win.sum() - 1) > ROUNDING:
+        raise InputError(f"the win chances sum to {win.sum():.4g}, not 1. Give one race's whole field.")
+    _check_field(len(win))
+    race, discounts = np.zeros(len(win), int), DISCOUNTS if discounted else PLAIN
+    return place_chances(win / win.sum(), race, _count("places", places), discounts=discounts)
+
+
+def _decimal(prices: Sequence[str | float] | Floats, odds_format: OddsFormat | None = None) -> Floats:
+    if np.ndim(prices) != 1 or not len(prices):
+        raise InputError("give a list of one market's prices, as in 4.20 3.70 1.95.")
+    # Beside a price such as 1.5, a price of 101 is no moneyline.
+    texts = [price for price in prices if isinstance(price, str)]
+    if any(re.fullmatch(r"\d\d?([.,]\d+)?", text) for text in texts) and not any(
+        text.startswith(("+", "-")) for text in texts
+    ):
+        odds_format = odds_format or "decimal"
+    return np.array([typed_odds(price, odds_format=odds_format) for price in prices])
+
+
+def _method(name: str) -> Method:
+    try:
+        return Method(str(name).lower().replace("-", "_").replace(" ", "_"))
+    except ValueError:
+        raise InputError(f'method "{name}" must be one of: {", ".join(Method)}.') from None
+
+
+def _count(name: str, value: int) -> int:
+    rule = f"a whole number from 1 to {MAX_PLACES}"
+    return int(checked_number(name, value, lambda n: (n >= 1) & (n <= MAX_PLACES) & (n == n.round()), rule))
+
+
+def _check_field(runners: int) -> None:
+    if runners > MAX_FIELD:
+        raise InputError(
+            f"a field of {runners:,} is past the limit of {MAX_FIELD:,}. Name each row's market."
+        )

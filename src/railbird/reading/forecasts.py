@@ -1,0 +1,89 @@
+"""A user's own forecasts, matched to the runners of their results."""
+
+from typing import Unpack
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.reading import limits, runners
+from railbird.reading.options import ReadOptions
+from railbird.reading.register import name_parts
+from railbird.reading.skipped import Skipped
+from railbird.reading.sources import Source
+from railbird.reading.table import Field, Table, read_table
+
+FIELDS = (
+    Field("race_id", [], ["race id", "market id", "race", "market"]),
+    Field("date", ["race date"]),
+    runners.HORSE,
+    Field("horse_id", ["runner id", "selection id"]),
+    Field(
+        "probability",
+        ["p win", "win probability", "win prob", "win chance"],
+        ["prob", "chance", "forecast", "prediction", "p form", "p"],
+        required=True,
+    ),
+    Field("p_place", ["place probability", "place prob", "place chance"]),
+)
+# The ways to find a row's runner, surest first.
+KEYS = (("race_id", "horse_id"), ("race_id", "name"), ("date", "horse_id"), ("date", "name"))
+
+
+def read_forecasts(
+    source: Source, runs: pl.DataFrame, **options: Unpack[ReadOptions]
+) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
+    """`race_id`, `horse_id`, `p_yours` and `p_place_yours` for the runs that have a forecast."""
+    table = read_table(source, FIELDS, **options)
+    if "date" not in table:
+        table.require("race_id")
+    chance, run = table.chance("probability"), _runs_of(table, runs)
+    table.refuse(
+        run.is_not_null() & ~run.is_first_distinct(), None, "this runner already has a forecast. Remove one."
+    )
+    place = table.chance("p_place")
+    table.refuse(place < chance, "p_place", "is below the chance of winning, which it includes. Correct it.")
+
+    reason = (
+        pl.when(run.is_null())
+        .then(pl.lit("no such runner is in the results"))
+        .when(chance.is_null())
+        .then(pl.lit("the chance is empty"))
+    )
+    rows = pl.select(line=table.lines, reason=reason, run=run, p_yours=chance, p_place_yours=place)
+    used = rows.filter(pl.col("reason").is_null())
+    if used.is_empty():
+        raise InputError(
+            "no forecast matches a runner in the results. Give race_id (or date) and horse_id (or horse) "
+            "as the results spell them.",
+            file=table.file,
+        )
+    unused = rows.drop_nulls("reason").select("line", "reason").head(limits.LISTED_ROWS)
+    skipped = (
+        *table.skipped,
+        *(Skipped(file=table.file, line=line, reason=why) for line, why in unused.rows()),
+    )
+    return runs.select("race_id", "horse_id")[used["run"]].hstack(used["p_yours", "p_place_yours"]), skipped
+
+
+def _runs_of(table: Table, runs: pl.DataFrame) -> pl.Series:
+    """Each row's position in the results, or null."""
+    named = runners.horses(table)
+    rows = pl.select(
+        race_id=table.text("race_id"),
+        date=table.date("date"),
+        horse_id=named["given_id"].fill_null(named["horse"]),
+        name=_names(named["horse"]),
+    )
+    known = runs.with_columns(name=_names(runs["horse"])).with_row_index("run")
+    found = [
+        rows.join(
+            known.select(*key, "run").unique(key, keep="none"), on=key, how="left", maintain_order="left"
+        )["run"]
+        for key in KEYS
+    ]
+    return pl.select(pl.coalesce(found)).to_series()
+
+
+def _names(horses: pl.Series) -> pl.Series:
+    distinct = horses.unique()
+    return horses.replace_strict(distinct, [name_parts(name)[0] for name in distinct])

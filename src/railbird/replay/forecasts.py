@@ -1,0 +1,79 @@
+"""The chances that a replay scores and stakes on: Railbird's own, or the user's in their place.
+
+Both give the runs `p_win` and `p_place` to stake on where they are `trusted`, and every model's column.
+"""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from railbird.odds.places import place_chances
+from railbird.racing.combination import Combination, fit_combination
+from railbird.racing.learning import by_row, spells_of
+from railbird.racing.pricing import learn_combinations, win_chances
+from railbird.racing.runs import Runs
+from railbird.racing.walk import walk_forward
+from railbird.replay.settlement import RACE
+
+RUNNER = [RACE, "horse_id"]
+
+
+def our_forecasts(runs: pl.DataFrame, start: date) -> pl.DataFrame:
+    """The runs from `start` on, forecast as a card would have been on the day."""
+    return (
+        runs.filter(pl.col("date") >= start)
+        .join(walk_forward(runs, start), on=RUNNER, how="left", maintain_order="left")
+        .rename({"form_adds": "trusted"})
+        .with_columns(
+            p_yours=pl.lit(None, pl.Float64), p_combined=pl.when(pl.col("p_market") >= 0).then("p_win")
+        )
+    )
+
+
+def your_forecasts(
+    ours: pl.DataFrame, runs: pl.DataFrame, given: pl.DataFrame, *, combine: bool
+) -> pl.DataFrame:
+    """The races of `ours` that the user forecast, staked on as given or else combined with the prices."""
+    listed = pl.col("p_yours").is_not_null()
+    runners = Runs.of(
+        runs.filter("ran").join(given, on=RUNNER, how="left").filter((pl.col("p_yours").sum() > 0).over(RACE))
+    )
+    yours = runners.table.with_columns(p_market=pl.Series(runners.market, nan_to_null=True)).select(
+        _whole_field()
+    )
+    chance, spells = yours.to_series().to_numpy(), spells_of(runners)
+    combinations, spell = learn_combinations(runners, chance, runners.decided, spells), by_row(spells)
+    combined = win_chances(runners, chance, np.array([each.powers for each in combinations])[spell])
+    staked = combined if combine else chance
+    implied = pl.Series(place_chances(staked, runners.races.codes, runners.table["places_paid"].to_numpy()))
+    columns = runners.table.select(
+        *RUNNER,
+        p_yours=chance,
+        p_combined=np.where(np.isnan(runners.market), np.nan, combined),
+        p_win=staked,
+        p_place=implied if combine else pl.col("p_place_yours").fill_null(implied).clip(pl.Series(staked)),
+        trusted=np.array([each.adds for each in combinations])[spell] if combine else listed,
+    ).fill_nan(None)
+    return (
+        ours.drop(columns.columns[len(RUNNER) :])
+        .join(columns, on=RUNNER, how="left", maintain_order="left")
+        .filter(listed.any().over(RACE))
+    )
+
+
+def against_the_market(runners: pl.DataFrame, column: str) -> Combination | None:
+    """Benter's test of these forecasts over all the scored races, if any had prices."""
+    priced = runners.drop_nulls("p_market")
+    if priced.is_empty():
+        return None
+    chance, market, race, won = priced.select(column, "p_market", pl.col(RACE).rank("dense") - 1, "share")
+    return fit_combination(chance.to_numpy(), market.to_numpy(), race.to_numpy(), won.to_numpy())
+
+
+def _whole_field() -> pl.Expr:
+    """Chances that sum to 1. Runners without a forecast share what the others leave, by their prices."""
+    given = pl.col("p_yours")
+    weight = pl.when(given.is_null()).then(pl.col("p_market").fill_null(1))
+    filled = given.fill_null((1 - given.sum()).clip(0) * weight / weight.sum())
+    return (filled / filled.sum()).over(RACE)

@@ -1,0 +1,75 @@
+"""The bets that were on offer: the price to choose by, and apart from it, what each went on to pay."""
+
+from enum import StrEnum
+
+import numpy as np
+import polars as pl
+
+from railbird.odds.places import place_chances
+from railbird.replay.settlement import RACE, cut_for_non_runners, place_payout, place_share, win_share
+
+
+class Pool(StrEnum):
+    WIN = "win"
+    PLACE = "place"
+    BOTH = "both"
+
+
+def offers(runs: pl.DataFrame, pool: Pool) -> pl.DataFrame:
+    """A row for each bet, with `market` (win or place), `price`, `odds` and `payout`.
+
+    Bets are chosen at `price`, which no result can have touched. They are struck at `odds`, and a unit stake
+    returns `payout`, which is null if the bet is void.
+    """
+    runners = runs.with_columns(
+        win_odds=cut_for_non_runners(pl.col("win_odds"), pl.lit(1)),
+        place_odds=cut_for_non_runners(pl.col("place_odds"), pl.col("places_paid")),
+    ).filter("ran")
+    wanted = [_win_offers] * (pool is not Pool.PLACE) + [_place_offers] * (pool is not Pool.WIN)
+    return (
+        pl.concat(make(runners) for make in wanted).filter(pl.col("price") > 1).sort("date", RACE, "horse_id")
+    )
+
+
+def _win_offers(runners: pl.DataFrame) -> pl.DataFrame:
+    odds = pl.col("win_odds")
+    return runners.with_columns(
+        market=pl.lit(Pool.WIN.value), price=_knowable(odds, pl.lit(1)), odds=odds, payout=win_share() * odds
+    )
+
+
+def _place_offers(runners: pl.DataFrame) -> pl.DataFrame:
+    """Prices that only some runners have are really dividends, as results give them for the placed."""
+    odds, places = pl.col("place_odds"), pl.col("places_paid")
+    quoted = odds.is_not_null().all().over(RACE)
+    runners = runners.with_columns(estimate=_estimated_place_prices(runners))
+    pooled = place_payout(pl.coalesce("place_dividend", odds))
+    return runners.with_columns(
+        market=pl.lit(Pool.PLACE.value),
+        price=pl.when(places < pl.len().over(RACE)).then(
+            _knowable(pl.when(quoted).then(odds).otherwise("estimate"), places)
+        ),
+        odds=pl.when(quoted).then(odds).when(pooled > 1).then(pooled).otherwise("estimate"),
+        payout=pl.when(quoted).then(place_share() * odds).otherwise(pooled),
+    ).drop("estimate")
+
+
+def _knowable(odds: pl.Expr, winners: pl.Expr) -> pl.Expr:
+    """A whole market's prices. A book under 100% is scaled up, as nobody saw that sure win beforehand."""
+    book = (1 / odds).sum().over(RACE) / winners
+    return pl.when(odds.is_not_null().all().over(RACE)).then(odds * book.clip(upper_bound=1))
+
+
+def _estimated_place_prices(runners: pl.DataFrame) -> pl.Series:
+    """What a place pool should pay if it agrees with the win prices and keeps the same margin."""
+    priced = runners["p_market"].is_not_null()
+    known = runners.filter(priced).select(
+        "p_market",
+        "places_paid",
+        race=pl.col(RACE).rank("dense") - 1,
+        book=(1 / pl.col("win_odds")).sum().over(RACE),
+    )
+    win, places, race, book = (column.to_numpy() for column in known)
+    estimate = np.full(len(runners), np.nan)
+    estimate[priced.to_numpy()] = 1 / (book * place_chances(win, race.astype(np.int64), places))
+    return pl.Series(estimate, nan_to_null=True)

@@ -1,0 +1,176 @@
+"""What a replay found."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from railbird.api.backtest import Backtest
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Facts, Grid, Style, View
+
+Summary = Mapping[str, Any]
+
+MODELS = {
+    "yours": "Your forecasts",
+    "form": "Form",
+    "market": "Market",
+    "combination": "Combination",
+    "published": "Published rating",
+}
+VERDICTS = {
+    "edge": "Judged as a bettor, it has an edge: luck is an unlikely explanation.",
+    "unproven": "Judged as a bettor, it is unproven: this may well be luck.",
+    "losing": "Judged as a bettor, it is losing: this is more than bad luck.",
+}
+
+
+def view(result: Backtest) -> View:
+    summary = result.summary
+    sections: list[Grid | Facts] = [_scores(summary), _calibration(result)]
+    if any(strategy["bets"] for strategy in summary["strategies"]):
+        sections.append(_strategies(summary))
+    if summary["bets"]:
+        sections.append(_account(summary))
+    return View(
+        title=f"Backtest of {counted(summary['races'], 'race')}, {summary['start']} to {summary['end']}",
+        answer=f"{_against_the_market(summary)} {_money(summary)}",
+        sections=tuple(sections),
+        notes=tuple(_notes(summary)),
+        assumptions=tuple(_assumptions(summary)),
+    )
+
+
+def _with_interval(row: Summary, name: str, style: Style) -> str:
+    value, low, high = (written(row[name + end], style) for end in ("", "_low", "_high"))
+    return value if row[f"{name}_low"] is None else f"{value} ({low} to {high})"
+
+
+def _give_or_take(row: Summary, name: str, style: Style) -> str:
+    if row[f"{name}_low"] is None:
+        return written(row[name], style)
+    reach = max(row[f"{name}_high"] - row[name], row[name] - row[f"{name}_low"])
+    return f"{written(row[name], style)} ±{written(reach, style).removesuffix('%')}"
+
+
+def _scores(summary: Summary) -> Grid:
+    measures = {
+        "pseudo_r2": ("Pseudo-R²", Style.NUMBER),
+        "log_loss": ("Log loss", Style.NUMBER),
+        "top_pick_won": ("Top pick won", Style.PERCENT),
+        "top_pick_placed": ("Placed", Style.PERCENT),
+    }
+    rows = [
+        {"model": MODELS[row["model"]], "races": row["races"]}
+        | {name: _give_or_take(row, name, style) for name, (_, style) in measures.items()}
+        for row in summary["scores"]
+    ]
+    columns = [
+        Column("model", "Chances"),
+        *(Column(name, heading) for name, (heading, _) in measures.items()),
+    ]
+    if len({row["races"] for row in rows}) > 1:
+        columns.append(Column("races", "Races", Style.COUNT))
+    return Grid("Forecasts of the winner, with 95% intervals", pl.DataFrame(rows), tuple(columns))
+
+
+def _calibration(result: Backtest) -> Grid:
+    model = "form" if result.summary["forecasts"] == "railbird" else "yours"
+    columns = (
+        Column("forecast", "Forecast", Style.PERCENT),
+        Column("observed", "Won", Style.PERCENT),
+        Column("low", "Low", Style.PERCENT),
+        Column("high", "High", Style.PERCENT),
+        Column("runners", "Runners", Style.COUNT),
+    )
+    return Grid(f"Calibration of {MODELS[model].lower()}", result.calibration().filter(model=model), columns)
+
+
+def _strategies(summary: Summary) -> Grid:
+    columns = (
+        Column("strategy", "Stakes"),
+        Column("bets", "Bets", Style.COUNT),
+        Column("bankroll_end", "Ended with", Style.MONEY),
+        Column("roi", "Return", Style.RETURN),
+        Column("roi_low", "Low", Style.RETURN),
+        Column("roi_high", "High", Style.RETURN),
+        Column("worst_drawdown", "Drawdown", Style.PERCENT),
+    )
+    title = f"Money, from a bankroll of {written(summary['bankroll_start'], Style.MONEY)}"
+    return Grid(title, pl.DataFrame(summary["strategies"]), columns)
+
+
+def _account(summary: Summary) -> Facts:
+    def against_prediction(measure: str) -> str:
+        predicted = written(summary[f"predicted_{measure}"], Style.RETURN)
+        return f"predicted {predicted}, happened {_with_interval(summary, f'actual_{measure}', Style.RETURN)}"
+
+    path = summary["path"]
+    quarters = sorted({(len(path) * quarter - 1) // 4 for quarter in (1, 2, 3, 4)})
+    items = [
+        ("Betting days", f"{summary['betting_days']:,} of {len(path):,}"),
+        ("EV a betting day", against_prediction("ev")),
+        ("LP a betting day", against_prediction("lp")),
+        *((f"On {path[day]['date']}", written(path[day]["bankroll"], Style.MONEY)) for day in quarters),
+    ]
+    if summary["verdict"]:
+        items.append(("Skill", f"{_with_interval(summary, 'skill', Style.SIGNED)}, {summary['verdict']}"))
+    return Facts(f"Following the {summary['strategy']} stakes", tuple(items))
+
+
+def _against_the_market(summary: Summary) -> str:
+    test = summary["combination"]
+    if not test:
+        return "No race has a full set of win prices, so the forecasts are only scored."
+    subject, verb = ("Form", "adds") if summary["forecasts"] == "railbird" else ("Your forecasts", "add")
+    weight = f"weight {test['alpha']:z.2f} ± {1.96 * test['alpha_se']:.2f}"
+    if summary["adds_to_market"]:
+        return f"{subject} {verb} something to the prices ({weight})."
+    return f"{subject} {verb} nothing to the prices that these races can show ({weight})."
+
+
+def _money(summary: Summary) -> str:
+    if not summary["combination"]:
+        return "Add a win_odds column to replay the money."
+    if not summary["bets"]:
+        return f"No bet was {'settled' if summary['void_bets'] else 'made'}, and the bankroll is unchanged."
+    start, end = (written(summary[name], Style.MONEY) for name in ("bankroll_start", "bankroll_end"))
+    return (
+        f"The {summary['strategy']} stakes took {start} to {end} in {counted(summary['bets'], 'bet')}, "
+        f"returning {_with_interval(summary, 'roi', Style.RETURN)}. {VERDICTS.get(summary['verdict'], '')}"
+    ).strip()
+
+
+def _notes(summary: Summary) -> Iterator[str]:
+    claim = summary["published_longshots"]
+    if claim["bets"]:
+        yield (
+            f"The published rating's top pick at {claim['least_odds'] - 1:g}/1 or longer returned "
+            f"{_with_interval(claim, 'roi', Style.RETURN)} over {counted(claim['bets'], 'bet')}."
+        )
+    if summary["combination"] and (unpriced := summary["races"] - summary["races_on_offer"]) > 0:
+        yield f"No bet was on offer in {counted(unpriced, 'race')}, for want of prices or places."
+    if summary["void_bets"]:
+        yield f"Void, for want of a result or a dividend: {counted(summary['void_bets'], 'bet')}."
+    if summary["combination"]:
+        yield (
+            "Final prices could not have been known when staking, and real stakes would have moved them, "
+            "so a replay flatters any strategy."
+        )
+
+
+def _assumptions(summary: Summary) -> Iterator[str]:
+    if summary["forecasts"] == "railbird":
+        yield "Each day is forecast from earlier days only."
+    else:
+        yield "Your forecasts are taken to have been made before their races, and are scaled to sum to 1."
+    if summary["forecasts"] != "yours":
+        yield "Nothing is staked until earlier races show that the forecasts add to the prices."
+    yield f"Markets: {summary['bet']}. A day's bets are all placed before any is settled."
+    yield (
+        f"The loss limit allows a {written(summary['max_loss_chance'], Style.PERCENT)} chance of ever losing "
+        f"{written(summary['max_loss'], Style.PERCENT)} of the starting bankroll, if the chances are right."
+    )
+    yield f"Commission is {written(summary['commission'], Style.PERCENT)} of each market's net win."
+    yield "A book under 100% is scaled up to 100% when choosing bets, and settled as it stood."
+    yield "Intervals are 95%, and treat each race day as one observation."

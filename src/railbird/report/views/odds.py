@@ -1,0 +1,68 @@
+"""Prices and their fair chances."""
+
+from railbird.api.odds import Prices
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Grid, Style, View
+
+
+def view(result: Prices) -> View:
+    summary = result.summary
+    method, several = summary["method"].replace("_", "-"), summary["markets"] > 1
+    columns = [Column("market", "Market")] if several else []
+    columns += [
+        Column("selection", "Pick"),
+        Column("odds", "Decimal", Style.ODDS),
+        Column("fractional", "Fraction", optional=several),
+        Column("american", "American", optional=several),
+        Column("implied", "Implied", Style.PERCENT),
+    ]
+    if summary["book"] is not None:
+        columns += [
+            Column("probability", "Fair", Style.PERCENT),
+            Column("fair_odds", "Fair odds", Style.ODDS, optional=True),
+        ]
+    if summary["places"]:
+        columns += [
+            Column("p_place", f"Top {summary['places']}", Style.PERCENT),
+            Column("p_place_plain", "Plain", Style.PERCENT),
+        ]
+    return View(
+        title="Prices and fair chances",
+        answer=_answer(result, method),
+        sections=(Grid("", result.table, tuple(columns)),),
+        notes=_notes(result),
+        assumptions=(
+            f"Every selection is listed, and each market has {counted(summary['winners'], 'winner')}.",
+            f"The margin is removed by the {method} method.",
+        ),
+    )
+
+
+def _answer(result: Prices, method: str) -> str:
+    book = result.summary["book"]
+    if book is None:
+        return "A bet breaks even at its implied chance. Fair chances need a whole market's prices."
+    opening = "The median book" if result.summary["markets"] > 1 else "The book"
+    meaning = (
+        f"backing every selection loses {1 - 1 / book:.1%} of the stakes"
+        if book >= 1
+        else "there is no margin"
+    )
+    return (
+        f"{opening} is {written(book, Style.PERCENT)}, so {meaning}. Fair chances are by the {method} method."
+    )
+
+
+def _notes(result: Prices) -> tuple[str, ...]:
+    summary, notes = result.summary, []
+    if summary["places"]:
+        notes.append("Plain is Harville's formula without its discount, which overrates favourites.")
+    if under := summary["markets_under_100"]:
+        notes.append(
+            f"Under 100%: {counted(under, 'book')}. If a selection is missing, the fair chances are too high."
+        )
+    if summary["markets"] > 1 and (incomplete := summary["incomplete_markets"]):
+        notes.append(
+            f"No fair chances for {counted(incomplete, 'market')} with a price missing or too few selections."
+        )
+    return tuple(notes)

@@ -1,0 +1,94 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+import railbird
+from railbird.cli.app import COMMANDS
+
+RAILBIRD = [sys.executable, "-m", "railbird"]
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_an_example_in_its_help(command, name):
+    assert f"railbird {name}" in command(name, "--help").out.partition("Example")[2]
+
+
+def test_version(command):
+    assert command("--version").out.strip() == railbird.__version__
+
+
+def test_help_and_version_import_no_numerical_library():
+    calls = [["--version"], ["--help"], *([name, "--help"] for name in COMMANDS)]
+    code = (
+        f"import sys; from railbird.cli import main; [main(words) for words in {calls}];"
+        "sys.exit(', '.join({'numpy', 'polars', 'scipy'} & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_every_public_name_loads():
+    assert all(getattr(railbird, name) for name in railbird.__all__)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"),
+    [
+        ("csv", pl.read_csv),
+        ("parquet", pl.read_parquet),
+        ("json", lambda p: pl.DataFrame(json.loads(p.read_text())["rows"])),
+    ],
+)
+def test_output_is_written_by_suffix(command, tmp_path, suffix, read):
+    done = command("odds", 1.9, 1.9, "--output", path := tmp_path / f"out.{suffix}")
+    assert (done.status, done.out) == (0, "")
+    assert read(path)["probability"].to_list() == pytest.approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize(("name", "message"), [("out.docx", ".parquet"), ("nowhere/out.csv", "no folder")])
+def test_an_impossible_output_is_refused(command, tmp_path, name, message):
+    done = command("odds", 2, 2, "--output", tmp_path / name)
+    assert done.status == 1
+    assert message in done.err
+
+
+def test_an_input_is_never_overwritten(command, tmp_path):
+    (path := tmp_path / "prices.csv").write_text("odds\n2\n2\n")
+    assert command("odds", path, "--output", tmp_path / "." / "prices.csv").status == 1
+    assert path.read_text() == "odds\n2\n2\n"
+
+
+@posix
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    pl.DataFrame({"market": [n // 2 for n in range(20_000)], "odds": 1.9}).write_csv(
+        path := tmp_path / "p.csv"
+    )
+    with subprocess.Popen(
+        [*RAILBIRD, "odds", path, "--format", "csv"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
+
+
+@posix
+def test_a_long_wait_shows_progress_and_ctrl_c_ends_it_quietly(tmp_path):
+    screen, terminal = os.openpty()
+    words = [*RAILBIRD, "odds", "-", "--output", tmp_path / "out.csv"]
+    # A job in the background inherits an ignored SIGINT, which a user's terminal would not pass on.
+    listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=terminal, preexec_fn=listen) as child:
+        shown = b""
+        while b"(2 s)" not in shown and b"(3 s)" not in shown:
+            shown += os.read(screen, 1000)
+        child.send_signal(signal.SIGINT)
+        assert child.wait(timeout=30) == 130
+    assert b"Traceback" not in shown + os.read(screen, 10_000)
+    assert not list(tmp_path.iterdir())
+    os.close(screen)
+    os.close(terminal)
