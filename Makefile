@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --quiet
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint install-check bench
 
 demo: $(UV)  ## Run the three jobs on the files in examples/.
 	$(RUN) --no-dev railbird bettors examples/bets.csv
@@ -18,6 +18,13 @@ lint: $(UV)
 	$(RUN) ruff format --check
 	$(RUN) --extra spark mypy
 	$(RUN) lint-imports
+
+install-check: $(UV)  ## Install from a wheel and from a git URL, and run outside the checkout.
+	rm -rf dist && $(UV) build --quiet
+	for source in $(CURDIR)/dist/*.whl git+file://$(CURDIR); do \
+	  (cd / && $(abspath $(UV)) tool run --quiet --isolated --from $$source \
+	    railbird card $(CURDIR)/examples/card.csv --output $(CURDIR)/dist/card.html) || exit 1; \
+	done
 
 bench: $(UV)  ## Time every feature beside a peer or a baseline.
 	UV_PROJECT_ENVIRONMENT=.venv-bench $(RUN) --group bench python -m benchmarks $(DATA)

@@ -53,11 +53,15 @@ def played(neglectful):
 def test_prices_that_neglect_form_are_beaten_at_about_the_predicted_rate(played):
     summary = played.summary
     assert summary["adds_to_market"]
-    assert summary["verdict"] == "edge"
+    assert summary["verdict"] == railbird.rank_bettors(played.table, commission=0.02).table["verdict"].item()
     assert summary["bankroll_end"] > 10 * summary["bankroll_start"]
     assert summary["actual_lp_low"] < summary["predicted_lp"] < summary["actual_lp_high"]
     assert summary["actual_ev_low"] < summary["predicted_ev"] < summary["actual_ev_high"]
     assert summary["actual_lp"] == pytest.approx(summary["predicted_lp"], rel=0.5)
+
+
+def test_level_stakes_on_a_real_edge_are_judged_an_edge(neglectful):
+    assert railbird.backtest(neglectful, start=START, flat="1%").summary["verdict"] == "edge"
 
 
 def test_prices_that_know_everything_draw_no_bet(efficient):

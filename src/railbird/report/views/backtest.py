@@ -18,6 +18,7 @@ MODELS = {
     "combination": "Combination",
     "published": "Published rating",
 }
+UNLIKELY_GROWTH = 40
 VERDICTS = {
     "edge": "Judged as a bettor, it has an edge: luck is an unlikely explanation.",
     "unproven": "Judged as a bettor, it is unproven: this may well be luck.",
@@ -137,8 +138,19 @@ def _money(summary: Summary) -> str:
     start, end = (written(summary[name], Style.MONEY) for name in ("bankroll_start", "bankroll_end"))
     return (
         f"The {summary['strategy']} stakes took {start} to {end} in {counted(summary['bets'], 'bet')}, "
-        f"returning {_with_interval(summary, 'roi', Style.RETURN)}. {VERDICTS.get(summary['verdict'], '')}"
+        f"returning {_with_interval(summary, 'roi', Style.RETURN)}. {_luck(summary)}"
     ).strip()
+
+
+def _luck(summary: Summary) -> str:
+    # Ville's inequality: with no edge on any bet, a bankroll ever grows k times with chance at most 1/k.
+    growth = summary["bankroll_end"] / summary["bankroll_start"]
+    if summary["verdict"] != "edge" and growth >= UNLIKELY_GROWTH:
+        return (
+            f"Judged as a bettor, with small hedges counted in full, it is {summary['verdict']}. "
+            f"But luck alone grows a bankroll this much at most 1 time in {written(growth // 1, Style.COUNT)}."
+        )
+    return VERDICTS.get(summary["verdict"], "")
 
 
 def _notes(summary: Summary) -> Iterator[str]:
