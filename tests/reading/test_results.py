@@ -69,9 +69,9 @@ def test_racing_spellings(role, cells, values):
 
 def test_both_rpscrape_layouts_make_one_history():
     old = """Date,Course,Off,Name,Class,Dist,Dist_M,Num,Pos,Ran,Horse,SP,Dec,Wgt,Lbs,Time,Jockey,OR
-2020-06-03,kempton-aw,1:00,A Handicap,Class 5,5f,1006,4,1,2,Tin Lantern (IRE),2/1F,3.00,9-4,130,0:59.67,A Rider,74
-2020-06-03,kempton-aw,1:00,A Handicap,Class 5,5f,1006,6,2,2,Slow Tide (GB),3/1,4.00,9-4,130,0:59.92,B Rider,74
-2020-06-03,kempton-aw,1:35,A Stakes,Class 4,6f,1207,1,1,1,Idle Kettle (GB),3/1,4.00,9-4,130,1:10.92,B Rider,74"""
+2020-06-03,kempton-aw,1:00,A Cup,Class 5,5f,1006,4,1,2,Tin Lantern (IRE),2/1F,3.00,9-4,130,0:59.67,A Rider,74
+2020-06-03,kempton-aw,1:00,A Cup,Class 5,5f,1006,6,2,2,Slow Tide (GB),3/1,4.00,9-4,130,0:59.92,B Rider,74
+2020-06-03,kempton-aw,1:35,A Cup,Class 4,6f,1207,1,1,1,Idle Kettle (GB),3/1,4.00,9-4,130,1:10.92,B Rider,74"""
     new = """date,course,race_id,off,ran,pos,horse_id,horse,lbs,time,dec,jockey_id,jockey,or
 2022-04-30,Kempton (AW),811,5:50,2,1,34,TIN LANTERN (IRE),130,1:25.03,2.05,8,a rider(3),–
 2022-04-30,Kempton (AW),811,5:50,2,2,37,Slow Tide (USA),119,1:25.09,71.00,9,B Rider,–"""
