@@ -233,7 +233,7 @@ def _summary(league: League, history: History, scope: Scope) -> dict[str, Any]:
         **league.learned(),
         "repeated_bets": round(tally.repeats, 6),
         "bets_outside_dates": tally.outside,
-        "not_counted": {kind: count for kind, count in history.counts.items() if count},
+        "rows_read": dict(history.counts),
         "closing_book": None if history.bets is None else closing_book(history.bets),
         "notes": list(history.notes),
         "by": scope.by,

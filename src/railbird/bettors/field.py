@@ -15,14 +15,14 @@ from scipy.special import expit
 from railbird.arrays import Floats
 from railbird.bettors.insight import PUBLISHED_SD, find_peaks
 from railbird.bettors.records import Records
-from railbird.errors import SolverError
 
-# Before any bets. The level is Student's t between a fair price (0) and a 5% margin (-0.1), the spread is
-# half a Student's t, and the share of outsiders is Beta(1, ORDINARY).
+# Before any bets, the level is Student's t, between a fair price (0) and a 5% margin (-0.1). The spread's
+# density is Student's times the spread, with its median near 0.1: one that peaks at 0 gives intervals that
+# are too short. The share of outsiders is Beta(1, ORDINARY).
 USUAL_LEVEL = -0.04
 LEVEL_SCALE = 0.05
-SPREAD_SCALE = 0.08
-FREEDOM = 3
+SPREAD_SCALE = 0.07
+FREEDOM = 4
 ORDINARY = 80
 
 # The grid's axes are asinh(level), asinh(spread), both in the units above, and logit(share).
@@ -31,7 +31,8 @@ HIGHEST = np.array([5.5, np.arcsinh(PUBLISHED_SD / SPREAD_SCALE), 1.0])
 POINTS = np.array([14, 15, 8])
 # The grid reaches this many posterior sds to each side.
 REACH = 4.0
-MOST_ZOOMS = 100
+# The grid settles within ten zooms, unless one freak record has rival explanations. Then any of them serves.
+MOST_ZOOMS = 20
 
 # Past this much information (some 500 bets) a record says little more about the field.
 SATURATION = 100.0
@@ -86,9 +87,9 @@ def study_field(records: Records) -> Field:
         field = _on_grid(kinds, pooled, *np.ix_(*axes))
         closer_low, closer_high = _closer(field.weight, axes, high - low)
         if (np.abs(closer_low - low) + np.abs(closer_high - high) < 0.3 * (high - low)).all():
-            return field
+            break
         low, high = closer_low, closer_high
-    raise SolverError("The field's spread of skill could not be learned. Pass --prior-sd to fix it.")
+    return field
 
 
 def _kinds(score: Floats, information: Floats) -> _Kinds:
@@ -108,7 +109,8 @@ def _kinds(score: Floats, information: Floats) -> _Kinds:
 def _on_grid(kinds: _Kinds, pooled: float, first: Floats, second: Floats, third: Floats) -> Field:
     level, spread = USUAL_LEVEL + LEVEL_SCALE * np.sinh(first), SPREAD_SCALE * np.sinh(second)
     share = expit(third)
-    log_prior = _log_student(first) + _log_student(second) + np.log(share) + ORDINARY * np.log1p(-share)
+    log_prior = _log_student(first) + _log_student(second) + np.log(spread)
+    log_prior = log_prior + np.log(share) + ORDINARY * np.log1p(-share)
 
     outsider = kinds.log_likelihood(-pooled, PUBLISHED_SD**2)
     ordinary = kinds.log_likelihood(level[..., None] - pooled, spread[..., None] ** 2)

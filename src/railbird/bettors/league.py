@@ -16,7 +16,7 @@ from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
-from railbird.bettors.verdicts import bets_to_settle, standard_scores, verdict
+from railbird.bettors.verdicts import bets_to_settle, standing, verdict
 from railbird.progress import steps
 
 # Bettors differ if that makes their results e³, or 20, times as likely.
@@ -52,7 +52,8 @@ class League:
                 "picks": evidence.bets,
                 "chances": evidence.expected_wins(0.0),
                 "information": evidence.information(0.0),
-                "z": standard_scores(evidence.log_likelihood_ratio(peaks.mode), peaks.mode),
+                "mode": peaks.mode,
+                "log_ratio": evidence.log_likelihood_ratio(peaks.mode),
                 **_skill(evidence, peaks, prior, _slices(tally.totals)),
             }.items()
         )
@@ -96,21 +97,24 @@ def _ranked(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFram
     rows, place = len(table), pl.int_range(1, pl.len() + 1)
     # Like records differ in their last digits, which must not decide their order.
     order = [*([scope.slice_order()] if scope.by else []), -pl.col("skill").round(11), "bettor"]
-    table = (
-        table.with_columns(
+    ranked = (
+        table.lazy()
+        .with_columns(
             roi=pl.when(pl.col("staked") > 0).then(pl.col("profit") / pl.col("staked")),
             usual_odds=pl.when(pl.col("chances") > 0).then(pl.col("picks") / pl.col("chances")),
         )
         .with_columns(
             *_returns(("expected_return", "return_low", "return_high"), 0.0),
             *(_returns(("net_return", "net_low", "net_high"), commission) if commission else ()),
-            verdict=verdict(rows),
+            z=standing(),
         )
+        .with_columns(verdict=verdict(rows))
         .with_columns(bets_to_settle=bets_to_settle(rows))
         .sort(order)
         .with_columns(rank=place.over("slice") if scope.by else place)
     )
-    return table.select(*(column for column in COLUMNS if column in table.columns), "record")
+    present = ranked.collect_schema()
+    return ranked.select(*(column for column in COLUMNS if column in present), "record").collect()
 
 
 def _returns(names: tuple[str, str, str], commission: float) -> list[pl.Expr]:

@@ -10,7 +10,7 @@ from numpy.polynomial.polynomial import polyvander
 from railbird.arrays import Floats
 from railbird.bettors.solver import rising_roots
 
-ORDER = 5
+ORDER = 8
 # The rule on [0, 1], and the map from a panel's values to the coefficients of the polynomial through them.
 POINTS, WEIGHTS = (leggauss(ORDER)[0] + 1) / 2, leggauss(ORDER)[1] / 2
 COEFFICIENTS = np.linalg.inv(polyvander(POINTS, ORDER - 1))

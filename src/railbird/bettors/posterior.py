@@ -18,11 +18,15 @@ from railbird.bettors.records import Records
 from railbird.bettors.threads import each, spans
 
 INTERVAL = np.array([0.025, 0.975])
-# The panels go on until the log density has fallen this far.
-FALL = 22.0
+# Panels go on until the log density under the outsiders' prior has fallen this far. Where the ordinary bettors
+# lie they go further, since those may outnumber outsiders by a million to one.
+FALL = 13.0
+FALL_AMONG_ORDINARY = 27.0
+# The sds to each side over which an entry of the prior matters.
+ENTRY_SDS = 5.0
 # A panel spans at most this many sds, and at most this much insight: one bet can bend a posterior that fast.
-PANEL_SDS = 2.0
-WIDEST_PANEL = 1.5
+PANEL_SDS = 3.5
+WIDEST_PANEL = 2.0
 
 
 class Block(NamedTuple):
@@ -72,8 +76,7 @@ class Posteriors:
 def find_posteriors(records: Records, peaks: Peaks, prior: Prior) -> Posteriors:
     """The posteriors, given the peaks under the prior of the outsiders, which is the widest."""
     sd = (peaks.information + prior.outsider_sd**-2) ** -0.5
-    reach = _reach(peaks.information, prior.outsider_sd)
-    low, high = peaks.mode - reach, peaks.mode + reach
+    low, high = _windows(peaks, prior)
     figures = np.empty((5, len(records)))
 
     def integrate(job: tuple[Ints, Panels]) -> Block:
@@ -89,32 +92,41 @@ def find_posteriors(records: Records, peaks: Peaks, prior: Prior) -> Posteriors:
     return Posteriors(each(integrate, jobs, rows=len(records)), *figures)
 
 
-def _reach(information: Floats, prior_sd: float) -> Floats:
-    """A distance from the mode at which the log density has surely fallen by FALL.
+def _windows(peaks: Peaks, prior: Prior) -> tuple[Floats, Floats]:
+    """The insights between which each posterior lies."""
+    near, far = (_reach(peaks.information, prior.outsider_sd, fall) for fall in (FALL, FALL_AMONG_ORDINARY))
+    lowest, highest = (prior.centre - ENTRY_SDS * prior.sd).min(), (prior.centre + ENTRY_SDS * prior.sd).max()
+    return np.clip(lowest, peaks.mode - far, peaks.mode - near), np.clip(
+        highest, peaks.mode + near, peaks.mode + far
+    )
+
+
+def _reach(information: Floats, prior_sd: float, fall: float) -> Floats:
+    """A distance from the mode at which the log density has surely fallen this far.
 
     Information shrinks no faster than e^-d, so the fall at d is at least I·d² / (2 + d) + d² / (2·sd²).
     """
-    reach = np.full_like(information, prior_sd * np.sqrt(2 * FALL))
+    reach = np.full_like(information, prior_sd * np.sqrt(2 * fall))
     for _ in range(4):
-        reach = np.sqrt(FALL / (information / (2 + reach) + 0.5 / prior_sd**2))
+        reach = np.sqrt(fall / (information / (2 + reach) + 0.5 / prior_sd**2))
     return reach
 
 
 def _alike(mode: Floats, sd: Floats) -> list[Ints]:
     """Groups of bettors whose sds are within a factor of 2 and whose modes are within a few sds."""
     octave = np.floor(np.log2(sd))
-    kind = np.rint(mode / 2 ** (octave + 3)) * 256 + octave
-    order = np.argsort(kind, kind="stable")
+    kind = np.rint(mode / 2 ** (octave + 2)) * 256 + octave
+    order = np.argsort(kind)
     return np.split(order, np.flatnonzero(np.diff(kind[order])) + 1)
 
 
 def _panels(low: float, high: float, sd: float, prior: Prior) -> Panels:
     """Panels narrow enough for a likelihood of this sd and, near each entry of the prior, for that too."""
-    near = prior.centre[:, None] + prior.sd[:, None] * np.array([-48, -24, -12, -6, 6, 12, 24, 48])
+    near = prior.centre[:, None] + np.outer(prior.sd * ENTRY_SDS, [-8, -4, -2, -1, 1, 2, 4, 8])
     marks = np.sort(np.concatenate([np.linspace(low, high, 32), near[(low < near) & (near < high)]]))
     distance = np.abs((marks[1:] + marks[:-1])[:, None] / 2 - prior.centre)
-    # An entry's density matters for some 6 sds, and less the further out.
-    scale = np.where(distance < 6 * prior.sd, prior.sd, distance / 2).min(axis=1)
+    # Past an entry, panels widen gradually, so that none straddles it.
+    scale = np.where(distance < ENTRY_SDS * prior.sd, prior.sd, distance).min(axis=1)
     narrowing = np.maximum(scale**-2 - prior.outsider_sd**-2, 0)
     width = np.minimum(PANEL_SDS * (sd**-2 + narrowing) ** -0.5, WIDEST_PANEL)
     count = np.concatenate([[0], np.cumsum(np.diff(marks) / width)])

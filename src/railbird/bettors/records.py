@@ -22,7 +22,7 @@ from railbird.arrays import Floats, Ints
 from railbird.bettors.threads import each, spans
 
 # Bets are summed into this many columns at a time, which keeps the sums of 100,000 bettors in cache.
-COLUMNS_AT_ONCE = 8
+COLUMNS_AT_ONCE = 6
 PRICES_AT_ONCE = 1 << 19
 SLOTS = 1 << 16
 

@@ -7,6 +7,7 @@ from typing import Self, cast
 
 import numpy as np
 import polars as pl
+from scipy.sparse import coo_array
 
 from railbird.arrays import Floats, Ints
 from railbird.bettors.closing import closing_sums
@@ -35,17 +36,19 @@ class Tally:
         row, totals = _rows(inside, people, scope)
 
         def total(values: pl.Series) -> Floats:
-            sums = np.zeros(len(totals))
-            np.add.at(sums, row, _floats(values))
+            # Unlike bincount, this lets other threads run.
+            sums: Floats = coo_array((_floats(values), (row,)), shape=(len(totals),)).toarray()
             return sums
 
         shares = pick_shares(inside)
-        columns = [*inside.select("bets", "wins", "staked", "profit"), *closing_sums(inside, shares)]
-        sums = each(total, columns, rows=len(inside))
-        totals = totals.with_columns(pl.Series(c.name, s) for c, s in zip(columns, sums, strict=True))
-
+        columns = [*inside.select("wins", "staked", "profit"), *closing_sums(inside, shares)]
+        sums = each(total, columns, rows=len(inside) // 10)
         odds = _floats(inside["odds"])
-        listed = evidence = Records.of(row, odds, _floats(inside["bets"]), totals["wins"].to_numpy())
+        listed = evidence = Records.of(row, odds, _floats(inside["bets"]), wins=sums[0])
+        totals = totals.with_columns(
+            (pl.Series(column.name, s) for column, s in zip(columns, sums, strict=True)), bets=listed.bets
+        )
+
         today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
         weights = _faded(shares, inside, today, scope)
         if weights is not None:

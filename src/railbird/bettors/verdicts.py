@@ -7,11 +7,8 @@ field, so it holds however the bettors' picks overlap and whatever the prior has
 
 from enum import StrEnum
 
-import numpy as np
 import polars as pl
 from scipy.special import ndtri
-
-from railbird.arrays import Floats
 
 # The chance of any false "edge" in a table, and likewise of any false "losing".
 FALSE_ALARM = 0.025
@@ -33,20 +30,22 @@ def hurdle(rows: int) -> float:
     return float(-ndtri(FALSE_ALARM / rows))
 
 
-def standard_scores(log_likelihood_ratio: Floats, insight: Floats) -> Floats:
-    """The signed root of the likelihood-ratio statistic."""
-    return np.sign(insight) * np.sqrt(2 * np.maximum(log_likelihood_ratio, 0))
+def standing() -> pl.Expr:
+    """How many standard errors from 0 a record stands: the signed root of its likelihood-ratio statistic.
+
+    It takes `log_ratio`, `mode`, `information`, `usual_odds` and `unreadable`. A bet that could not be read
+    counts against the record: as lost if it is ahead, and as won if it is behind.
+    """
+    chance = 1 / pl.col("usual_odds")
+    against = pl.col("unreadable") * pl.when(pl.col("mode") > 0).then(chance).otherwise(1 - chance)
+    distance = (2 * pl.col("log_ratio").clip(0)).sqrt() - against / pl.col("information").sqrt().clip(1e-9)
+    return pl.col("mode").sign() * distance.clip(0)
 
 
 def verdict(rows: int) -> pl.Expr:
-    """From `p_edge`, `z`, `information`, `usual_odds` and `unreadable`.
-
-    A bet that could not be read counts against either verdict: as lost for "edge", and won for "losing".
-    """
-    z, chance = pl.col("z"), 1 / pl.col("usual_odds")
-    unread = pl.col("unreadable") / pl.col("information").sqrt().clip(1e-9)
-    edge = (pl.col("p_edge") >= 1 - FALSE_ALARM) & (z - unread * chance >= hurdle(rows))
-    losing = (pl.col("p_edge") <= FALSE_ALARM) & (z + unread * (1 - chance) <= -hurdle(rows))
+    """From `p_edge` and the standing `z`."""
+    edge = (pl.col("p_edge") >= 1 - FALSE_ALARM) & (pl.col("z") >= hurdle(rows))
+    losing = (pl.col("p_edge") <= FALSE_ALARM) & (pl.col("z") <= -hurdle(rows))
     words = [
         pl.lit(word.value, pl.Enum(Verdict)) for word in (Verdict.EDGE, Verdict.LOSING, Verdict.UNPROVEN)
     ]

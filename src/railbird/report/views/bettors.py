@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from railbird.api.bettors import Ranking
-from railbird.bettors.verdicts import Verdict
+from railbird.bettors.verdicts import FALSE_ALARM, Verdict
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Grid, Style, View
 
@@ -172,6 +172,10 @@ def _settling(row: Row) -> str:
 
 def _notes_on_bets(result: Ranking) -> Iterator[str]:
     summary, table = result.summary, result.table
+    others = {kind: rows for kind, rows in summary["rows_read"].items() if kind not in ("settled", "blank")}
+    if others:
+        kinds = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in others.items())
+        yield f"Rows that count as neither won nor lost: {kinds}."
     if repeats := summary["repeated_bets"]:
         yield f"{counted(repeats, 'bet repeats', 'bets repeat')} an earlier pick. Skill counts each pick once."
     if outside := summary["bets_outside_dates"]:
@@ -180,7 +184,7 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
         age = counted(summary["half_life_days"], "day")
         yield f"In skill, a bet counts for half once it is {age} old on {summary['as_of']}."
     if table["unreadable"].sum():
-        yield "Bets that could not be read are left out, and a verdict must hold whichever way they went."
+        yield "A verdict must hold whichever way the bets that could not be read went."
 
 
 def _notes_on_skill(result: Ranking) -> Iterator[str]:
@@ -191,8 +195,10 @@ def _notes_on_skill(result: Ranking) -> Iterator[str]:
     elif summary["rows"] > 1:
         spread = _ranged(summary, ("spread", "spread_low", "spread_high"), Style.NUMBER)
         yield f"The spread of skill in this field, outsiders apart, is {spread}."
-    if summary["by"]:
-        yield f"Verdicts allow for looking at all {counted(summary['rows'], 'row')} of the sliced table."
+    likely = result.table.filter(pl.col("p_edge") >= 1 - FALSE_ALARM, verdict=Verdict.UNPROVEN.value)
+    if summary["rows"] > 1 and (summary["by"] or len(likely)):
+        rows = counted(summary["rows"], "row")
+        yield f"Among {rows} some look good by luck, so a verdict takes more than a high P(edge)."
     if "clv" in result.table.columns:
         yield _margin(summary["closing_book"])
 
