@@ -49,7 +49,12 @@ def published_rating(
     0.3457
     """
     since_placed, since_unplaced, half_life = _in_one_unit(since_placed, since_unplaced, half_life)
-    counts = {"placed": placed, "unplaced": unplaced, "pseudo_placed": pseudo_placed, "pseudo_unplaced": pseudo_unplaced}
+    counts = {
+        "placed": placed,
+        "unplaced": unplaced,
+        "pseudo_placed": pseudo_placed,
+        "pseudo_unplaced": pseudo_unplaced,
+    }
     ages = {"since_placed": since_placed, "since_unplaced": since_unplaced}
     given = [
         *(checked(name, values, *_COUNT) for name, values in counts.items()),
@@ -61,7 +66,9 @@ def published_rating(
         shape = np.broadcast_shapes(*(values.shape for values in given))
     except ValueError:
         lengths = " and ".join(dict.fromkeys(str(len(values)) for values in given if values.ndim))
-        raise InputError(f"the arrays have lengths {lengths}. Give one value for each horse in each.") from None
+        raise InputError(
+            f"the arrays have lengths {lengths}. Give one value for each horse in each."
+        ) from None
     hits, misses, extra_hits, extra_misses, since_hit, since_miss, life, multiple = (
         np.broadcast_to(values, shape).reshape(-1) for values in given
     )
@@ -72,12 +79,16 @@ def published_rating(
 
 def _in_one_unit(*times: Any) -> list[Any]:
     """Durations as seconds, and numbers as they are. An endless half-life becomes the longest finite one."""
-    arrays = [np.asarray(time) if not isinstance(time, list | tuple) else np.array(time, object) for time in times]
+    arrays = [
+        np.asarray(time) if not isinstance(time, list | tuple) else np.array(time, object) for time in times
+    ]
     durations = [each.dtype.kind == "m" or isinstance(next(each.flat, 0), timedelta) for each in arrays]
     if all(durations):
         return [each.astype("m8[us]") / np.timedelta64(1, "s") for each in arrays]
     if any(durations):
-        raise InputError("since_placed, since_unplaced and half_life must all be durations, or all be numbers.")
+        raise InputError(
+            "since_placed, since_unplaced and half_life must all be durations, or all be numbers."
+        )
     endless = isinstance(times[-1], float) and times[-1] == np.inf
     return [*times[:-1], sys.float_info.max if endless else times[-1]]
 
@@ -94,17 +105,37 @@ def rating_settings(
     if method not in tuple(Method):
         raise InputError(f'method "{method!s:.60}" must be "default" or "published".')
     days = None if half_life is None else typed_duration(half_life, name="half_life") / timedelta(days=1)
-    multiple = ratings.LOSS_MULTIPLE if loss_multiple is None else checked_number("loss_multiple", loss_multiple, *_MULTIPLE)
+    multiple = (
+        ratings.LOSS_MULTIPLE
+        if loss_multiple is None
+        else checked_number("loss_multiple", loss_multiple, *_MULTIPLE)
+    )
     pseudo = {"pseudo_placed": pseudo_placed, "pseudo_unplaced": pseudo_unplaced}
     if method == Method.PUBLISHED:
-        each = ratings.PUBLISHED_PSEUDO_EVENTS if prior_runs is None else checked_number("prior_runs", prior_runs, *_COUNT) / 2
+        each = (
+            ratings.PUBLISHED_PSEUDO_EVENTS
+            if prior_runs is None
+            else checked_number("prior_runs", prior_runs, *_COUNT) / 2
+        )
         hits, misses = (each if n is None else checked_number(name, n, *_COUNT) for name, n in pseudo.items())
-        days, runs, share = days or ratings.PUBLISHED_HALF_LIFE_DAYS, hits + misses, hits / ((hits + misses) or 1)
+        days, runs, share = (
+            days or ratings.PUBLISHED_HALF_LIFE_DAYS,
+            hits + misses,
+            hits / ((hits + misses) or 1),
+        )
     elif any(count is not None for count in pseudo.values()):
-        raise InputError("pseudo-events belong to the article's prior. Pass --method published, or use --prior-runs.")
+        raise InputError(
+            "pseudo-events belong to the article's prior. Pass --method published, or use --prior-runs."
+        )
     else:
         runs, share = ratings.PRIOR_RUNS if prior_runs is None else prior_runs, None
-        runs = checked_number("prior_runs", runs, lambda n: (n >= 0.01) & (n <= 1e6), "from 0.01 to 1,000,000")
+        runs = checked_number(
+            "prior_runs", runs, lambda n: (n >= 0.01) & (n <= 1e6), "from 0.01 to 1,000,000"
+        )
     return lambda learned: Settings(
-        method=Method(method), half_life_days=days or learned, loss_multiple=multiple, prior_runs=runs, prior_share=share
+        method=Method(method),
+        half_life_days=days or learned,
+        loss_multiple=multiple,
+        prior_runs=runs,
+        prior_share=share,
     )

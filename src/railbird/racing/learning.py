@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from railbird.arrays import Flags, Floats, Ints
 from railbird.racing.logit import Belief, fit_logit
@@ -59,9 +60,11 @@ def beliefs(lesson: Lesson, runs: Runs, spells: list[slice]) -> Iterator[Belief]
 def strengths(lesson: Lesson, runs: Runs, spells: list[slice]) -> tuple[Floats, Floats]:
     """Every runner's strength by the weights of its eve, and those weights, a row for each spell."""
     strength, weights = np.empty(len(runs)), []
-    for spell, belief in zip(spells, beliefs(lesson, runs, spells), strict=True):
-        strength[spell] = lesson.features[spell] @ belief.mean
-        weights.append(belief.mean)
+    # On matrices this small BLAS's threads gain nothing, and on a busy machine they cost tenfold.
+    with threadpool_limits(1, "blas"):
+        for spell, belief in zip(spells, beliefs(lesson, runs, spells), strict=True):
+            strength[spell] = lesson.features[spell] @ belief.mean
+            weights.append(belief.mean)
     return strength, np.array(weights)
 
 

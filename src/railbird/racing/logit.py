@@ -40,11 +40,12 @@ class Belief:
         return Belief(self.mean + np.linalg.solve(precision, pull), precision)
 
 
-def slope_and_curvature(features: Floats, races: Races, won: Floats, chance: Floats) -> tuple[Floats, Floats]:
+def _slope_and_curvature(
+    features: Floats, races: Races, won: Floats, chance: Floats
+) -> tuple[Floats, Floats]:
     """The gradient and the negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
-    weighted = features * chance[:, None]
-    expected = races.totals(weighted)
-    return (won - chance) @ features, weighted.T @ features - expected.T @ expected
+    gap = (features - races.spread(races.totals(features * chance[:, None]))) * np.sqrt(chance)[:, None]
+    return (won - chance) @ features, gap.T @ gap
 
 
 def fit_logit(features: Floats, races: Races, won: Floats, prior: Belief) -> Belief:
@@ -65,7 +66,7 @@ def fit_logit(features: Floats, races: Races, won: Floats, prior: Belief) -> Bel
     weights = prior.mean
     height, log_chance = judged(weights)
     for _ in range(MAX_STEPS):
-        slope, curvature = slope_and_curvature(features, races, won, np.exp(log_chance))
+        slope, curvature = _slope_and_curvature(features, races, won, np.exp(log_chance))
         slope, curvature = slope - prior.precision @ (weights - prior.mean), curvature + prior.precision
         step = np.linalg.solve(curvature, slope)
         if slope @ step < CLOSE:

@@ -1,6 +1,7 @@
 """A rated card, for a person."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -30,6 +31,7 @@ _CHANCES = (
     Column("place_odds", "Place odds", Style.ODDS, optional=True),
     Column("place_edge", "Place edge", Style.RETURN, optional=True),
 )
+_REASONS = Column("reasons", "What most moved its form chance")
 _CLOSED = {
     Standing.UNPRICED: "not every runner has a price, so no edge can be judged",
     Standing.SHORT_BOOK: "the prices add up to under 100%, so a runner is missing or a price is stale",
@@ -53,16 +55,14 @@ def view(result: CardResult) -> View:
 
 def _races(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid]:
     columns = tuple(column for column in _CHANCES if table[column.key].count())
-    named = (Column("race", "Race"),) if summary["races"] > 1 else ()
     if summary["races"] > SEPARATE_RACES:
-        yield Grid("Chances", table, (*named, *columns))
-    else:
-        for (race,), rows in table.group_by("race", maintain_order=True):
-            title = race if race.lower().startswith("race") else f"Race {race}"
-            yield Grid(f"{title}, paying {counted(rows['places'][0], 'place')}", rows, columns)
-    if table["reasons"].count():
-        why = (*named, Column("horse", "Horse"), Column("reasons", "Reasons"))
-        yield Grid("What most moved each form chance", table.drop_nulls("reasons"), why)
+        yield Grid("Chances", table, (Column("race", "Race"), *columns, replace(_REASONS, optional=True)))
+        return
+    for (race,), rows in table.group_by("race", maintain_order=True):
+        title = race if race.lower().startswith("race") else f"Race {race}"
+        yield Grid(f"{title}, paying {counted(rows['places'][0], 'place')}", rows, columns)
+        if rows["reasons"].count():
+            yield Grid(f"{title}, reasons", rows.drop_nulls("reasons"), (_CHANCES[0], _REASONS))
 
 
 def _sensitivity(result: CardResult) -> Iterator[Grid]:
@@ -124,6 +124,8 @@ def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
     if not table["odds"].count():
         return "With no prices the chances rest on form alone, which knows less than a market: no bet."
     if not summary["form_adds"]:
+        if not summary["combination"]["races"]:
+            return "The history has too few priced races to test form against, so no horse is value: no bet."
         if summary["history"] and summary["history"]["races"]:
             return f"On {tested}, form was not shown to add to the prices, so no horse is value: no bet."
         return f"A bare record added nothing to the prices in {tested}, so no horse is value: no bet."
