@@ -1,6 +1,7 @@
 """Block-diagonal matrices, with a block for each market."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ class Blocks:
 
     stacks: list[Floats]
 
-    @property
+    @cached_property
     def T(self) -> "Blocks":
         return Blocks([stack.mT for stack in self.stacks])
 

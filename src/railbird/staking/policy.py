@@ -3,7 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from railbird.arrays import checked_number
+import numpy as np
+
+from railbird.arrays import Floats, checked_number
 from railbird.errors import InputError
 
 # The integral behind the loss limit needs nodes in proportion to the square root of its exponent.
@@ -54,3 +56,12 @@ class Policy:
         3.3219
         """
         return None if self.kelly else math.log(self.max_loss_chance) / math.log1p(-self.max_loss)
+
+    def rounded(self, money: Floats) -> Floats:
+        """Stakes rounded down to the unit, and 0 where that is under the minimum.
+
+        >>> Policy(round_to=0.5, min_stake=2).rounded(np.array([1.9, 2.0, 7.99]))
+        array([0. , 2. , 7.5])
+        """
+        stakes = (np.floor(money / self.round_to * (1 + 1e-15)) * self.round_to).round(9)
+        return np.where(stakes >= self.min_stake, stakes, 0.0)

@@ -17,6 +17,8 @@ from railbird.staking.problem import problem_of
 RESERVE = 1e-9
 # Risk up to this is rounding in the integral.
 RISK_TOLERANCE = 1e-12
+# Stakes are rounded down, but the solver's 99.99999 means 100.
+NUDGE = 1 + 1e-6
 
 
 @dataclass(frozen=True)
@@ -40,34 +42,42 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     if not markets:
         return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Outlook(), markets)
     held = bets.held / bankroll
-    cap = np.where(bets.max_stake >= policy.min_stake, bets.max_stake / bankroll, 0)
+    cap = np.where(policy.rounded(bets.max_stake) > 0, bets.max_stake / bankroll, 0)
     total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
     while True:
         best, safe = _fractions(markets, held, cap, total, policy)
-        small = np.flatnonzero((best > 0) & (_rounded(best * bankroll * (1 + 1e-6), policy) == 0))
+        small = np.flatnonzero((best > 0) & (policy.rounded(best * bankroll * NUDGE) == 0))
         if not policy.min_stake or not len(small):
-            break
+            return Sizing(
+                best, *_in_money(bets, markets, _retreat(best, safe), total, policy, bankroll), markets
+            )
         # Without the smaller half of the bets under the minimum, the others may reach it.
         cap[best == 0] = 0
         cap[small[np.argsort(best[small])[: (len(small) + 1) // 2]]] = 0
 
-    idle = outlook(markets, held, policy.commission, policy.aversion)
-    closest = Sizing(best, np.zeros(len(best)), idle, markets)
-    for fractions in _retreat(best, safe):
-        stakes = _rounded(np.minimum(fractions * bankroll, bets.max_stake), policy)
-        ahead = outlook(markets, held + stakes / bankroll, policy.commission, policy.aversion)
-        if ahead.outlay > max(total, idle.outlay) + 1e-14:
+
+def _in_money(
+    bets: Bets,
+    markets: list[Market],
+    choices: Iterator[Floats],
+    total: float,
+    policy: Policy,
+    bankroll: float,
+) -> tuple[Floats, Outlook]:
+    """The first choice that keeps every limit once it is rounded, or else the one of least risk."""
+    idle = outlook(markets, bets.held / bankroll, policy.commission, policy.aversion)
+    # Rounding can spoil a hedge so far that it is better to do nothing.
+    to_beat = idle.log_growth if idle.risk <= RISK_TOLERANCE and (policy.kelly or 1) <= 1 else -np.inf
+    closest = np.zeros(len(bets.held)), idle
+    for fractions in choices:
+        stakes = policy.rounded(np.minimum(fractions * bankroll, bets.max_stake))
+        ahead = outlook(markets, (bets.held + stakes) / bankroll, policy.commission, policy.aversion)
+        if ahead.outlay > max(total, idle.outlay) + 1e-14 or ahead.log_growth < to_beat:
             continue
         if ahead.risk <= RISK_TOLERANCE:
-            if (
-                idle.risk <= RISK_TOLERANCE
-                and ahead.log_growth < idle.log_growth
-                and (policy.kelly or 1) <= 1
-            ):
-                continue
-            return Sizing(best, stakes, ahead, markets)
-        if ahead.risk < closest.outlook.risk:
-            closest = Sizing(best, stakes, ahead, markets)
+            return stakes, ahead
+        if ahead.risk < closest[1].risk:
+            closest = stakes, ahead
     return closest
 
 
@@ -107,12 +117,6 @@ def _has_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) 
 
 def _retreat(best: Floats, safe: Floats) -> Iterator[Floats]:
     """The best stakes, then ever safer ones, for when rounding breaks a limit."""
-    yield best * (1 + 1e-6)  # so that the solver's 99.999999 becomes 100
+    yield best * NUDGE
     for share in (1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1):
         yield best + share * (safe - best)
-
-
-def _rounded(money: Floats, policy: Policy) -> Floats:
-    """Round down to the unit, and drop what is under the minimum."""
-    stakes = (np.floor(money / policy.round_to * (1 + 1e-15)) * policy.round_to).round(9)
-    return np.where(stakes >= policy.min_stake, stakes, 0.0)

@@ -1,0 +1,201 @@
+"""One bet: what it is worth, and how much to stake."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from railbird.api.result import Result
+from railbird.api.staking import BANKROLL, FAN_ROUNDS, Share, policy_of, rule_of, sketched_fan
+from railbird.arrays import Floats, checked
+from railbird.errors import InputError
+from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.skipped import Skipped
+from railbird.reading.sources import Sources
+from railbird.reading.typed import typed_chance, typed_odds
+from railbird.staking import single
+from railbird.staking.law import Law
+from railbird.staking.policy import Policy
+
+MAX_ODDS = 1e15
+MAX_FAN_ROUNDS = 1000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class BetResult(Result):
+    """Each column of the table is an attribute too: one value for one bet, and an array for an array."""
+
+    kind = "bet"
+    shape: tuple[int, ...]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "table" or name not in self.table.columns:
+            raise AttributeError(f"a bet has no attribute {name!r}")
+        values = single.decide(self.ev, self.lp) if name == "decision" else self.table[name].to_numpy()
+        return values.reshape(self.shape) if self.shape else values.item()
+
+    def curve(self) -> pl.DataFrame:
+        """The first bet's `ev` and `lp` at each `fraction`, to a little past its stake and break-even."""
+        bet, odds = self._first()
+        fraction = np.linspace(0, min(1.15 * max(bet["fraction"], bet["break_even"]) or 0.1, 1), 101)
+        growth = single.log_growth(np.array(odds), np.array(bet["probability"]), fraction)
+        return pl.DataFrame({"fraction": fraction, "ev": fraction * bet["edge"], "lp": np.expm1(growth)})
+
+    def fan(self) -> pl.DataFrame:
+        """Simulated quantiles of the bankroll as the first bet is repeated, for at most 1,000 rounds."""
+        bet, odds = self._first()
+        law = Law(
+            bet["fraction"] * np.array([odds - 1, -1]), np.array([bet["probability"], 1 - bet["probability"]])
+        )
+        rounds = min(bet["markets"], MAX_FAN_ROUNDS) if bet["markets"] > 1 else FAN_ROUNDS
+        return sketched_fan("this stake", law, bet["bankroll"], rounds)
+
+    def _first(self) -> tuple[Mapping[str, Any], float]:
+        bet = self.table.row(0, named=True)
+        return bet, 1 + (bet["odds"] - 1) * (1 - self.summary["commission"])
+
+
+def assess_bet(
+    odds: ArrayLike,
+    probability: ArrayLike | None = None,
+    fraction: ArrayLike | None = None,
+    bankroll: ArrayLike = BANKROLL,
+    markets: ArrayLike = 1,
+    *,
+    kelly: float | None = None,
+    max_loss: Share | None = None,
+    max_loss_chance: Share | None = None,
+    commission: Share | None = None,
+    tipster: str | None = None,
+    history: Sources | None = None,
+    **reading: Unpack[ReadOptions],
+) -> BetResult:
+    """Expected value and likely profit of staking `fraction` of the bankroll, once and over `markets` bets.
+
+    With no fraction, the stake is the one that `size_slate` would choose. The chance may come from a
+    tipster's `history` in place of `probability`. Text may be in any spelling, as in "5/2" and "55%".
+
+    >>> bet = assess_bet(1.9091, 0.55, 0.01)
+    >>> round(bet.ev, 8), round(bet.lp, 8), bet.decision.value
+    (0.00050005, 0.00045491, 'favorable')
+    """
+    check_options(reading)
+    policy = policy_of(kelly=kelly, max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
+    # With a history, the format describes the file.
+    spelling = reading.get("odds_format") if history is None else None
+    odds = _parsed(odds, lambda text: typed_odds(text, odds_format=spelling))
+    price = checked("odds", odds, lambda o: (o > 1) & (o <= MAX_ODDS), "above 1 and at most 1e15, like 2.5")
+    probability, tip, skipped = _chance(price, probability, tipster, history, reading)
+    given = {
+        "odds": price,
+        "probability": _share("probability", probability),
+        "fraction": _share("fraction", 0 if fraction is None else fraction),
+        "bankroll": checked("bankroll", bankroll, lambda money: money > 0, "an amount of money above 0"),
+        "markets": checked("markets", markets, _is_count, "a whole number from 0 to 1e15"),
+    }
+    shape = _common_shape(given)
+    columns = {name: np.broadcast_to(values, shape).ravel() for name, values in given.items()}
+    table = _assessed(columns, policy, recommend=fraction is None)
+    summary = {"bets": len(table), "stake_given": fraction is not None, **rule_of(policy), **tip}
+    if len(table) == 1:
+        summary["decision"] = single.Decision(table["decision"].item())
+    return BetResult(table=table, summary=summary, skipped=skipped, shape=shape)
+
+
+def _parsed(values: ArrayLike, parse: Callable[[str], float]) -> ArrayLike:
+    """The values with any text among them read as numbers."""
+    if isinstance(values, str):
+        return parse(values)
+    if isinstance(values, list | tuple) or np.asarray(values).dtype.kind in "OU":
+        items = np.asarray(values, dtype=object)
+        parsed = [parse(item) if isinstance(item, str) else item for item in items.flat]
+        return np.fromiter(parsed, dtype=object).reshape(items.shape)
+    return values
+
+
+def _share(name: str, values: ArrayLike) -> Floats:
+    numbers = _parsed(values, lambda text: typed_chance(text, name=name))
+    rule = 'from 0 to 1, or a percentage with its sign, like 0.55 or "55%"'
+    return checked(name, numbers, lambda share: (share >= 0) & (share <= 1), rule)
+
+
+def _is_count(numbers: Floats) -> np.typing.NDArray[np.bool_]:
+    return (numbers >= 0) & (numbers <= 1e15) & (np.floor(numbers) == numbers)
+
+
+def _common_shape(given: Mapping[str, Floats]) -> tuple[int, ...]:
+    try:
+        shape = np.broadcast_shapes(*(values.shape for values in given.values()))
+    except ValueError:
+        sizes = ", ".join(f"{name} has {values.size}" for name, values in given.items() if values.ndim)
+        raise InputError(
+            f"the lists differ in length: {sizes}. Give one value, or one for each bet."
+        ) from None
+    if 0 in shape:
+        raise InputError("there are no bets to assess. Give at least one.")
+    return shape
+
+
+def _chance(
+    odds: Floats,
+    probability: ArrayLike | None,
+    tipster: str | None,
+    history: Sources | None,
+    reading: ReadOptions,
+) -> tuple[ArrayLike, dict[str, Any], tuple[Skipped, ...]]:
+    """The chance as given or from the tipster's record, and what that adds to the summary and the skipped rows."""
+    if history is None:
+        if tipster is not None:
+            raise InputError("a tipster needs a record. Pass --history FILE too.")
+        if probability is None:
+            raise InputError("the bet needs a chance. Pass --probability, or --tipster and --history.")
+        return probability, {}, ()
+    if probability is not None:
+        raise InputError("the history gives the chance, so leave out --probability or --history.")
+    if odds.ndim:
+        raise InputError("a tip has one price. Give odds as one value.")
+    from railbird.api.bettors import tip_chance
+
+    tip = tip_chance(history, float(odds), tipster=tipster, **reading)
+    about = {"probability_low": tip.low, "probability_high": tip.high, "tipster": dict(tip.row)}
+    return tip.chance, about, tip.skipped
+
+
+def _assessed(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> pl.DataFrame:
+    odds, probability, bankroll, markets = (
+        given[name] for name in ("odds", "probability", "bankroll", "markets")
+    )
+    if policy.commission:
+        odds = np.maximum(1 + (odds - 1) * (1 - policy.commission), np.nextafter(1, 2))
+    advised = single.recommended(odds, probability, policy)
+    fraction = advised if recommend else given["fraction"]
+    edge, growth = single.edge(odds, probability), single.log_growth(odds, probability, fraction)
+    ev, lp = fraction * edge + 0.0, np.expm1(growth) + 0.0
+    with np.errstate(divide="ignore", over="ignore"):
+        # No markets leave the bankroll as it is, even where one would take it all.
+        ends = [
+            bankroll * np.exp(markets * np.where(markets > 0, rate, 0)) for rate in (np.log1p(ev), growth)
+        ]
+        stake = policy.rounded(fraction * bankroll * (1 + 1e-12)) if recommend else fraction * bankroll
+    return pl.DataFrame(
+        {
+            **given,
+            "fraction": fraction,
+            "markets": markets.astype(np.int64),
+            "stake": stake,
+            "win_balance": 1 + fraction * (odds - 1),
+            "loss_balance": 1 - fraction,
+            "ev": ev,
+            "lp": lp,
+            "bankroll_ev": ends[0],
+            "bankroll_lp": ends[1],
+            "decision": pl.Series(single.decide(ev, lp).tolist(), dtype=pl.String),
+            "edge": edge,
+            "kelly": single.kelly(odds, probability),
+            "break_even": single.break_even(odds, probability),
+            "recommended": advised,
+        }
+    )

@@ -1,0 +1,162 @@
+"""A bet or a slate, repeated under several ways of staking."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from railbird.api.result import Result
+from railbird.api.slate import size_within_means
+from railbird.api.staking import BANKROLL, Share, checked_bankroll, fan_of, policy_of
+from railbird.arrays import checked_number
+from railbird.errors import InputError
+from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.slates import Slate, read_slate
+from railbird.reading.sources import Source
+from railbird.reading.typed import typed_chance, typed_odds
+from railbird.staking.bets import Bets
+from railbird.staking.doubt import toward_prices
+from railbird.staking.law import profit_law
+from railbird.staking.markets import live_markets, outlay
+from railbird.staking.paths import QUANTILES, Strategy, Walk, walk
+from railbird.staking.policy import Policy
+from railbird.staking.sizing import size_bets
+
+MAX_ROUNDS = 100_000
+MAX_PATHS = 1_000_000
+MAX_DRAWS = 2_000_000_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SimulationResult(Result):
+    kind = "simulate"
+    _fan: pl.DataFrame
+
+    def fan(self) -> pl.DataFrame:
+        """`strategy`, `round`, and the quantiles `p05` to `p95` of the bankroll in money."""
+        return self._fan
+
+
+def simulate(
+    bets: Source | None = None,
+    *,
+    odds: float | str | None = None,
+    probability: Share | None = None,
+    fraction: Share | None = None,
+    bankroll: float = BANKROLL,
+    rounds: int = 1000,
+    paths: int = 10_000,
+    kelly: float = 0.5,
+    max_loss: Share | None = None,
+    max_loss_chance: Share | None = None,
+    commission: Share | None = None,
+    overconfidence: Share = 0.0,
+    seed: int = 0,
+    **reading: Unpack[ReadOptions],
+) -> SimulationResult:
+    """Repeat a slate, or one bet at `odds` and `probability`, for `rounds` rounds in `paths` bankrolls.
+
+    The strategies are `flat`, `kelly` and `limit`, and `yours` given a `fraction` or a stake column.
+    `overconfidence` is the share of the believed edge that is not there: at 1 the prices are right.
+
+    >>> result = simulate(odds=2, probability=0.55, rounds=200, paths=2000)
+    >>> result.table.filter(strategy="limit")["chance_of_breach"].item() < 0.1
+    True
+    """
+    bankroll = checked_bankroll(bankroll)
+    rounds, paths = _whole("rounds", rounds, 1, MAX_ROUNDS), _whole("paths", paths, 1, MAX_PATHS)
+    if rounds * paths > MAX_DRAWS:
+        raise InputError(f"rounds × paths is past the limit of {MAX_DRAWS:,}. Lower either.")
+    seed = _whole("seed", seed, 0, 2**53)
+    doubt = typed_chance(overconfidence, name="overconfidence")
+    limit = policy_of(max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
+    multiple = replace(limit, kelly=0.5 if kelly is None else kelly)
+    slate = _slate(bets, odds, probability, fraction, bankroll, reading)
+
+    strategies, outlays = _strategies(slate, limit, multiple, bankroll, doubt)
+    walks = walk(strategies, rounds=rounds, paths=paths, seed=seed)
+    rows = [
+        {"strategy": name, "fraction": outlays[name], **_ending(each, bankroll, limit.max_loss)}
+        for name, each in walks.items()
+    ]
+    summary = {
+        "bankroll": bankroll,
+        "rounds": rounds,
+        "paths": paths,
+        "kelly": multiple.kelly,
+        "max_loss": limit.max_loss,
+        "max_loss_chance": limit.max_loss_chance,
+        "commission": limit.commission,
+        "overconfidence": doubt,
+        "seed": seed,
+    }
+    fan = fan_of({name: each for name, each in walks.items() if outlays[name]}, rounds, bankroll)
+    return SimulationResult(table=pl.DataFrame(rows), summary=summary, skipped=slate.skipped, _fan=fan)
+
+
+def _whole(name: str, value: int, least: int, most: int) -> int:
+    rule = f"a whole number from {least:,} to {most:,}"
+    return int(checked_number(name, value, lambda n: (n >= least) & (n <= most) & (np.floor(n) == n), rule))
+
+
+def _slate(
+    bets: Source | None,
+    odds: float | str | None,
+    probability: Share | None,
+    fraction: Share | None,
+    bankroll: float,
+    reading: ReadOptions,
+) -> Slate:
+    if bets is not None and odds is None and probability is None and fraction is None:
+        return read_slate(bets, **reading)
+    if bets is not None or odds is None or probability is None:
+        raise InputError("give either a slate file, or --odds and --probability with --fraction if you like.")
+    check_options(reading)
+    row = {
+        "odds": [typed_odds(odds, odds_format=reading.get("odds_format"))],
+        "probability": [typed_chance(probability)],
+    }
+    if fraction is not None:
+        row["stake"] = [typed_chance(fraction, name="fraction") * bankroll]
+    return read_slate(row)
+
+
+def _strategies(
+    slate: Slate, limit: Policy, multiple: Policy, bankroll: float, doubt: float
+) -> tuple[dict[str, Strategy], dict[str, float]]:
+    """Each strategy's profits under the true chances, and the share of the bankroll that it ties up."""
+    bets = slate.bets
+    stakes = {
+        "kelly": size_bets(bets, multiple, bankroll).fractions,
+        "limit": size_within_means(slate, limit, bankroll).fractions,
+    }
+    if slate.has_proposal:
+        stakes["yours"] = bets.proposed / bankroll
+    stakes = {name: new + bets.held / bankroll for name, new in stakes.items()}
+    staked = np.max(list(stakes.values()), axis=0)
+    markets = live_markets(replace(_truth(bets, doubt), proposed=staked))
+    outlays = {name: outlay(markets, fractions) for name, fractions in stakes.items()}
+    laws = {name: profit_law(markets, fractions, limit.commission) for name, fractions in stakes.items()}
+    flat = "yours" if slate.has_proposal else "limit"
+    strategies = {"flat": Strategy(laws[flat], outlays[flat])} | {
+        name: Strategy(law) for name, law in laws.items()
+    }
+    return strategies, outlays | {"flat": outlays[flat]}
+
+
+def _truth(bets: Bets, doubt: float) -> Bets:
+    """The bets with the chances of every market that seems to have an edge moved toward its prices."""
+    hopeful = np.bincount(bets.market, bets.edge > 0)[bets.market] > 0
+    return toward_prices(bets, 1 - doubt * hopeful) if doubt else bets
+
+
+def _ending(walked: Walk, bankroll: float, max_loss: float) -> dict[str, Any]:
+    typical, bad = np.quantile(1 - walked.least_of_peak.clip(0), [0.5, 0.95])
+    return {
+        **dict(zip(QUANTILES, (walked.fan[-1] * bankroll).tolist(), strict=True)),
+        "chance_down": float((walked.wealth < 1 - 1e-12).mean()),
+        "drawdown_p50": float(typical),
+        "drawdown_p95": float(bad),
+        "chance_of_breach": float((walked.lowest <= 1 - max_loss + 1e-12).mean()),
+    }

@@ -1,0 +1,186 @@
+"""A day's bets: the best stakes, and a judgement of your own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from railbird.api.result import Result
+from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of, sketched_fan
+from railbird.arrays import Floats
+from railbird.errors import InputError
+from railbird.reading.options import ReadOptions
+from railbird.reading.slates import Slate, read_slate
+from railbird.reading.sources import Source
+from railbird.staking.law import Law, profit_law
+from railbird.staking.markets import Market, outlay
+from railbird.staking.outlook import outlook
+from railbird.staking.policy import Policy
+from railbird.staking.single import decide
+from railbird.staking.sizing import RISK_TOLERANCE, Sizing, size_bets
+
+ALWAYS_SHOWN = ("market", "selection", "side", "bet", "odds", "probability")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SlateResult(Result):
+    """The charts follow your own stakes where the slate has them, and otherwise the recommended ones."""
+
+    kind = "slate"
+    _law: Law
+    _outlay: float
+
+    def curve(self) -> pl.DataFrame:
+        """`ev` and `lp` as all stakes are scaled together to a `fraction` of the bankroll."""
+        if not self._outlay:
+            return pl.DataFrame(schema=dict.fromkeys(["fraction", "ev", "lp"], pl.Float64))
+        fraction = np.linspace(0, min(1.15 * max(self._marks.values()), 1), 81)
+        multiple = fraction / self._outlay
+        ev = multiple * (self._law.chance @ self._law.profit)
+        return pl.DataFrame({"fraction": fraction, "ev": ev, "lp": self._law.likely_profit(multiple)})
+
+    def marks(self) -> pl.DataFrame:
+        """The `fraction` of each `mark` on the curve: the stakes, the best scale, and break-even if in reach."""
+        return pl.DataFrame(
+            list(self._marks.items()), {"mark": pl.String, "fraction": pl.Float64}, orient="row"
+        )
+
+    def fan(self) -> pl.DataFrame:
+        """Simulated quantiles of the bankroll as the slate is repeated."""
+        return sketched_fan(self._name.lower(), self._law, self.summary["bankroll"])
+
+    @property
+    def _name(self) -> str:
+        return "Your stakes" if "proposed" in self.summary else "Recommended"
+
+    @cached_property
+    def _marks(self) -> dict[str, float]:
+        if not self._outlay:
+            return {}
+        marks = {self._name: self._outlay}
+        fraction = np.geomspace(min(self._outlay, 0.1) / 1000, 1, 60)
+        lp = self._law.likely_profit(fraction / self._outlay)
+        if lp.max() <= 0:
+            return marks
+        for name, index in (("Kelly", lp.argmax()), ("Break-even", (lp > 0).sum())):
+            if index < len(lp):
+                near = np.linspace(fraction[max(index - 1, 0)], fraction[min(index + 1, len(lp) - 1)], 60)
+                values = self._law.likely_profit(near / self._outlay)
+                marks[name] = float(near[values.argmax() if name == "Kelly" else np.abs(values).argmin()])
+        return marks
+
+
+def size_slate(
+    bets: Source,
+    bankroll: float = BANKROLL,
+    *,
+    kelly: float | None = None,
+    max_loss: Share | None = None,
+    max_loss_chance: Share | None = None,
+    commission: Share | None = None,
+    max_total: float | None = None,
+    min_stake: float | None = None,
+    round_to: float | None = None,
+    **reading: Unpack[ReadOptions],
+) -> SlateResult:
+    """The stakes that grow the bankroll fastest with at most a 10% chance of ever losing half of it.
+
+    `kelly` replaces that limit with a multiple of the growth-optimal stakes. The summary's `ev`, `lp` and
+    `log_growth` are those of the unrounded fractions. Its `recommended` judges the stakes in money, and
+    its `proposed` judges the slate's own `stake` column. Held bets count in all of them.
+
+    >>> race = {"market": ["R1", "R1"], "selection": ["A", "B"], "odds": [4, 6], "probability": [0.3, 0.2]}
+    >>> size_slate(race, bankroll=1000, kelly=1).table["stake"].to_list()
+    [85.71, 57.14]
+    """
+    bankroll = checked_bankroll(bankroll)
+    policy = policy_of(
+        kelly=kelly,
+        max_loss=max_loss,
+        max_loss_chance=max_loss_chance,
+        commission=commission,
+        max_total=max_total,
+        min_stake=min_stake,
+        round_to=round_to,
+    )
+    slate = read_slate(bets, **reading)
+    sizing = size_within_means(slate, policy, bankroll)
+    held = slate.bets.held
+    choices = {"recommended": sizing.stakes} | (
+        {"proposed": slate.bets.proposed} if slate.has_proposal else {}
+    )
+    judged = {}
+    for name, stakes in choices.items():
+        fractions = (held + stakes) / bankroll
+        law = profit_law(sizing.markets, fractions, policy.commission)
+        judged[name] = {"bets": int((stakes > 0).sum())} | _judged(
+            sizing.markets, fractions, law, policy, bankroll
+        )
+
+    exact = outlook(sizing.markets, held / bankroll + sizing.fractions, policy.commission)
+    summary = {
+        "bankroll": bankroll,
+        **judged["recommended"],
+        "ev": exact.ev,
+        "lp": exact.lp,
+        "log_growth": exact.log_growth,
+        "held": outlay(sizing.markets, held),
+        **rule_of(policy),
+        "max_total": policy.max_total,
+        "min_stake": policy.min_stake,
+        "round_to": policy.round_to,
+        "unsized": int(slate.bets.attractive.sum())
+        - sum(int(slate.bets.attractive[m.bets].sum()) for m in sizing.markets),
+        **judged,
+    }
+    return SlateResult(
+        table=_table(slate, sizing),
+        summary=summary,
+        skipped=slate.skipped,
+        _law=law.merged(),
+        _outlay=outlay(sizing.markets, fractions),
+    )
+
+
+def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
+    """Size a slate, and refuse it if its own stakes need more than the bankroll."""
+    sizing = size_bets(slate.bets, policy, bankroll)
+    held = slate.bets.held
+    for name, stakes in (("the held bets", held), ("your stakes", held + slate.bets.proposed)):
+        if stakes.any() and (tied := outlay(sizing.markets, stakes)) > bankroll * (1 + 1e-12):
+            raise InputError(
+                f"{name} tie up {tied:,.2f}, more than the bankroll of {bankroll:,.2f}, which includes money "
+                "already placed. Lower them, or raise --bankroll."
+            )
+    return sizing
+
+
+def _judged(
+    markets: list[Market], fractions: Floats, law: Law, policy: Policy, bankroll: float
+) -> dict[str, Any]:
+    ahead = outlook(markets, fractions, policy.commission, policy.aversion)
+    return {
+        "outlay": round(ahead.outlay * bankroll, 9),
+        "ev": ahead.ev,
+        "lp": ahead.lp,
+        "log_growth": ahead.log_growth,
+        "chance_of_loss": law.chance_of_loss,
+        "worst_case": round(ahead.worst * bankroll, 9),
+        "decision": decide(ahead.ev, ahead.lp).item(),
+        "within_limit": ahead.risk <= RISK_TOLERANCE if policy.aversion else None,
+    }
+
+
+def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
+    rows, count = slate.rows, len(slate.rows)
+    rows = rows.select(name for name in rows.columns if name in ALWAYS_SHOWN or rows[name].count())
+    edge = pl.Series("edge", slate.bets.edge[:count]).set(rows["odds"].is_null(), None)
+    columns = {"fraction": sizing.fractions[:count], "stake": sizing.stakes[:count]}
+    if (rows["side"] == "lay").any():
+        columns["liability"] = (sizing.stakes * slate.bets.liability)[:count].round(9)
+    if len(slate.extra_places):
+        for name, values in (("place_stake_fraction", sizing.fractions), ("place_stake", sizing.stakes)):
+            columns[name] = np.bincount(slate.extra_places.to_numpy(), values[count:], count).astype(float)
+    return rows.hstack([edge, *(pl.Series(name, values) for name, values in columns.items())])

@@ -1,0 +1,122 @@
+"""One bet, or a table of them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from railbird.api.bet import BetResult
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.views.stakes import DECISIONS, METRICS, commission, money, rule, share
+from railbird.staking.single import Decision
+
+Fields = Mapping[str, Any]
+
+COLUMNS = (
+    Column("odds", "Odds", Style.ODDS),
+    Column("probability", "Chance", Style.PERCENT),
+    Column("edge", "Edge", Style.RETURN),
+    Column("fraction", "Stake", Style.PERCENT),
+    Column("ev_money", "EV", Style.PROFIT),
+    Column("lp_money", "LP", Style.PROFIT),
+    Column("decision", "Decision"),
+    Column("kelly", "Kelly", Style.PERCENT, optional=True),
+)
+
+
+def view(result: BetResult) -> View:
+    table, summary = result.table, result.summary
+    assumptions = (METRICS, f"The recommended stake is {rule(summary)}.", *commission(summary))
+    if len(table) > 1:
+        good = (table["decision"] == Decision.FAVORABLE).sum()
+        rows = table.with_columns(
+            pl.col("decision").replace(DECISIONS),
+            (pl.col("ev", "lp") * pl.col("bankroll")).name.suffix("_money"),
+        )
+        answer = (
+            f"Each taken alone, and if the chances are right, {good:,} of {len(table):,} bets are favourable."
+        )
+        return View(
+            title="Bets", answer=answer, sections=(Grid("Bets", rows, COLUMNS),), assumptions=assumptions
+        )
+    bet = table.row(0, named=True)
+    return View(
+        title="One bet",
+        answer=_answer(bet, summary),
+        sections=(*_tipster(summary), *_facts(bet, summary)),
+        notes=tuple(_notes(bet, summary)),
+        assumptions=assumptions,
+    )
+
+
+def _tipster(summary: Fields) -> Iterator[Facts]:
+    if row := summary.get("tipster"):
+        low, high = (written(summary[f"probability_{end}"], Style.PERCENT) for end in ("low", "high"))
+        record = f"{written(row['wins'], Style.COUNT)} won of {counted(row['bets'], 'bet')}"
+        items = ("Name", str(row["bettor"])), ("Record", record), ("Verdict", str(row["verdict"]))
+        yield Facts("The tipster", (*items, ("Chance, 95% interval", f"{low} to {high}")))
+
+
+def _facts(bet: Fields, summary: Fields) -> Iterator[Facts]:
+    def of_bankroll(name: str) -> str:
+        return f"{money(bet[name] * bet['bankroll'])} ({share(bet[name])})"
+
+    after = f"after {counted(bet['markets'], 'bet')}"
+    offer = (
+        ("Odds", f"{bet['odds']:,.6g}"),
+        ("Chance", written(bet["probability"], Style.PERCENT)),
+        ("Edge per unit staked", share(bet["edge"], "+")),
+        ("Bankroll", money(bet["bankroll"])),
+        *([("Recommended stake", of_bankroll("recommended"))] if summary["stake_given"] else []),
+        ("Kelly stake", of_bankroll("kelly")),
+        ("Break-even stake", of_bankroll("break_even")),
+    )
+    yield Facts("The bet", offer)
+    if bet["fraction"]:
+        outcome = (
+            (
+                "Balance if it wins",
+                f"{money(bet['win_balance'] * bet['bankroll'])} (×{bet['win_balance']:.7g})",
+            ),
+            (
+                "Balance if it loses",
+                f"{money(bet['loss_balance'] * bet['bankroll'])} (×{bet['loss_balance']:.7g})",
+            ),
+            ("Expected value (EV)", share(bet["ev"], "+")),
+            ("Likely profit (LP)", share(bet["lp"], "+")),
+            (f"Mean bankroll {after}", money(bet["bankroll_ev"])),
+            (f"Likely bankroll {after}", money(bet["bankroll_lp"])),
+            ("Decision", DECISIONS[bet["decision"]]),
+        )
+        yield Facts(f"Staking {money(bet['stake'])} ({share(bet['fraction'])})", outcome)
+
+
+def _answer(bet: Fields, summary: Fields) -> str:
+    premise = "On the tipster's record" if "tipster" in summary else "If your chance is right"
+    if bet["edge"] <= 0:
+        loss = f"loses {share(-bet['edge'])} of its stake on average" if bet["edge"] else "is only fair"
+        return f"No bet. {premise}, this bet {loss}, and no stake makes it worth taking."
+    advised = share(bet["recommended"])
+    if not summary["stake_given"]:
+        return (
+            f"Stake {money(bet['stake'])}, or {advised} of the bankroll. {premise}, that is {rule(summary)}."
+        )
+    if not bet["fraction"]:
+        return f"Nothing is staked. {premise}, the bet has an edge, and the recommended stake is {advised}."
+    if bet["decision"] == Decision.RECONSIDER_STAKE:
+        return (
+            f"Reconsider the stake. {premise}, the bet has an edge, but a bankroll that keeps staking "
+            f"{share(bet['fraction'])} most likely shrinks. The recommended stake is {advised}."
+        )
+    said = f"Favourable. {premise}, the bankroll typically grows by {share(bet['lp'])} a bet."
+    if bet["fraction"] > bet["recommended"] * (1 + 1e-9):
+        return f"{said} But the stake is above the recommended {advised}, which is {rule(summary)}."
+    return said
+
+
+def _notes(bet: Fields, summary: Fields) -> Iterator[str]:
+    if bet["probability"] == 1:
+        yield "A chance of 100% takes the bet as unable to lose. If it can, give a lower one."
+    if bet["edge"] > 0 and "tipster" in summary and summary["tipster"]["verdict"] != "edge":
+        yield "This record has not proved an edge: luck could explain it."

@@ -1,0 +1,63 @@
+"""Simulated bankrolls under several ways of staking."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from railbird.api.simulate import SimulationResult
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Grid, Style, View
+from railbird.report.views.stakes import commission, limit, money, setting
+
+ENDINGS = (
+    Column("strategy", "Staking"),
+    Column("fraction", "First stake", Style.PERCENT),
+    Column("p05", "Unlucky (5%)", Style.MONEY),
+    Column("p50", "Median", Style.MONEY),
+    Column("p95", "Lucky (95%)", Style.MONEY, optional=True),
+)
+
+
+def view(result: SimulationResult) -> View:
+    summary = result.summary
+    names = {"flat": "Flat", "kelly": f"{summary['kelly']:g} Kelly", "limit": "Loss limit", "yours": "Yours"}
+    rows = result.table.with_columns(pl.col("strategy").replace(names))
+    risks = (
+        Column("strategy", "Staking"),
+        Column("chance_down", "Ends down", Style.PERCENT),
+        Column("chance_of_breach", f"Ever loses {setting(summary['max_loss'])}", Style.PERCENT),
+        Column("drawdown_p50", "Worst fall, median", Style.PERCENT),
+        Column("drawdown_p95", "Worst fall, 95%", Style.PERCENT, optional=True),
+    )
+    return View(
+        title="Simulated bankrolls",
+        answer=_answer({row["strategy"]: row for row in result.table.iter_rows(named=True)}, summary),
+        sections=(
+            Grid(f"{money(summary['bankroll'])} after {counted(summary['rounds'], 'round')}", rows, ENDINGS),
+            Grid("Risks on the way", rows, risks),
+        ),
+        assumptions=(
+            f"{counted(summary['paths'], 'simulated bankroll')}, with seed {summary['seed']}.",
+            f"The loss limit is {limit(summary)}.",
+            "Flat staking repeats its first stakes until it cannot cover them. The others follow the bankroll.",
+            "A fall is measured from the bankroll's highest point so far.",
+            *commission(summary),
+        ),
+    )
+
+
+def _answer(rows: Mapping[str, Mapping[str, Any]], summary: Mapping[str, Any]) -> str:
+    def fate(name: str) -> str:
+        breach = written(rows[name]["chance_of_breach"], Style.PERCENT)
+        return (
+            f"the median bankroll ends at {money(rows[name]['p50'])}, and {breach} of bankrolls "
+            f"at some point lose {setting(summary['max_loss'])}"
+        )
+
+    doubt = summary["overconfidence"]
+    premise = f"If {setting(doubt)} of your edge is not there" if doubt else "If the chances are right"
+    said = f"{premise}, then under the loss limit {fate('limit')}."
+    if not rows["limit"]["fraction"]:
+        said = "No bet: nothing has an edge, so neither Kelly nor the loss limit stakes anything."
+    return f"{said} With your stakes {fate('yours')}." if "yours" in rows else said

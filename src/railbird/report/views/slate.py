@@ -1,0 +1,143 @@
+"""A day's stakes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from railbird.api.slate import SlateResult
+from railbird.report.figures import counted, written
+from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.views.stakes import DECISIONS, METRICS, commission, limit, money, rule, share
+from railbird.staking.single import Decision
+
+Fields = Mapping[str, Any]
+
+COLUMNS = (
+    Column("market", "Market"),
+    Column("selection", "Selection"),
+    Column("bet", "Bet"),
+    Column("odds", "Odds", Style.ODDS),
+    Column("edge", "Edge", Style.RETURN, optional=True),
+    Column("held", "Held", Style.MONEY, optional=True),
+    Column("proposed", "Yours", Style.MONEY),
+    Column("stake", "Stake", Style.MONEY),
+    Column("place_stake", "Place stake", Style.MONEY),
+    Column("liability", "At risk", Style.MONEY, optional=True),
+)
+# A longer slate shows only the rows with money on them.
+SHORT = 20
+
+
+def view(result: SlateResult) -> View:
+    table, summary = result.table, result.summary
+    kind = pl.col("bet").str.replace("_", " ")
+    rows = table.with_columns(
+        bet=pl.when(side="lay").then(("lay " + kind).replace("lay win", "lay")).otherwise(kind)
+    )
+    title = "Stakes"
+    if len(rows) > SHORT:
+        rows = rows.filter(pl.any_horizontal(pl.col("^(stake|place_stake|held|proposed)$") > 0))
+        title = (
+            f"Stakes ({len(table) - len(rows):,} rows with none are not shown)"
+            if len(rows) < len(table)
+            else title
+        )
+    grid = Grid(title, rows, tuple(column for column in COLUMNS if column.key in rows.columns))
+    return View(
+        title="The day's stakes",
+        answer=" ".join([advice(summary), *_on_proposal(summary)]),
+        sections=(*([grid] if len(rows) else []), *_outlooks(summary)),
+        notes=tuple(_notes(table, summary)),
+        assumptions=tuple(_assumptions(table, summary)),
+    )
+
+
+def facts(summary: Fields) -> Facts:
+    """The outlook of the recommended stakes."""
+    return Facts("Outlook", tuple(_figures(summary["recommended"], summary["bankroll"]).items()))
+
+
+def advice(summary: Fields) -> str:
+    """What to stake, in a sentence or two."""
+    if summary["bets"]:
+        including = f", including {money(summary['held'])} already placed" if summary["held"] else ""
+        said = (
+            f"Make {counted(summary['bets'], 'bet')}, tying up {money(summary['outlay'])} of "
+            f"{money(summary['bankroll'])}{including}."
+        )
+        if summary["within_limit"] is False:
+            return f"{said} The bets already placed break the loss limit, and these come closest to restoring it."
+        return f"{said} If the chances are right, that is {rule(summary)}."
+    if summary["within_limit"] is False:
+        return f"No more bets. Those already placed break the limit of {limit(summary)}."
+    if summary["held"]:
+        return "No more bets: nothing improves on those already placed."
+    if summary["ev"] > 0 or summary["min_stake"] or summary["max_total"] == 0:
+        return "No bet: nothing has an edge worth a stake that your limits allow."
+    return "No bet: nothing that may be staked has an edge at these prices."
+
+
+def _figures(judged: Fields, bankroll: float) -> dict[str, str]:
+    def profit(name: str) -> str:
+        return f"{written(judged[name] * bankroll, Style.PROFIT)} ({share(judged[name], '+')})"
+
+    figures = {
+        "Tied up": f"{money(judged['outlay'])} ({share(judged['outlay'] / bankroll)})",
+        "Expected value (EV)": profit("ev"),
+        "Likely profit (LP)": profit("lp"),
+        "Chance of a loss": written(judged["chance_of_loss"], Style.PERCENT),
+        "Worst case": written(judged["worst_case"], Style.PROFIT),
+        "Decision": DECISIONS[judged["decision"]],
+    }
+    if judged["within_limit"] is not None:
+        figures["Within the loss limit"] = written(judged["within_limit"], Style.TEXT)
+    return figures
+
+
+def _outlooks(summary: Fields) -> Iterator[Grid | Facts]:
+    if "proposed" in summary:
+        yours, best = (_figures(summary[name], summary["bankroll"]) for name in ("proposed", "recommended"))
+        rows = pl.DataFrame(
+            {"figure": list(best), "yours": list(yours.values()), "best": list(best.values())}
+        )
+        columns = Column("figure", "Figure"), Column("yours", "Your stakes"), Column("best", "Recommended")
+        yield Grid("Outlook", rows, columns)
+    elif summary["outlay"]:
+        yield facts(summary)
+
+
+def _on_proposal(summary: Fields) -> Iterator[str]:
+    yours = summary.get("proposed")
+    if not yours or not yours["bets"]:
+        return
+    if yours["decision"] == Decision.AVOID:
+        yield "Avoid your own stakes: they make no profit on average."
+    elif yours["decision"] == Decision.RECONSIDER_STAKE:
+        yield "Reconsider your own stakes: they profit on average, but most likely shrink the bankroll."
+    elif yours["within_limit"] is False:
+        yield "Your own stakes are favourable, but break the loss limit."
+    else:
+        yield "Your own stakes are favourable."
+
+
+def _notes(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
+    if unpriced := table["odds"].null_count():
+        yield f"With no price, {counted(unpriced, 'selection')} could not be staked."
+    if summary["unsized"]:
+        yield f"To keep big fields tractable, {counted(summary['unsized'], 'weaker place bet')} got no stake."
+    if summary["outlay"] and summary["worst_case"] >= 0:
+        yield "These stakes cannot lose only if every possible winner is listed and every bet is taken at its price."
+    elif summary["outlay"] > summary["bankroll"] / 2:
+        yield "Over half the bankroll is at stake, which is safe only if the chances are right. See --max-total."
+
+
+def _assumptions(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
+    yield f"The stakes are {rule(summary)}, rounded down to {summary['round_to']:g}."
+    yield "Markets are independent of each other, and one selection at most wins each."
+    yield METRICS
+    yield from commission(summary)
+    if "confidence" in table.columns:
+        yield "Each chance was first moved toward the market's, by its confidence."
+    if "places" in table.columns:
+        yield "Placings follow the law of greatest entropy that has the given win and place chances."

@@ -1,0 +1,58 @@
+"""Wording that the bet, slate and simulate views share."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from railbird.report.figures import written
+from railbird.report.view import Style
+from railbird.staking.single import Decision
+
+DECISIONS = {
+    Decision.FAVORABLE: "favourable",
+    Decision.RECONSIDER_STAKE: "reconsider the stake",
+    Decision.AVOID: "avoid",
+}
+METRICS = (
+    "EV is the mean profit and LP the profit at the typical rate of growth, both as shares of the bankroll."
+)
+
+
+def share(value: float, sign: str = "") -> str:
+    """A share of the bankroll to three figures, however small.
+
+    >>> share(0.00045491, "+"), share(0.5), share(5e-14), share(0, "+")
+    ('+0.0455%', '50.0%', '5.00e-12%', '0%')
+    """
+    percent = 100 * value
+    if not percent:
+        return "0%"
+    if not 1e-5 <= abs(percent) < 1e9:
+        return f"{percent:{sign}.2e}%"
+    return f"{percent:{sign},.{max(0, 2 - math.floor(math.log10(abs(percent))))}f}%"
+
+
+def setting(value: float) -> str:
+    """A share as it was typed."""
+    return f"{100 * value:.6g}%"
+
+
+def money(value: float) -> str:
+    return written(value, Style.MONEY)
+
+
+def limit(summary: Mapping[str, Any]) -> str:
+    chance, loss = setting(summary["max_loss_chance"]), setting(summary["max_loss"])
+    return f"at most {chance} risk of ever losing {loss} of the starting bankroll"
+
+
+def rule(summary: Mapping[str, Any]) -> str:
+    """How the stakes were chosen, to follow "This is"."""
+    if summary["kelly"]:
+        return f"{summary['kelly']:g} times Kelly, with no loss limit"
+    return f"the fastest growth with {limit(summary)}"
+
+
+def commission(summary: Mapping[str, Any]) -> tuple[str, ...]:
+    rate = summary["commission"]
+    return (f"Commission of {setting(rate)} is charged on each market's net win.",) if rate else ()

@@ -1,0 +1,58 @@
+"""The whole distribution of one round's profit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from railbird.arrays import Floats
+from railbird.staking.markets import Market
+
+# Past these counts, neighbouring profits merge at their mean: for the slate, and for one market.
+MAX_PROFITS = 4096
+MAX_PROFITS_OF_MARKET = 256
+
+
+@dataclass(frozen=True)
+class Law:
+    """Profits, as shares of the bankroll, and their chances."""
+
+    profit: Floats
+    chance: Floats
+
+    @property
+    def chance_of_loss(self) -> float:
+        return min(float(self.chance[self.profit < -1e-12].sum()), 1.0)
+
+    def merged(self, most: int = MAX_PROFITS) -> "Law":
+        """At most about this many profits, with the same mean. Losses stay apart from gains."""
+        if len(self.profit) <= most:
+            return self
+        # Bins are even within a typical profit of the mean, and widen beyond it.
+        deviation = self.profit - self.chance @ self.profit
+        position = np.arcsinh(deviation / (self.chance @ np.abs(deviation) + 1e-300))
+        position -= position.min()
+        bins = (position * (most / (position.max() or 1))).astype(np.intp) + (self.profit >= -1e-12)
+        chance = np.bincount(bins, self.chance)
+        kept = chance > 1e-18
+        return Law(np.bincount(bins, self.chance * self.profit)[kept] / chance[kept], chance[kept])
+
+    def likely_profit(self, multiples: Floats) -> Floats:
+        """LP when every stake is multiplied by each of these."""
+        law = self.merged()
+        with np.errstate(divide="ignore"):
+            return np.expm1(np.log1p(np.maximum(np.outer(multiples, law.profit), -1)) @ law.chance)
+
+
+def profit_law(markets: list[Market], fractions: Floats, commission: float) -> Law:
+    """Convolve the markets. It is exact while all but the last have at most `MAX_PROFITS` joint outcomes."""
+    law = Law(np.zeros(1), np.ones(1))
+    for market in markets:
+        if fractions[market.bets].any():
+            profit, which = np.unique(market.profit(fractions, commission), return_inverse=True)
+            law = law.merged()
+            part = Law(profit, np.bincount(which, market.chance))
+            part = part.merged(MAX_PROFITS_OF_MARKET * MAX_PROFITS // len(law.profit))
+            law = Law(
+                np.add.outer(part.profit, law.profit).ravel(), np.outer(part.chance, law.chance).ravel()
+            )
+    return law

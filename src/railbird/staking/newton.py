@@ -1,0 +1,152 @@
+"""One Newton step toward the best stakes, in time proportional to the number of markets.
+
+The Hessian is a block for each market plus a term of rank one for each node of the integral, so
+Woodbury's identity solves it. Commission puts a kink where an outcome's profit is 0, and the best
+stakes often sit on it. That profit is therefore split into a win and a loss, each with a price, and
+the prices say what share of the commission applies.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from railbird.arrays import Floats
+from railbird.staking.blocks import Blocks
+from railbird.staking.markets import after_commission
+from railbird.staking.problem import Problem
+from railbird.staking.wealth import Wealth
+
+# Among equally good stakes, as in a fair book, this cost on each picks the smallest.
+TIE_BREAK = 1e-8
+# Curvature lent to riskless combinations of bets, which have none. It alters steps, not the answer.
+RIDGE = 1e-8
+
+
+class Point(NamedTuple):
+    """A position or a move. Every limit has a slack and a price, in this order:
+
+    the markets' own limits | each outcome's loss | each outcome's win | the budget | the loss limit
+    """
+
+    x: Floats
+    slack: Floats
+    price: Floats
+
+
+@dataclass
+class Goal:
+    """Greatest growth, within the loss limit if there is an aversion; or with `safest`, least risk."""
+
+    problem: Problem
+    aversion: float | None
+    safest: bool
+
+    def __post_init__(self) -> None:
+        self.limited = bool(self.aversion) and not self.safest
+        self.cost = TIE_BREAK * (self.problem.bet >= 0)
+        own = len(self.problem.bounds)
+        kinks = len(self.problem.held) if self.problem.commission else 0
+        self.own, self.loss = slice(own), slice(own, own + kinks)
+        self.win, self.shared = slice(own + kinks, own + 2 * kinks), slice(own + 2 * kinks, None)
+
+    def wealth(self, x: Floats) -> Wealth:
+        problem = self.problem
+        profit = after_commission(problem.held + problem.payoff @ x, problem.commission)
+        return Wealth(problem.outcomes, profit, self.aversion)
+
+    def risk_price(self, point: Point) -> float:
+        return float(point.price[-1] if self.limited else self.safest)
+
+    def weights(self, wealth: Wealth, point: Point) -> Floats:
+        """The nodes' weights in the slope of growth less priced risk."""
+        if self.safest:
+            return wealth.safety_weights
+        return wealth.growth_weights + self.risk_price(point) * wealth.safety_weights
+
+
+class Newton:
+    """The conditions for the best stakes, linearised at one point."""
+
+    def __init__(self, goal: Goal, point: Point, wealth: Wealth) -> None:
+        self.goal, self.point, self.risk = goal, point, wealth.risk
+        problem, (_, slack, price) = goal.problem, point
+        self._stiffness = price / slack
+        weights = goal.weights(wealth, point)
+        bend = weights * wealth.t
+        tilted, squares = wealth.tilted, wealth.tilted @ bend
+        # What a little more profit in each outcome is worth, and how much of it commission leaves.
+        self.worth = tilted @ weights
+        self.kept: Floats | float = 1.0
+        if problem.commission:
+            rate = problem.commission / (price[goal.loss] + price[goal.win])
+            self.kept = 1 - rate * price[goal.loss]
+            self._kink = 1 / (1 / self._stiffness[goal.loss] + 1 / self._stiffness[goal.win])
+            self._charge = rate * self.worth
+            tilted, squares = tilted * self.kept[:, None], squares * self.kept**2 + self._charge * self._kink
+
+        means = problem.payoff.T @ tilted
+        priced = problem.limits.T @ price[goal.own] + price[goal.shared.start] * problem.outlay
+        self.slope = means @ weights - goal.cost - priced
+        self.risk_slope = -(means @ wealth.safety_weights)
+        # How far each shared limit is from its slack. Only the loss limit, being curved, can drift.
+        self.excess = np.array([0, wealth.risk + slack[-1]][: 1 + goal.limited])
+        felt = bend > 1e-12
+        self._factor(squares, means[:, felt] * np.sqrt(bend[felt]))
+
+    def _factor(self, squares: Floats, means: Floats) -> None:
+        goal, problem = self.goal, self.goal.problem
+        barriers = problem.limits.gram(self._stiffness[goal.own])
+        parts = zip(problem.payoff.gram(squares), barriers, problem.payoff.by_column(means), strict=True)
+        self._whiten = Blocks([_inverse_root(square + barrier, mean) for square, barrier, mean in parts])
+
+        # The terms of rank one: the nodes, the logarithm in the risk (subtracted), and the shared limits.
+        logarithm = self.risk_slope * (goal.risk_price(self.point) * (goal.aversion or 0)) ** 0.5
+        others = np.array([logarithm, problem.outlay, self.risk_slope][: 2 + goal.limited])
+        self._border = self._whiten @ np.concatenate([means, others.T], axis=1)
+        self._corner = np.concatenate([np.ones(means.shape[1]), [-1], 1 / self._stiffness[goal.shared]])
+        self._core = self._border.T @ self._border
+        diagonal = np.einsum("ii->i", self._core)
+        diagonal += self._corner + 1e-14 * diagonal
+
+    def move(self, change: Floats) -> tuple[Point, float]:
+        """The move that changes each slack × price by this much, and the curvature along it."""
+        goal, problem, stiffness = self.goal, self.goal.problem, self._stiffness
+        ease = change / self.point.price
+        push = self.slope - problem.limits.T @ (ease * stiffness)[goal.own]
+        if problem.commission:
+            offset = self._kink * (ease[goal.loss] - ease[goal.win])
+            push -= problem.payoff.T @ (self._charge * offset)
+        price = np.empty_like(change)
+        x, price[goal.shared], curvature = self._solve(push, ease[goal.shared] + self.excess)
+
+        used = problem.limits @ x
+        price[goal.own] = (ease[goal.own] + used) * stiffness[goal.own]
+        if problem.commission:
+            price[goal.loss] = self._kink * (problem.payoff @ x) + offset
+            price[goal.win] = -price[goal.loss]
+        slack = ease - price / stiffness
+        # Linear limits hold exactly, whatever the rounding in their prices.
+        slack[goal.own], slack[goal.shared.start] = -used, -(problem.outlay @ x)
+        return Point(x, slack, price), curvature
+
+    def _solve(self, push: Floats, pull: Floats) -> tuple[Floats, Floats, float]:
+        """Woodbury's identity, applied again to its residual where riskless bets cost it digits."""
+        white, amounts = self._whiten @ push, np.zeros(len(self._corner))
+        close = 1e-4 * min(*self.point.slack[self.goal.shared], 1e-6)
+        for attempt in range(3):
+            miss = white @ self._border - self._corner * amounts
+            miss[-len(pull) :] += pull
+            if attempt and np.abs(miss).max() < close:
+                break
+            more = np.linalg.solve(self._core, miss)
+            white, amounts = white - self._border @ more, amounts + more
+        curvature = float(white @ white + amounts**2 @ self._corner)
+        return self._whiten.T @ white, amounts[-len(pull) :], curvature
+
+
+def _inverse_root(squares: Floats, means: Floats) -> Floats:
+    """L⁻¹ for each market's block LLᵀ: its bets' second moments, less the products of their means."""
+    diagonal = np.einsum("mii->mi", squares)
+    diagonal += RIDGE + 1e-13 * diagonal
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(squares - means @ means.mT)), dtype=float)
