@@ -99,7 +99,7 @@ SAME_TWO_BETS = {
     "legs with no price": "type,odds,stake,result / Parlay,3,10,won / ,,,won / ,,,won / Single,2,10,lost",
     "a repeated bet": "bet id,odds,stake,result / 1,3,10,won / 2,2,10,lost / 1,3,10,won",
     "open, then settled": "bet id,odds,stake,result / 1,3,10,open / 1,3,10,won / 2,2,10,lost",
-    "Betfair history": "Market,Selection,Bid type,Bet ID,Odds req.,Stake (£),Avg. odds matched,Profit/Loss (£)"
+    "Betfair history": "Market,Pick,Bid type,Bet ID,Odds req.,Stake (£),Avg. odds matched,Profit/Loss (£)"
     " / M,A,Back,1,2.9,10,3,20.00 / M,B,Lay,2,2.1,10,2,(10.00)",
     "Pinnacle": "betId,betStatus,betStatus2,risk,win,winLoss,price / 1,WON,WON,10,20,20,200"
     " / 2,LOSE,LOST,10,10,-10,100 / 3,ACCEPTED,ACCEPTED,10,9,,-111",

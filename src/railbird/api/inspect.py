@@ -50,9 +50,9 @@ _WORDING: Mapping[tuple[str, Any], str] = {
 class Inspection(Result):
     """A row for each column of the file: its `heading`, `role`, `reading` and an `example`.
 
-    The summary has `file`, `kind`, `container`, `sheet`, `layout`, `header_line`, `odds_format`, `rows` and their
-    `counts` by what became of them, the `roles` that a column can be given, `notes`, and the `problem` that would
-    make a command refuse the file, if there is one.
+    The summary has `file`, `kind`, `container`, `sheet`, `layout`, `header_line`, `odds_format`, `rows` and
+    their `counts` by what became of them, the `roles` that a column can be given, `notes`, and the `problem`
+    that would make a command refuse the file, if there is one.
     """
 
     kind = "inspect"

@@ -16,12 +16,12 @@ _EVENS = r"^(?:evens?|evs?|evns?|even money)" + _FAVOURITE
 def from_fraction(text: pl.Expr) -> pl.Expr:
     """Decimal odds of lower-case text that is a fraction, and null for any other.
 
-    >>> pl.DataFrame({"sp": ["11/8f", "evs", "5-2", "2/1 on", "2.5"]}).select(from_fraction(pl.col("sp")))["sp"].to_list()
+    >>> [pl.select(from_fraction(pl.lit(sp))).item() for sp in ["11/8f", "evs", "5-2", "2/1 on", "2.5"]]
     [2.375, 2.0, 3.5, 1.5, None]
     """
     parts = text.str.replace(_EVENS, "1/1").str.extract_groups(_FRACTION).struct
     against = parts[0].cast(pl.Float64) / parts[1].cast(pl.Float64)
-    return (1 + pl.when(parts[2].is_null()).then(against).otherwise(1 / against)).name.keep()
+    return 1 + pl.when(parts[2].is_null()).then(against).otherwise(1 / against)
 
 
 def from_number(number: pl.Expr, written: OddsFormat) -> pl.Expr:
@@ -29,8 +29,8 @@ def from_number(number: pl.Expr, written: OddsFormat) -> pl.Expr:
 
     A contract's price may be in cents (35) or in dollars (0.35).
 
-    >>> [pl.select(from_number(pl.lit(n), f)).item() for n, f in [(-200, "american"), (25, "cents"), (4, "fractional")]]
-    [1.5, 4.0, 5]
+    >>> pl.select(a=from_number(pl.lit(-200), "american"), c=from_number(pl.lit(25), "cents")).row(0)
+    (1.5, 4.0)
     """
     match written:
         case "decimal":

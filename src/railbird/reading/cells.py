@@ -10,6 +10,8 @@ import polars as pl
 _NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
 # Below this many rows, hashing costs nothing.
 _MANY = 1_000
+# So many rows show whether a column repeats itself.
+_PROBE = 50_000
 
 
 class DoubtError(Exception):
@@ -26,6 +28,10 @@ def tidied(text: pl.Series) -> pl.Series:
     >>> tidied(pl.Series([" Zoë ", "'=1+1", '="007"', "'Tis True", " "])).to_list()
     ['Zoë', '=1+1', '007', "'Tis True", None]
     """
+    return where(text.str.contains("[^ -~]|^[ '=]| $|^$").fill_null(False), text, _tidied, text)
+
+
+def _tidied(text: pl.Series) -> pl.Series:
     bare = pl.first().str.strip_chars(" \t\r\n\xa0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff")
     bare = bare.str.replace(r"""(?s)^(?:'([=+@\t\r-].*)|="(.*)")$""", "${1}${2}")
     return text.to_frame().select(bare.str.normalize("NFC").replace("", None)).to_series()
@@ -34,7 +40,7 @@ def tidied(text: pl.Series) -> pl.Series:
 def where(
     mask: pl.Series, values: pl.Series, parse: Callable[[pl.Series], pl.Series], into: pl.Series
 ) -> pl.Series:
-    """`into`, with the values under the mask parsed. The costly spellings are thus tried only where needed."""
+    """`into`, with the values under the mask parsed, so that costly spellings are tried only there."""
     return into.clone().scatter(mask.arg_true(), parse(values.filter(mask))) if mask.any() else into
 
 
@@ -46,18 +52,22 @@ class Cells:
 
     @classmethod
     def of(cls, column: pl.Series) -> "Cells":
-        """Text is tidied and coded. Numbers and dates need no parsing, and stay as they are."""
+        """Text is tidied, and coded unless it seldom repeats. Numbers and dates stay as they are."""
         if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Boolean:
             return cls(column)
-        return cls.coded(column)
+        if column.dtype == pl.String and 2 * column.head(_PROBE).n_unique() > min(len(column), _PROBE):
+            return cls(tidied(column))
+        return cls._hashed(column)
 
     @classmethod
     def coded(cls, column: pl.Series) -> "Cells":
         """Any column as codes into text. Some of the values may belong to no row."""
         if column.dtype == pl.Boolean:
             return cls(pl.Series(["false", "true"]), column.cast(pl.UInt8))
-        if (numbered := cls._numbered(column)) is not None:
-            return numbered
+        return cls._numbered(column) or cls._hashed(column)
+
+    @classmethod
+    def _hashed(cls, column: pl.Series) -> "Cells":
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
             column = pl.Series(
                 [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
@@ -76,15 +86,12 @@ class Cells:
         is_text = column.dtype == pl.String
         if len(column) < _MANY or not (is_text or column.dtype.is_integer()):
             return None
-        for rows in (column.head(_MANY), column):
-            codes = rows.cast(pl.UInt32, strict=False)
-            highest = codes.max()
-            if (
-                codes.null_count() > rows.null_count()
-                or not isinstance(highest, int)
-                or highest > len(column)
-            ):
-                return None
+        if column.head(_MANY).drop_nulls().cast(pl.UInt32, strict=False).has_nulls():
+            return None
+        codes = column.cast(pl.UInt32, strict=False)
+        highest = codes.max()
+        if codes.null_count() > column.null_count() or not isinstance(highest, int) or highest > len(column):
+            return None
         values = pl.int_range(highest + 1, eager=True).cast(pl.String)
         # 007 and +7 are other text than 7, and longer.
         if is_text and (column.str.len_bytes() != values.str.len_bytes().cast(pl.UInt8).gather(codes)).any():
@@ -112,6 +119,12 @@ class Cells:
         if self.codes is not None and not holds.any():
             return pl.repeat(False, len(self.codes), eager=True)
         return self.spread(holds).fill_null(False)
+
+    def fingerprints(self) -> pl.Series:
+        """A number for each row's text, whatever type the file gave it."""
+        return self.spread(self.values.cast(pl.String).fill_null("").hash()).fill_null(
+            pl.Series([""]).hash()[0]
+        )
 
     @cached_property
     def blank(self) -> pl.Series:

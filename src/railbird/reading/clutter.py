@@ -44,7 +44,7 @@ def _lower(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String:
         known = (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null()
         return known.replace_strict({True: "0"}, default=None)
-    return tidied(column).str.to_lowercase().str.replace(r"^[-=_:]+$", "").replace("", None)
+    return tidied(column).str.to_lowercase().str.replace(r"^[-=_:`*~]+$", "").replace("", None)
 
 
 def _kind(names: Sequence[str], header: Header, required: Sequence[str], foot: int) -> pl.Expr:

@@ -63,7 +63,7 @@ def _file_grids(file: File, sheet: str | None) -> list[Grid]:
 
 
 def _partitioned(grid: Grid, file: File) -> Grid:
-    """The grid with the columns that its folders' names hold. Such a file has its header on the first line."""
+    """The grid with the columns that its folders' names hold. Such a file starts with its header."""
     header = grid.head[0] if grid.head else []
     extra = {key: value for key, value in file.partition.items() if key not in header}
     values = dict(enumerate(extra.values(), len(header)))

@@ -10,8 +10,9 @@ from railbird.reading.options import DateOrder
 
 # How months begin in English, French, German, Spanish, Portuguese, Italian, Dutch and the Nordic languages.
 _MONTHS = (
-    "jan jän ene gen", "feb fev fév", "mar mär mrz mrt maa", "apr abr avr", "may mai mag mei maj", "jun juin giu",
-    "jul juil lug", "aug ago aoû aou", "sep set", "oct okt out ott", "nov", "dec dez dic déc des",
+    "jan jän ene gen", "feb fev fév", "mar mär mrz mrt maa", "apr abr avr", "may mai mag mei maj",
+    "jun juin giu", "jul juil lug", "aug ago aoû aou", "sep set", "oct okt out ott", "nov",
+    "dec dez dic déc des",
 )  # fmt: skip
 _MONTH_OF = {start: number for number, starts in enumerate(_MONTHS, 1) for start in starts.split()}
 _MONTH = rf"({'|'.join(_MONTH_OF)})[a-zà-ÿ]*"
@@ -19,7 +20,7 @@ _DAY = r"([0-9]{1,2})(?:st|nd|rd|th|er|º)?"
 _GAP = r"(?:[\s,./-]|de |of )*"
 _YEAR = r"([0-9]{4}|[0-9]{2})(?:$|[^0-9:])"
 _NUMERIC = r"(?:^|[^0-9:])([0-9]{1,4})\s*([-/.年 ])\s*([0-9]{1,2})\s*[-/.月 ]\s*([0-9]{1,4})(?:$|[^0-9:])"
-_TIME = r"(?i)[t,\s]*(?:at\s+)?[0-9]{1,2}:[0-9]{2}.*$"
+_TIME = r"(?i)[t,\s]*(?:at\s+)?[0-9]{1,2}:.*$"
 # Two-digit years below this are of the present century.
 _PIVOT = 70
 _EXCEL_EPOCH = date(1899, 12, 30)
@@ -31,13 +32,25 @@ def without_time(text: pl.Series) -> pl.Series:
     return days.zip_with(days != "", text)
 
 
+def to_the_hour(column: pl.Series) -> pl.Series:
+    """Timestamps cut after the hour, so that few are distinct. One that ends with its date stays whole."""
+    if column.dtype != pl.String:
+        return column
+    text = pl.first()
+    date_follows = text.str.contains(
+        r":.*(?:[ ,][0-9]{4}|[0-9][-/.][0-9]+[-/.][0-9]|[0-9][- ][a-zA-Z]{3,}[- ][0-9])"
+    )
+    cut = pl.when(~date_follows).then(text.str.head(text.str.find(":", literal=True) + 1))
+    return column.to_frame().select(cut.fill_null(text)).to_series()
+
+
 def parse_dates(values: pl.Series, settle: Callable[[list[DateOrder]], DateOrder | None]) -> pl.Series:
     """Lower-case text, serial numbers or timestamps as dates, and null where they are none.
 
     `settle` chooses among the orders of day, month and year that fit the most cells.
 
-    >>> days = parse_dates(pl.Series(["19-ott-25 14:59", "jun 24, 2025", "13/01/2025", "45658"]), lambda o: o[0])
-    >>> days.cast(str).to_list()
+    >>> cells = pl.Series(["19-ott-25 14:59", "jun 24, 2025", "13/01/2025", "45658"])
+    >>> parse_dates(cells, lambda orders: orders[0]).cast(str).to_list()
     ['2025-10-19', '2025-06-24', '2025-01-13', '2025-01-01']
     """
     if values.dtype in (pl.Date, pl.Datetime):

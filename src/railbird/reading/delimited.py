@@ -27,7 +27,7 @@ def utf8(data: bytes) -> bytes:
         from bs4 import UnicodeDammit
 
         data = (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "").encode()
-    return re.sub(rb"\r+\n?", b"\n", data) if b"\r" in data and re.search(rb"\r[^\n]", data) else data
+    return re.sub(rb"\r+\n?", b"\n", data) if re.search(rb"\r[^\n]", data[: limits.CELL_LENGTH]) else data
 
 
 def blocks(file: File, size: int) -> Iterator[bytes]:
@@ -40,7 +40,7 @@ def blocks(file: File, size: int) -> Iterator[bytes]:
         while block := stream.read(size):
             ends = [stream.readline(BLOCK_BYTES)]
             quotes = block.count(b'"') + ends[0].count(b'"') if b'"' in block or b'"' in ends[0] else 0
-            # An odd count is a quoted cell that runs on to the next line or, if it never closes, a stray mark.
+            # An odd count is a quoted cell that runs on or, if it never closes, a stray mark.
             while quotes % 2 and ends[-1] and sum(map(len, ends)) < limits.CELL_LENGTH:
                 ends.append(stream.readline(BLOCK_BYTES))
                 quotes += ends[-1].count(b'"')
@@ -122,7 +122,7 @@ def _parsed(
     tidy, lines, following = _requoted(
         "".join(block.decode().split("\n", above)[above:]), separator, width, file, first
     )
-    return split(tidy).select(wanted).collect().with_columns(pl.Series(LINE, lines, pl.UInt32)), following
+    return split(tidy).select(wanted).collect().insert_column(0, pl.Series(LINE, lines, pl.UInt32)), following
 
 
 def _plainly_quoted(block: bytes, separator: str) -> bool:
@@ -138,7 +138,7 @@ def _requoted(text: str, separator: str, width: int, file: str, first: int) -> t
     writer = csv.writer(tidy, delimiter=separator, lineterminator="\n")
     for cells, line, following in _rows(text, separator, file, first):
         swallowed = (part for cell in cells if following > line + 1 for part in cell.split("\n")[1:])
-        if any(part.count(separator) >= max(width - 1, 2) for part in swallowed):
+        if any(part.count(separator) >= max(width - 1, 1) for part in swallowed):
             message = "a quotation mark opens here and swallows the rows below. Close it or remove it."
             raise InputError(message, file=file, line=line)
         writer.writerow(cells)

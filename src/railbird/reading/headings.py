@@ -130,9 +130,8 @@ def _best_row(grid: Grid, known: set[str]) -> tuple[int, int]:
 
 
 def _sample(grid: Grid, row: int, position: int) -> list[str]:
-    return [
-        cell for cells in grid.head[row + 1 :] if position < len(cells) and (cell := cells[position].strip())
-    ]
+    cells = (cells[position].strip() for cells in grid.head[row + 1 :] if position < len(cells))
+    return [cell for cell in cells if cell and cell != grid.head[row][position].strip()]
 
 
 def _main_columns(grid: Grid, row: int, known: set[str]) -> list[int]:

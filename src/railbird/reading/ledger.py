@@ -1,14 +1,10 @@
 """Bet histories as settled bets, a batch at a time, with every other row accounted for."""
 
-import filecmp
-import os
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path, PurePath
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -21,6 +17,7 @@ from railbird.reading.bets import money
 from railbird.reading.bets.batch import bettors_of, understood
 from railbird.reading.bets.entries import IN_PLAY, Entries, is_any
 from railbird.reading.bets.fields import FIELDS
+from railbird.reading.bets.histories import histories
 from railbird.reading.bets.layouts import LAYOUTS, platform_of
 from railbird.reading.bets.names import Roster, commonest, name_key
 from railbird.reading.bets.parlays import ID_ROLES, PICK_ROLES, Seen, last_bet_starts
@@ -30,7 +27,7 @@ from railbird.reading.grid import LINE
 from railbird.reading.headings import Header, located
 from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import File, Frame, Sources, listed, parts_of
+from railbird.reading.sources import File, Frame, Sources
 from railbird.reading.table import Table, batches_of, header_of
 
 __all__ = [
@@ -46,7 +43,7 @@ __all__ = [
 
 # Odds that are missing only on losses would make everyone a winner.
 MAX_UNREADABLE = 0.05
-ANONYMOUS = "you"
+_COLUMNS = ("bettor", "odds", "bets", "wins", "staked", "profit")
 _ONLY_IF_WANTED = {"date", "event", "market_id", "track", "line", "closing_odds"}
 
 
@@ -80,10 +77,10 @@ def check_readable(counts: Mapping[str, int], first_fault: Skipped | None) -> No
     bad = counts.get("unreadable", 0)
     bets = bad + counts.get("settled", 0) + counts.get("cashed_out", 0)
     if first_fault and bad > MAX_UNREADABLE * bets:
-        share = f"{bad:,} of {bets:,} bets cannot be read, and leaving out over {MAX_UNREADABLE:.0%} could skew the ranking."
-        raise InputError(
-            f"{first_fault['reason']} {share}", file=first_fault["file"], line=first_fault["line"]
-        )
+        share = f"{bad:,} of {bets:,} bets cannot be read"
+        risk = f"leaving out over {MAX_UNREADABLE:.0%} could skew the ranking"
+        file, line = first_fault["file"], first_fault["line"]
+        raise InputError(f"{first_fault['reason']} {share}, and {risk}.", file=file, line=line)
 
 
 def check_settled(ledger: Ledger) -> None:
@@ -110,7 +107,8 @@ class _Account:
 
     def enter(self, entries: Entries, owner: str, columns: Mapping[str, pl.Series]) -> Ledger:
         kept, unreadable = entries.get(IN_PLAY), entries.get(is_any(Outcome.UNREADABLE))
-        names, rows = bettors_of(entries.table, owner), entries.frame.with_columns(**columns)
+        labels = {f"+{name}": column for name, column in columns.items()}
+        names, rows = bettors_of(entries.table, owner), entries.frame.with_columns(**labels)
         if not kept.all():
             named = kept | unreadable
             names = replace(names, codes=names.codes.filter(named) if names.codes is not None else None)
@@ -126,7 +124,12 @@ class _Account:
             rows = rows.filter(IN_PLAY)
         self._record(entries, rows.height)
         return Ledger(
-            bets=rows.select("bettor", "odds", *money.weighed(entries), *(pl.col(name) for name in columns)),
+            bets=rows.select(
+                "bettor",
+                "odds",
+                *money.weighed(entries),
+                *(pl.col(f"+{name}").alias(name) for name in columns),
+            ),
             unreadable=self.unreadable,
             counts=dict(+self.counts),
             skipped=tuple(self.skipped),
@@ -165,25 +168,26 @@ def read_ledger_parts(
     strict: bool = True,
     **options: Unpack[ReadOptions],
 ) -> Iterator[Ledger]:
-    """The bets in batches of bounded size. Bettors keep their codes, and the last batch has the whole account.
+    """The bets in bounded batches. Bettors keep their codes, and the last batch has the whole account.
 
     `want` and `need` choose among date, event, market, selection, side, line and closing_odds. A wanted
     column is there if the file has it, and a wanted date that is in doubt stays text. `extra` names any other
     columns by heading. Unless `strict` is off, too many unreadable bets, or none settled, refuse the history.
     """
+    if taken := [name for name in extra if name in _COLUMNS]:
+        raise InputError(
+            f'"{taken[0]}" is a figure of every bet, and cannot label them. Choose another column.'
+        )
     account, ledger = _Account(), None
-    for owner, parts in _histories(
-        sources, account, pooled=(options.get("column") or {}).get("bettor") == ""
-    ):
+    for history in histories(sources, pooled=(options.get("column") or {}).get("bettor") == ""):
         before, account.first_fault = account.counts.copy(), None if strict else account.first_fault
-        for part in progress.steps(parts, "Reading files"):
-            header = _with_extras(header_of(part, FIELDS, LAYOUTS, options), extra)
-            for table in _tables(header, [*want, *need], options):
-                entries = understood(table)
-                account.seen.mark_repeats(entries, "" if "bettor" in table else owner)
-                columns = picks(entries, want, need)
-                columns |= {name: table.text(f"+{name}") for name in extra if name not in columns}
-                yield (ledger := account.enter(entries, owner, columns))
+        account.notes |= dict.fromkeys(history.notes)
+        for table in _tables(history.parts, [*want, *need], extra, options):
+            entries = understood(table)
+            account.seen.mark_repeats(entries, "" if "bettor" in table else history.owner)
+            columns = picks(entries, want, need)
+            columns |= {name: table.text(f"+{name}") for name in extra if name not in columns}
+            yield (ledger := account.enter(entries, history.owner, columns))
         if strict:
             check_readable(account.counts - before, account.first_fault)
     if strict and ledger:
@@ -201,55 +205,14 @@ def read_ledger(
 ) -> Ledger:
     """Every batch of `read_ledger_parts` as one.
 
-    >>> read_ledger({"odds": [3.0, 5.0], "side": ["back", "lay"], "result": ["W", "W"], "stake": [10, 10]}).bets.rows()
+    >>> bets = {"odds": [3.0, 5.0], "side": ["back", "lay"], "result": ["W", "W"], "stake": [10, 10]}
+    >>> read_ledger(bets).bets.rows()
     [(0, 3.0, 1.0, 1, 10.0, 20.0), (0, 1.25, 1.0, 1, 40.0, 10.0)]
     """
     batches = []
     for ledger in read_ledger_parts(sources, want=want, need=need, extra=extra, strict=strict, **options):
         batches.append(ledger.bets)
-    return replace(ledger, bets=pl.concat(batches, how="diagonal_relaxed")) if len(batches) > 1 else ledger
-
-
-def _histories(sources: Sources, account: _Account, *, pooled: bool) -> list[tuple[str, list[File | Frame]]]:
-    """Each source's files but for copies, and the name for bets that have no bettor."""
-    histories: list[tuple[str, list[File | Frame]]] = []
-    earlier: dict[int, list[File]] = {}
-    for source in listed(sources):
-        parts = parts_of(source)
-        kept = [part for part in parts if not _is_copy(part, earlier, account, named=len(parts) == 1)]
-        owner = ANONYMOUS
-        if isinstance(parts[0], File) and parts[0].name != "standard input" and not pooled:
-            path = (
-                Path(source).absolute() if isinstance(source, str | os.PathLike) else PurePath(parts[0].name)
-            )
-            owner = next(
-                (
-                    re.sub(r"(\.[a-zA-Z]\w{1,6}){1,2}$", "", each)
-                    for each in path.parts[::-1]
-                    if not set(each) & set("*?")
-                ),
-                "",
-            )
-        histories.append((owner.strip() or ANONYMOUS, kept))
-    return histories
-
-
-def _is_copy(part: File | Frame, earlier: dict[int, list[File]], account: _Account, *, named: bool) -> bool:
-    """Whether a file repeats an earlier one. In a folder, equal files are partitions unless named as copies."""
-    if not isinstance(part, File):
-        return False
-    suspect = named or re.search(r"\(\d+\)|copy", PurePath(part.name).name, re.IGNORECASE)
-    for other in earlier.setdefault(part.size, []):
-        both_paths = isinstance(part.content, Path) and isinstance(other.content, Path)
-        if part.content == other.content or (
-            both_paths
-            and (suspect or re.search(r"\(\d+\)|copy", PurePath(other.name).name, re.IGNORECASE))
-            and filecmp.cmp(part.content, other.content, shallow=False)
-        ):
-            account.notes[f"{part.name} is a copy of {other.name}, and was read only once."] = None
-            return True
-    earlier[part.size].append(part)
-    return False
+    return replace(ledger, bets=pl.concat(batches, how="diagonal_relaxed"))
 
 
 def _with_extras(header: Header, extra: Sequence[str]) -> Header:
@@ -266,12 +229,25 @@ def _with_extras(header: Header, extra: Sequence[str]) -> Header:
     return replace(header, positions=positions)
 
 
-def _tables(header: Header, wanted: Collection[str], options: ReadOptions) -> Iterator[Table]:
-    """A file's batches, cut so that no bet is split between two."""
-    table = Table(header=header, fields=FIELDS, options=options, rows=pl.DataFrame())
-    if refusal := platform_of(table).refusal:
-        raise InputError(f"this is a {platform_of(table).name} export, and {refusal}", file=table.file)
-    table.require("odds")
+def _tables(
+    parts: Sequence[File | Frame], wanted: Collection[str], extra: Sequence[str], options: ReadOptions
+) -> Iterator[Table]:
+    """The batches of each file of one history."""
+    precedents: dict[tuple[str, ...], dict[tuple[str, str], Any]] = {}
+    for part in progress.steps(parts, "Reading files"):
+        header = _with_extras(header_of(part, FIELDS, LAYOUTS, options), extra)
+        earlier = precedents.setdefault(header.headings, {})
+        table = Table(header=header, fields=FIELDS, options=options, rows=pl.DataFrame(), precedents=earlier)
+        if refusal := platform_of(table).refusal:
+            raise InputError(f"this is a {platform_of(table).name} export, and {refusal}", file=table.file)
+        table.require("odds")
+        yield from _batches(table, wanted)
+        earlier |= table.decisions
+
+
+def _batches(table: Table, wanted: Collection[str]) -> Iterator[Table]:
+    """A file's rows in the columns that matter, cut so that no bet is split between two batches."""
+    header = table.header
     unused = _ONLY_IF_WANTED - {role for name in wanted for role in ROLES[name]}
     if any(role in header.positions for role in ID_ROLES):
         unused -= {"date", *PICK_ROLES}

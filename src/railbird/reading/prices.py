@@ -1,4 +1,4 @@
-"""A column of prices. Fractions, signed moneylines and marked cents speak for themselves; bare numbers do not."""
+"""Prices. Fractions, signed moneylines and marked cents speak for themselves; bare numbers do not."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ class Prices:
         return decimal if usable.all() else decimal.set(~usable.fill_null(True), None)
 
     def formats(self, heading: str, maybe_cents: bool | None = None) -> Sequence[OddsFormat]:
-        """The formats that the bare numbers could be in. Whole numbers may be cents under the heading Price."""
+        """The formats that the bare numbers could be in. Whole ones may be cents if headed Price."""
         bare = pl.col("bare")
         signed, whole = (bare <= -100) | pl.col("plus"), bare % 1 == 0
         count = pl.DataFrame(vars(self)).select(
@@ -100,7 +100,7 @@ def _possible(
 ) -> Sequence[OddsFormat]:
     if signed > DOMINANCE * short or (signed and not long and not short):
         return ["american"]
-    if long and (not short or signed * DOMINANCE > short or (long > DOMINANCE * short and not broken)):
+    if long and (signed * DOMINANCE > short or (long > DOMINANCE * short and not broken)):
         return ["american", "decimal"] if not evident or signed else ["fractional", "decimal", "american"]
     if below > 1 and not short and not evident:
         # Hong Kong odds, which are fractions written as decimals, look the same.

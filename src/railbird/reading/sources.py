@@ -18,6 +18,7 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.reading import limits
 
+STANDARD_INPUT = "standard input"
 # What a folder is searched for.
 SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods"}
 
@@ -111,7 +112,7 @@ def parts_of(source: Source) -> Sequence[File | Frame]:
         return [source]
     name = os.fspath(source)
     if name == "-":
-        return [File("standard input", _drained(sys.stdin.buffer, "standard input"))]
+        return [File(STANDARD_INPUT, _drained(sys.stdin.buffer, STANDARD_INPUT))]
     try:
         return _files(name)
     except (OSError, ValueError) as error:
@@ -137,7 +138,7 @@ def _files(name: str) -> list[File]:
     if path.is_file():
         return [File(name, path)]
     if name and path.is_dir():
-        found = [each for each in path.rglob("*") if _is_data(each.relative_to(path))]
+        found = [each for each in path.rglob("*") if _is_data(each.relative_to(path)) and each.stat().st_size]
     elif name and path.exists():
         with path.open("rb") as pipe:
             return [File(name, _drained(pipe, name))]
@@ -151,7 +152,7 @@ def _files(name: str) -> list[File]:
 
 
 def _is_data(path: Path) -> bool:
-    """Spark and Excel leave markers, checksums and lock files beside the data."""
+    """Spark and Excel leave markers, checksums and locks beside the data."""
     return path.suffix.lower() in SUFFIXES and not any(
         part.startswith((".", "_", "~$")) for part in path.parts
     )

@@ -1,9 +1,9 @@
-"""A source as a table whose columns have roles, and whose faults are reported by file and line."""
+"""A source as a table, read by role into numbers, odds, chances, dates and text."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, Unpack, cast
+from dataclasses import dataclass
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -11,20 +11,17 @@ from railbird.errors import InputError
 from railbird.odds.spellings import OddsFormat
 from railbird.reading import limits
 from railbird.reading.cells import Cells, DoubtError, where
-from railbird.reading.clutter import BLANK, HEADER, OTHER_HEADER, clutter_in
 from railbird.reading.containers import grids_of, refusing_damage
-from railbird.reading.dates import parse_dates
-from railbird.reading.grid import LINE, OVERFLOW
+from railbird.reading.dates import parse_dates, to_the_hour
 from railbird.reading.headings import Field, Header, Layout, find_header
 from railbird.reading.numbers import mark_among, parse_numbers
 from railbird.reading.options import ReadOptions, check_options
 from railbird.reading.prices import Prices, doubt_between, fault_in
-from railbird.reading.skipped import Skipped
+from railbird.reading.rows import Rows
 from railbird.reading.sources import File, Frame, Source, Sources, listed, parts_of
 
 __all__ = ["Field", "Layout", "Table", "read_table", "read_tables", "survey"]
 
-T = TypeVar("T")
 
 _YES = "1 1.0 true t yes y x ✓ ✔ ja oui si sí sì sim wahr vrai verdadero verdadeiro vero waar sant"
 _NO = "0 0.0 false f no n nein non nao não nee nei nej falsch faux falso onwaar usant falskt"
@@ -35,73 +32,15 @@ TOO_MANY_CELLS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class Table(Rows):
     """Rows of a source, with a getter for each kind of cell.
 
-    A getter returns a series named for the role. A blank cell is null, and so is every cell of a role that has
-    no column. A cell that cannot be read is refused, unless `strict=False` makes it null too.
+    A getter returns a series named for the role. A blank cell is null, and so is every cell of a role that
+    has no column. A cell that cannot be read is refused, unless `strict=False` makes it null too.
     """
 
-    header: Header
-    fields: Sequence[Field]
-    options: ReadOptions
-    rows: pl.DataFrame
-    # The line and kind of each row that was blank, a repeated header, a total or a note.
-    clutter: pl.DataFrame = field(
-        default_factory=lambda: pl.DataFrame(schema={LINE: pl.UInt32, "kind": pl.String})
-    )
-    # What was decided for each column, by role and question. The batches of one file share it.
-    decisions: dict[tuple[str, str], Any] = field(default_factory=dict)
-    _cells: dict[str, Cells] = field(default_factory=dict)
-
-    @property
-    def file(self) -> str:
-        return self.header.grid.file
-
-    @property
-    def lines(self) -> pl.Series:
-        return self.rows[LINE]
-
-    @property
-    def skipped(self) -> tuple[Skipped, ...]:
-        """The totals and notes that were left out."""
-        rows = self.clutter.filter(~pl.col("kind").is_in([BLANK, HEADER])).head(limits.LISTED_ROWS).rows()
-        return tuple(Skipped(file=self.file, line=line, reason=f"a {kind} row") for line, kind in rows)
-
-    def __len__(self) -> int:
-        return self.rows.height
-
-    def __contains__(self, role: str) -> bool:
-        if role in self.header.rivals:
-            raise self.header.missing(role)
-        return role in self.header.positions
-
-    def require(self, *roles: str) -> None:
-        for role in roles:
-            if role not in self:
-                raise self.header.missing(role)
-
-    def filter(self, keep: pl.Series) -> "Table":
-        return self if keep.all(ignore_nulls=False) else replace(self, rows=self.rows.filter(keep), _cells={})
-
-    def raw(self, role: str) -> pl.Series:
-        """The cells as they arrived."""
-        if role not in self or str(self.header.positions[role]) not in self.rows.columns:
-            return pl.repeat(None, len(self), dtype=pl.Float64, eager=True)
-        return self.rows[str(self.header.positions[role])]
-
-    def cells(self, role: str, *, coded: bool = False) -> Cells:
-        """The column as distinct values, which are text if it is `coded`."""
-        if role not in self._cells:
-            self._cells[role] = self._checked(Cells.of(self.raw(role)), role)
-        cells = self._cells[role]
-        return Cells.coded(cells.values) if coded and cells.codes is None else cells
-
-    def blank(self, role: str) -> pl.Series:
-        return self.cells(role).blank
-
     def text(self, role: str) -> pl.Series:
-        cells = self.cells(role, coded=True)
+        cells = self.cells(role, coded=self.raw(role).dtype != pl.String)
         return cells.spread(cells.values).alias(role)
 
     def words(self, role: str, meanings: Mapping[str, Any], *, strict: bool = True) -> pl.Series:
@@ -150,8 +89,8 @@ class Table:
         )
 
     def date(self, role: str, *, strict: bool = True) -> pl.Series:
-        cells = self.cells(role)
-        with self._doubting(role):
+        cells = Cells.of(to_the_hour(self.raw(role)))
+        with self._doubting(role, cells):
             days = parse_dates(
                 cells.filled,
                 lambda fits: self.options.get("date_order") or self.decide(role, "date order", fits),
@@ -175,7 +114,7 @@ class Table:
         written: OddsFormat | None = self.options.get("odds_format") or self.decisions.get(
             (role, "odds format")
         )
-        from_python = self.header.grid.in_memory and cells.codes is None
+        from_python = self.header.grid.in_memory and cells.values.dtype.is_numeric()
         if written is None and not from_python and prices.bare.count():
             formats = prices.formats(self.header.heading(role), maybe_cents)
             if (other := self.decisions.get((like or role, "odds format"))) in formats:
@@ -187,7 +126,7 @@ class Table:
             ]
             written = self.decide(role, "odds format", fitting or formats)
             if written is None:
-                with self._doubting(role):
+                with self._doubting(role, cells):
                     raise doubt_between(prices, formats)
         if prices.bare.count():
             self.decisions[role, "odds format"] = written or "decimal"
@@ -200,85 +139,22 @@ class Table:
             )
         return odds
 
-    def refuse(self, mask: pl.Series, role: str | None, problem: str) -> None:
-        """Refuse the first row where the mask holds, as in: `odds "0.5" must be above 1. Correct it.`
-
-        The problem follows the role and its cell, and ends with the fix. With no role it stands alone.
-        """
-        if mask.any():
-            row = mask.arg_true()[0]
-            if role is not None:
-                cell = self.raw(role)[row]
-                problem = f'{role} "{"" if cell is None else str(cell).strip():.60}" {problem}'
-            raise InputError(problem, file=self.file, line=self.lines[row])
-
-    def decide(self, role: str, question: str, answers: Sequence[T]) -> T | None:
-        """The one possible answer, or None. An answer, once given, holds for the file's later batches."""
-        if len(answers) == 1:
-            self.decisions.setdefault((role, question), answers[0])
-        return self.decisions.get((role, question))
-
-    def overflowing(self) -> pl.Series:
-        """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""
-        if OVERFLOW not in self.rows.columns or not self.rows[OVERFLOW].count():
-            return pl.repeat(False, len(self), eager=True)
-        return (self.rows[OVERFLOW].str.strip_chars() != "").fill_null(False)
-
-    def holding(self, rows: pl.DataFrame) -> "Table":
-        """The table with a batch of rows in it, less those that are not data."""
-        return replace(self, rows=rows, _cells={})._without_clutter()
-
-    def _without_clutter(self) -> "Table":
-        roles = [
-            each.role
-            for each in self.fields
-            if str(self.header.positions.get(each.role)) in self.rows.columns
-        ]
-        required = [each.role for each in self.fields if each.required and each.role in roles]
-        if not roles:
-            return self
-        key, *_ = required or roles
-        names = [str(self.header.positions[role]) for role in required]
-        found = clutter_in(self.rows, self.header, names, self.cells(key))
-        if found.is_empty():
-            return self
-        clutter = pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
-        if (line := clutter.filter(kind=OTHER_HEADER)[LINE].min()) is not None:
-            message = "the header comes again with its columns in another order. Give each table as a file."
-            raise InputError(message, file=self.file, line=cast(int, line))
-        keep = pl.repeat(True, len(self), eager=True).scatter(found["row"], False)
-        return replace(self.filter(keep), clutter=clutter)
-
-    def clutter_counts(self) -> dict[str, int]:
-        return {
-            kind.replace(" ", "_"): rows for kind, rows in sorted(self.clutter["kind"].value_counts().rows())
-        }
-
-    def _checked(self, cells: Cells, role: str) -> Cells:
-        if (
-            cells.values.dtype == pl.String
-            and (long := cells.values.str.len_bytes() > limits.CELL_LENGTH).any()
-        ):
-            problem = f"is past the limit of {limits.CELL_LENGTH:,} characters. Shorten it."
-            self.refuse(cells.rows_where(long), role, problem)
-        return cells
-
     def _read(self, role: str, cells: Cells, parsed: pl.Series, problem: str, strict: bool) -> pl.Series:
         if strict:
             self.refuse(cells.rows_where(parsed.is_null() & cells.filled.is_not_null()), role, problem)
         return cells.spread(parsed).alias(role)
 
     @contextmanager
-    def _doubting(self, role: str) -> Iterator[None]:
+    def _doubting(self, role: str, cells: Cells) -> Iterator[None]:
         try:
             yield
         except DoubtError as doubt:
             self.decisions[role, "in doubt"] = True
-            self.refuse(self.cells(role).rows_where(doubt.doubtful), role, doubt.problem)
+            self.refuse(cells.rows_where(doubt.doubtful), role, doubt.problem)
             raise
 
     def _numbers(self, role: str, values: pl.Series, *, small: bool = False) -> pl.Series:
-        """Numbers by the column's decimal mark. In a `small` column, such as odds, 1.250 is not a thousand."""
+        """Numbers by the column's decimal mark. Among `small` ones, such as odds, 1.250 is near 1."""
 
         def settle(shown: set[str], doubtful: pl.Series) -> str | None:
             given = self.options.get("decimal_mark")
@@ -293,11 +169,11 @@ class Table:
                 shown = shown or own
             grid = self.header.grid
             shown = shown or mark_among(cell for row in grid.head[self.header.row + 1 :] for cell in row)
-            return self.decide(role, "decimal mark", list(shown or grid.usual_mark or ""))
+            return self.decide(role, "decimal mark", sorted(shown or grid.usual_mark or ".,"))
 
         if values.dtype.is_temporal() or values.dtype == pl.Boolean:
             return pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
-        with self._doubting(role):
+        with self._doubting(role, self.cells(role)):
             return parse_numbers(values, settle)
 
 
@@ -316,7 +192,7 @@ def survey(
 
 
 def batches_of(header: Header, roles: Collection[str]) -> Iterator[pl.DataFrame]:
-    """The rows below a header, with the columns of these roles and the first few, where a total has its label."""
+    """The rows below a header, in these roles' columns and the first few, which label a total."""
     labels = range(min(1 if header.grid.named else 3, len(header.headings)))
     positions = sorted({*labels, *(header.positions[role] for role in roles if role in header.positions)})
     with refusing_damage(header.grid.file):
@@ -360,9 +236,9 @@ def read_table(
 ) -> Table:
     """One file or table in memory, held whole.
 
-    >>> table = read_table({"Horse": ["Tin Lantern"], "SP": ["11/8F"]}, [Field("horse"), Field("odds", ["sp"])])
+    >>> table = read_table({"Horse": ["Kite"], "SP": ["11/8F"]}, [Field("horse"), Field("odds", ["sp"])])
     >>> table.text("horse").item(), table.odds("odds").item()
-    ('Tin Lantern', 2.375)
+    ('Kite', 2.375)
     """
     parts = [part for each in listed(source) for part in parts_of(each)]
     if len(parts) > 1:

@@ -65,7 +65,7 @@ def typed_chance(value: str | float, *, name: str = "probability") -> float:
     (0.55, 0.55)
     >>> typed_chance(55)
     Traceback (most recent call last):
-    railbird.errors.InputError: probability "55" must be from 0 to 1, or a percentage with its sign, like 0.55 or 55%.
+    railbird.errors.InputError: probability "55" must be from 0 to 1, like 0.55, or written like 55%.
     """
     text = str(value).strip()
     try:
@@ -73,9 +73,7 @@ def typed_chance(value: str | float, *, name: str = "probability") -> float:
     except ValueError:
         chance = math.nan
     if not 0 <= chance <= 1:
-        raise InputError(
-            f'{name} "{text:.60}" must be from 0 to 1, or a percentage with its sign, like 0.55 or 55%.'
-        )
+        raise InputError(f'{name} "{text:.60}" must be from 0 to 1, like 0.55, or written like 55%.')
     return chance
 
 

@@ -27,7 +27,7 @@ def workbook_grids(file: File, only: str | None) -> list[Grid]:
         sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
         return [_grid(sheet, file.name) for sheet in sheets if only is not None or sheet.visible == "visible"]
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError):
-        message = "this is not a workbook that can be opened. Unzip it, remove its password or save it again as xlsx."
+        message = "this is not a workbook that opens. Unzip it, remove its password or save it again as xlsx."
         raise InputError(message, file=file.name) from None
 
 

@@ -9,76 +9,103 @@ def _each(headings: str) -> tuple[str, ...]:
 
 
 # Headings under which a yes or a 1 can only be the bet's own result.
-WON = _each("won, win, wins, is win, is won, bet won, did win, has won, hit, correct, success, won bet")
+WON = _each("""
+            won, win, wins, is win, is won, bet won, did win, has won, hit, correct, success, won bet
+        """)
 # Headings of a column that is left blank for one's own bets.
 TIPSTER = _each("tipster, tipster name, capper, handicapper, pronostiqueur, pronosticador")
 # Headings that mark a racing file, where a result of "placed" is about the horse.
-RACING = _each(
-    "horse, horse name, runner, dog, greyhound, course, racecourse, track, track name, race, meeting"
-)
+RACING = _each("""
+            horse, horse name, runner, dog, greyhound, course, racecourse, track, track name, race, meeting
+        """)
 
 FIELDS = (
     Field(
         "odds",
-        _each("""price, odd, bet odds, odds taken, price taken, taken odds, bet price, decimal odds, odds decimal, dec odds,
-            odds dec, decimal price, total odds, matched odds, odds matched, price matched, avg odds matched,
-            average odds matched, average price matched, avg price matched, cotações, cotação, cuota, cuotas, quota, quote,
-            cote, cotes, quoten, quotering, kurs, kerroin, kurz, коэффициент"""),
-        _each("""american odds, odds american, us odds, odds us, fractional odds, odds fractional, avg odds, average odds,
-            avg price, average price, entry price, buy price, fill price, price cents, price in cents, entry price cents,
-            contract price, share price, cents, placed odds, odds placed, my odds, advised odds, advised price, back odds,
-            win odds, book odds, bookmaker odds, decimal, american, fractional, moneyline, coefficient, bsp, sp,
-            starting price"""),
+        _each("""
+            price, odd, bet odds, odds taken, price taken, taken odds, bet price, decimal odds,
+            odds decimal, dec odds, odds dec, decimal price, total odds, matched odds, odds matched,
+            price matched, avg odds matched, average odds matched, average price matched, avg price matched,
+            cotações, cotação, cuota, cuotas, quota, quote, cote, cotes, quoten, quotering, kurs, kerroin,
+            kurz, коэффициент
+        """),
+        _each("""
+            american odds, odds american, us odds, odds us, fractional odds, odds fractional, avg odds,
+            average odds, avg price, average price, entry price, buy price, fill price, price cents,
+            price in cents, entry price cents, contract price, share price, cents, placed odds, odds placed,
+            my odds, advised odds, advised price, back odds, win odds, book odds, bookmaker odds, decimal,
+            american, fractional, moneyline, coefficient, bsp, sp, starting price
+        """),
         required=True,
         fits=are_figures,
     ),
     Field(
         "result",
-        _each("""won, outcome, status, bet result, bet outcome, bet status, w/l, w/l/p, w/l/v, win/loss, win/lose, won/lost,
-            win or loss, win or lose, won or lost, win/loss/push, results, is win, is won, bet won, resultado, resultat,
-            risultato, esito, stato, estado, statut, état, ergebnis, uitslag, resultaat, utfall, wynik, tulos, výsledek,
-            результат"""),
-        _each(
-            "state, grade, settlement, res, win, winner, did win, has won, won bet, hit, correct, success, gewonnen, settled"
-        ),
+        _each("""
+            won, outcome, status, bet result, bet outcome, bet status, w/l, w/l/p, w/l/v, win/loss,
+            win/lose, won/lost, win or loss, win or lose, won or lost, win/loss/push, results, is win,
+            is won, bet won, resultado, resultat, risultato, esito, stato, estado, statut, état, ergebnis,
+            uitslag, resultaat, utfall, wynik, tulos, výsledek, результат
+        """),
+        _each("""
+            state, grade, settlement, res, win, winner, did win, has won, won bet, hit, correct, success,
+            gewonnen, settled
+        """),
         fits=are_results,
     ),
     Field(
         "bettor",
-        _each("""bettor name, bettor id, tipster, tipster name, punter, capper, handicapper, apostador, parieur,
-            pronostiqueur, pronosticador, scommettitore, tipper"""),
-        _each("""better, gambler, username, user name, user, user id, tipster id, customer, customer id, client, client id,
-            member, trader, person, who, friend, placed by, participant, entrant, expert, forecaster, player id, account id,
-            name, player, player name, nome, nombre, nom, naam, navn, namn, nimi, spieler, spiller, spelare, speler,
-            joueur, jugador, jogador, giocatore, gracz, usuario, wallet, proxy wallet"""),
+        _each("""
+            bettor name, bettor id, tipster, tipster name, punter, capper, handicapper, apostador, parieur,
+            pronostiqueur, pronosticador, scommettitore, tipper
+        """),
+        _each("""
+            better, gambler, username, user name, user, user id, tipster id, customer, customer id, client,
+            client id, member, trader, person, who, friend, placed by, participant, entrant, expert,
+            forecaster, player id, account id, name, player, player name, nome, nombre, nom, naam, navn,
+            namn, nimi, spieler, spiller, spelare, speler, joueur, jugador, jogador, giocatore, gracz,
+            usuario, wallet, proxy wallet
+        """),
     ),
     Field(
         "stake",
-        _each("""stakes, staked, bet amount, stake amount, amount staked, amount bet, bet size, wager amount, amount wagered,
-            wagered, risk, risked, risk amount, amount risked, total stake, money wagered, backers stake, size settled,
-            valor apostado, puntata, mise, einsatz, inzet, innsats, insats, indsats, stawka, panos, vklad"""),
-        _each("""wager, amount, units wagered, units risked, units staked, stake units, total staked, turnover, cost,
-            total cost, size matched, size, units, unit, points, pts, bet, importe, importo, valor, montant, betrag,
-            aposta, apuesta, unidades, ставка, сумма"""),
+        _each("""
+            stakes, staked, bet amount, stake amount, amount staked, amount bet, bet size, wager amount,
+            amount wagered, wagered, risk, risked, risk amount, amount risked, total stake, money wagered,
+            backers stake, size settled, valor apostado, puntata, mise, einsatz, inzet, innsats, insats,
+            indsats, stawka, panos, vklad
+        """),
+        _each("""
+            wager, amount, units wagered, units risked, units staked, stake units, total staked, turnover,
+            cost, total cost, size matched, size, units, unit, points, pts, bet, importe, importo, valor,
+            montant, betrag, aposta, apuesta, unidades, ставка, сумма
+        """),
         fits=are_figures,
     ),
     Field(
         "profit",
-        _each("""profit/loss, p/l, pnl, p and l, net profit, net, net p/l, net pnl, profit or loss, profit and loss,
-            bet profit, net result, net win, net winnings, net return, realized pnl, realised pnl, money net,
-            amount won or lost, lucro, lucro/perda, lucro/prejuízo, beneficio, beneficio/pérdida, ganancias/pérdidas,
-            profitto, profitto/perdita, bénéfice, gain/perte, gewinn/verlust, winst/verlies, vinst/förlust, zysk, прибыль"""),
-        _each(
-            "gain/loss, win/loss, won/lost, win/loss amount, units net, net units, units won, profit units, netto, +/-"
-        ),
+        _each("""
+            profit/loss, p/l, pnl, p and l, net profit, net, net p/l, net pnl, profit or loss,
+            profit and loss, bet profit, net result, net win, net winnings, net return, realized pnl,
+            realised pnl, money net, amount won or lost, lucro, lucro/perda, lucro/prejuízo, beneficio,
+            beneficio/pérdida, ganancias/pérdidas, profitto, profitto/perdita, bénéfice, gain/perte,
+            gewinn/verlust, winst/verlies, vinst/förlust, zysk, прибыль
+        """),
+        _each("""
+            gain/loss, win/loss, won/lost, win/loss amount, units net, net units, units won, profit units,
+            netto, +/-
+        """),
         fits=are_figures,
     ),
     Field(
         "returns",
         (),
-        _each("""returns, return, payout, total return, total returns, total payout, returned, amount returned, paid,
-            paid out, winnings, amount won, collected, revenue, gain, gains, retorno, ganancia, ganancias, vincita,
-            auszahlung, gewinn, uitbetaling, winst, utbetaling, utbetalning, gevinst, vinst, wygrana, выплата"""),
+        _each("""
+            returns, return, payout, total return, total returns, total payout, returned, amount returned,
+            paid, paid out, winnings, amount won, collected, revenue, gain, gains, retorno, ganancia,
+            ganancias, vincita, auszahlung, gewinn, uitbetaling, winst, utbetaling, utbetalning, gevinst,
+            vinst, wygrana, выплата
+        """),
         fits=are_figures,
     ),
     Field("liability", _each("risco, riesgo, responsabilità, haftung")),
@@ -105,49 +132,58 @@ FIELDS = (
     Field(
         "bet_type",
         (),
-        _each(
-            "bet type, wager type, type, type of bet, kind, tipo, tipo de aposta, type de pari, wettart, typ"
-        ),
+        _each("""
+            bet type, wager type, type, type of bet, kind, tipo, tipo de aposta, type de pari, wettart, typ
+        """),
     ),
     Field("each_way", _each("e/w, is each way")),
     Field("cashed_out", _each("is cashed out, was cashed out, cash out amount")),
     Field(
         "bet_id",
         (),
-        _each(
-            "bet id, ticket id, ticket, ticket number, ticket no, slip id, betslip id, wager id, bet ref, bet reference, receipt, coupon id"
-        ),
+        _each("""
+            bet id, ticket id, ticket, ticket number, ticket no, slip id, betslip id, wager id, bet ref,
+            bet reference, receipt, coupon id
+        """),
     ),
     Field("parlay_id", _each("acca id, multi id, accumulator id, combo id")),
     Field(
         "date",
         (),
-        _each("""date, bet date, date placed, placed date, placed at, time placed, bet placed, placed, date/time, created at,
-            created, timestamp, event date, match date, game date, race date, meeting date, start time, settled date,
-            date settled, settled at, settled time, settled, day, time, data, fecha, datum, dato, päivä, дата"""),
+        _each("""
+            date, bet date, date placed, placed date, placed at, time placed, bet placed, placed, date/time,
+            created at, created, timestamp, event date, match date, game date, race date, meeting date,
+            start time, settled date, date settled, settled at, settled time, settled, day, time, data,
+            fecha, datum, dato, päivä, дата
+        """),
         fits=are_dates,
     ),
     Field("market_id", (), _each("market id, market ticker, ticker, condition id")),
     Field(
         "event",
         (),
-        _each("""event, event name, match, game, fixture, matchup, race, race name, event id, game id, match id, race id,
-            market title, evento, jogo, partido, partita, spiel, wedstrijd, kamp, mecz, événement"""),
+        _each("""
+            event, event name, match, game, fixture, matchup, race, race name, event id, game id, match id,
+            race id, market title, evento, jogo, partido, partita, spiel, wedstrijd, kamp, mecz, événement
+        """),
     ),
     Field("track", (), _each("track, track name, course, racecourse, venue, meeting")),
     Field("market", (), _each("market, market name, market type, mercado, mercato, marché, markt")),
     Field(
         "selection",
         (),
-        _each("""selection, selection name, pick, horse, horse name, runner, runner name, selection id, bet name, tip, bet on,
-            team, bet, description, label, prediction, seleção, selección, selezione, pronostic, tipp, auswahl"""),
+        _each("""
+            selection, selection name, pick, horse, horse name, runner, runner name, selection id, bet name,
+            tip, bet on, team, bet, description, label, prediction, seleção, selección, selezione,
+            pronostic, tipp, auswahl
+        """),
     ),
     Field("line", (), _each("line, handicap, spread, hcp")),
     Field(
         "closing_odds",
-        _each(
-            "closing price, close odds, odds close, closing odds decimal, cote de clôture, cuota de cierre"
-        ),
+        _each("""
+            closing price, close odds, odds close, closing odds decimal, cote de clôture, cuota de cierre
+        """),
         _each("closing, closing line, close, bsp, betfair sp, sp, starting price"),
         fits=are_figures,
     ),

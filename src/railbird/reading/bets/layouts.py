@@ -123,7 +123,8 @@ LAYOUTS = (
         name="Kalshi activity",
         signature=("Yes_Contracts_Owned", "No_Contracts_Owned", "Result"),
         columns={"result": "Result", "yes_held": "Yes_Contracts_Owned", "no_held": "No_Contracts_Owned",
-                 "odds": "Yes_Contracts_Average_Price_In_Cents", "no_price": "No_Contracts_Average_Price_In_Cents",
+                 "odds": "Yes_Contracts_Average_Price_In_Cents",
+                 "no_price": "No_Contracts_Average_Price_In_Cents",
                  "date": "Settled_Time", "market_id": "Market_Ticker", "side": ""},
         reshape=partial(statements.settlements, per_dollar=100, costs_are_totals=False),
     ),
@@ -154,7 +155,7 @@ LAYOUTS = (
         for other in ("Prop", "Prop type", "Stat", "Over/Under", "Opponent")
     ),
     # One price written twice is no rivalry.
-    Platform(name="odds in two formats", signature=("Odds", "Decimal odds"), columns={"odds": "Decimal odds"}),
+    Platform(name="two odds formats", signature=("Odds", "Decimal odds"), columns={"odds": "Decimal odds"}),
 )
 # fmt: on
 

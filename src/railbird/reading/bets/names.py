@@ -22,10 +22,13 @@ def _keys(names: pl.Series) -> pl.Series:
     return names.to_frame().select(name_key(pl.first())).to_series()
 
 
-def _numbered(texts: pl.Series, known: pl.Series) -> pl.Series:
-    """Each text's place among the known ones, which the others join in order of appearance."""
-    fresh = pl.Categorical(pl.Categories.random())
-    return pl.concat([known, texts], rechunk=True).cast(fresh).to_physical().slice(len(known))
+def _numbered(texts: pl.Series, known: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Each text's place among the known ones, and the new ones that join them in order of appearance."""
+    every = pl.concat([known, texts]).unique(maintain_order=True)
+    new = every.slice(len(known))
+    if len(new) == len(texts):
+        return pl.int_range(len(known), len(every), dtype=pl.UInt32, eager=True), new
+    return texts.replace_strict(every, pl.int_range(len(every), dtype=pl.UInt32, eager=True)), new
 
 
 def _nobody() -> pl.DataFrame:
@@ -60,14 +63,10 @@ class Roster:
 
     def _places(self, spellings: pl.Series) -> pl.Series:
         """Each spelling's row, after adding rows for those that are new."""
-        places = _numbered(spellings, self.spellings["spelling"])
-        new = spellings.filter((places >= self.spellings.height) & places.is_first_distinct())
+        places, new = _numbered(spellings, self.spellings["spelling"])
         if not new.is_empty():
-            keys = where(new.str.contains("[^0-9a-z]"), new, _keys, new)
-            codes = _numbered(keys, self.keys)
-            self.keys = pl.concat(
-                [self.keys, keys.filter((codes >= len(self.keys)) & codes.is_first_distinct())]
-            )
+            codes, keys = _numbered(where(new.str.contains("[^0-9a-z]"), new, _keys, new), self.keys)
+            self.keys = pl.concat([self.keys, keys])
             self.spellings = pl.concat([self.spellings, pl.DataFrame({"spelling": new, "code": codes})])
         return places
 

@@ -10,6 +10,7 @@ from railbird.reading.bets import words
 from railbird.reading.bets.entries import IN_PLAY, OUTCOME, Entries, code, is_any
 from railbird.reading.bets.money import AMOUNT, COMMISSION, ODDS, STAKE, near
 from railbird.reading.bets.words import Outcome
+from railbird.reading.dates import to_the_hour
 from railbird.reading.headings import Header
 from railbird.reading.table import Table
 
@@ -33,14 +34,14 @@ def last_bet_starts(rows: pl.DataFrame, header: Header) -> int:
 
 
 def _hashed(table: Table, roles: tuple[str, ...]) -> pl.Expr:
-    texts = [table.text(role) for role in roles if role in table]
-    return pl.lit(pl.DataFrame(texts).hash_rows()) if texts else pl.lit(None, pl.UInt64)
+    hashes = {role: table.cells(role).fingerprints() for role in roles if role in table}
+    return pl.lit(pl.DataFrame(hashes).hash_rows()) if hashes else pl.lit(None, pl.UInt64)
 
 
 def _ticket_ids(entries: Entries) -> pl.Expr | None:
     table = entries.table
     ids = [
-        pl.when(~table.blank(role) & (table.text(role) != "0")).then(
+        pl.when(~table.blank(role) & (table.raw(role).cast(pl.String) != "0")).then(
             _hashed(table, ("bettor", role)) ^ number
         )
         for number, role in enumerate(ID_ROLES)
@@ -71,9 +72,8 @@ def join_legs(entries: Entries) -> None:
         if (key := ticket(entries)) is not None:
             counted = ~is_any(Outcome.LEG, Outcome.DUPLICATE, Outcome.NOT_A_BET)
             keys = entries.get(pl.when(counted).then(key))
-            shared = keys.is_duplicated() & keys.is_not_null()
-            if shared.any():
-                _join(entries, keys, shared)
+            if keys.drop_nulls().n_unique() < keys.count():
+                _join(entries, keys, keys.is_duplicated() & keys.is_not_null())
 
 
 def _join(entries: Entries, keys: pl.Series, shared: pl.Series) -> None:
@@ -162,8 +162,10 @@ class Seen:
             return
         table = entries.table
         rows = (entries.get(IN_PLAY) & ~table.blank("bet_id")).arg_true()
+        # Ids may start again in each month's file.
+        day = pl.lit(to_the_hour(table.raw("date")).cast(pl.String))
         marks = pl.struct(
-            ODDS, OUTCOME, "risk", id=_hashed(table, ("bettor", "bet_id", "date")), owner=pl.lit(owner)
+            ODDS, OUTCOME, "risk", id=_hashed(table, ("bettor", "bet_id")), day=day, owner=pl.lit(owner)
         )
         found = pl.DataFrame({"row": rows, "mark": entries.get(marks.hash()).gather(rows)}).sort("mark")
         new = found["mark"].to_numpy()

@@ -7,7 +7,8 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.money import as_back
-from railbird.reading.dates import without_time
+from railbird.reading.cells import Cells
+from railbird.reading.dates import to_the_hour, without_time
 from railbird.reading.headings import plain
 
 # The roles that each of these columns is made from.
@@ -62,11 +63,11 @@ def _days(entries: Entries, needed: bool) -> pl.Series:
         return days
     try:
         days = table.date("date", strict=False)
-        if not (days.is_null() & ~table.blank("date") & entries.get(IN_PLAY)).any():
+        if not days.has_nulls() or not (days.is_null() & ~table.blank("date") & entries.get(IN_PLAY)).any():
             return days
     except InputError:
         pass
-    cells = table.cells("date", coded=True)
+    cells = Cells.coded(to_the_hour(table.raw("date")))
     return cells.spread(without_time(cells.values))
 
 

@@ -117,10 +117,9 @@ def read_sides(entries: Entries) -> None:
 def read_kinds(entries: Entries) -> None:
     """Apply what the other columns say of a row: that it is no bet, was cashed out, or was on the No side."""
     table = entries.table
-    entries.mark(
-        entries.says(words.NOT_A_BET, "bet_type", "side", "selection", "event") & table.blank("odds"),
-        Outcome.NOT_A_BET,
-    )
+    if (unpriced := table.blank("odds")).any():
+        cash = entries.says(words.NOT_A_BET, "bet_type", "side", "selection", "event")
+        entries.mark(unpriced & cash, Outcome.NOT_A_BET)
     if "cashed_out" in table:
         paid = table.number("cashed_out", strict=False)
         entries.mark((paid > 0) | table.flag("cashed_out", strict=False), Outcome.CASHED_OUT)
@@ -198,7 +197,7 @@ def read_counts(entries: Entries, wins: str) -> None:
 
 
 def check_losses_shown(entries: Entries, role: str | None) -> None:
-    """Refuse a record that is perfect only because its losses are left blank, or its payouts are the possible ones."""
+    """Refuse a record that is perfect only because losses are blank, or payouts are the possible ones."""
     table = entries.table
     if (
         table.decisions.get(("result", "has losses"))
@@ -212,5 +211,5 @@ def check_losses_shown(entries: Entries, role: str | None) -> None:
         problem = "no bet is lost, and this and other rows have no result. Mark the losing bets as lost."
         table.refuse(blank, None, problem)
     if role is None and wins >= 5:
-        message = "with no result column, the amounts show every bet as won. Add one, or pass --column result=HEADING."
+        message = "the amounts show every bet as won. Add a result column, or pass --column result=HEADING."
         raise InputError(message, file=table.file)

@@ -11,7 +11,7 @@ def _outcome(outcome: pl.Expr) -> pl.Expr:
 
 
 def smarkets(table: Table) -> pl.DataFrame:
-    """A bet spans rows for placing, result and settlement. The result's, as "Bet Won · Against Draw", has it all."""
+    """A bet spans several rows. That of its result, as "Bet Won · Against Draw", has all that matters."""
     entry = (
         table.text("result")
         .str.to_lowercase()

@@ -31,35 +31,53 @@ class Outcome(IntEnum):
 
 # In the form that `squeezed` gives. English first, then the other European languages.
 _RESULTS = {
-    Outcome.WON: """won win w wins winner winning fullwin yes y true t hit cash correct right success green ✅ ✓ ✔ ☑ 🟢 +
-        1st ganha ganhas ganho ganhou vitoria vencida acerto sim verdadeiro ganada ganadas ganado ganador acierto acertada
-        si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant victoire oui vrai gewonnen gewinn sieg
-        ja wahr winst waar vunnet vant vunnen vinst vann vundet gevinst seier sant voitto wygrana wygrany vyhra
-        выигрыш победа""",
-    Outcome.LOST: """lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
-        failed red unplaced ❌ ✗ ✘ ✖ 🔴 perdida perdidas perdido perdeu perda derrota nao falso perdedor fallo fallada
-        persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren verlust niederlage nein falsch
-        verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej usant falskt tappio havio przegrana
-        przegrany prohra проигрыш поражение""",
-    Outcome.HALF_WON: """halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12 halfwonhalfpushed halfwonhalfvoid
-        meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne halbgewonnen""",
-    Outcome.HALF_LOST: """halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
-        halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida mezzapersa
-        demiperdu moitieperdu halbverloren""",
+    Outcome.WON: """
+        won win w wins winner winning fullwin yes y true t hit cash correct right success green ✅ ✓ ✔ ☑ 🟢
+        + 1st ganha ganhas ganho ganhou vitoria vencida acerto sim verdadeiro ganada ganadas ganado
+        ganador acierto acertada si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant
+        victoire oui vrai gewonnen gewinn sieg ja wahr winst waar vunnet vant vunnen vinst vann vundet
+        gevinst seier sant voitto wygrana wygrany vyhra выигрыш победа
+    """,
+    Outcome.LOST: """
+        lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
+        failed red unplaced ❌ ✗ ✘ ✖ 🔴 perdida perdidas perdido perdeu perda derrota nao falso perdedor
+        fallo fallada persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren
+        verlust niederlage nein falsch verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej
+        usant falskt tappio havio przegrana przegrany prohra проигрыш поражение
+    """,
+    Outcome.HALF_WON: """
+        halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12 halfwonhalfpushed halfwonhalfvoid
+        meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne
+        halbgewonnen
+    """,
+    Outcome.HALF_LOST: """
+        halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
+        halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida
+        mezzapersa demiperdu moitieperdu halbverloren
+    """,
     Outcome.DEAD_HEAT: "deadheat dh deadheated wondeadheat windeadheat wondh deadheatwin",
-    Outcome.CASHED_OUT: """cashout cashedout co partialcashout earlycashout sold cashoutwin cashoutloss encerrada
-        cerrada ausgezahlt""",
-    Outcome.VOID: """void voided push pushed p tie tied refund refunded r returned stakereturned moneyback cancelled
-        canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet rejected
-        notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo cancelada cancelado devolvida
-        devuelta reembolsada reembolso annullata annullato nulla rimborsata annule annulee rembourse storniert storno
-        ungultig annulliert erstattet geannuleerd ongeldig annullert annulleret refundert ogiltig makulerad zwrot
-        возврат""",
-    Outcome.OPEN: """open pending unsettled active running live inplay inprogress accepted pendingacceptance matched
-        ungraded unresolved upcoming waiting awaiting notsettled tbd tbc ? ⏳ pendente aberta emaberto pendiente abierta
-        aperta incorso inattesa encours enattente offen ausstehend lopend apen venter oppen aben""",
+    Outcome.CASHED_OUT: """
+        cashout cashedout co partialcashout earlycashout sold cashoutwin cashoutloss encerrada cerrada
+        ausgezahlt
+    """,
+    Outcome.VOID: """
+        void voided push pushed p tie tied refund refunded r returned stakereturned moneyback cancelled
+        canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet
+        rejected notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo
+        cancelada cancelado devolvida devuelta reembolsada reembolso annullata annullato nulla rimborsata
+        annule annulee rembourse storniert storno ungultig annulliert erstattet geannuleerd ongeldig
+        annullert annulleret refundert ogiltig makulerad zwrot возврат
+    """,
+    Outcome.OPEN: """
+        open pending unsettled active running live inplay inprogress accepted pendingacceptance matched
+        ungraded unresolved upcoming waiting awaiting notsettled tbd tbc ? ⏳ pendente aberta emaberto
+        pendiente abierta aperta incorso inattesa encours enattente offen ausstehend lopend apen venter
+        oppen aben
+    """,
     Outcome.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
-    Outcome.SETTLED: "settled closed graded resolved resulted complete completed finished paid draw d v empate",
+    Outcome.SETTLED: """
+        settled closed graded resolved resulted complete completed finished paid draw d v empate
+    """,
     Outcome.NOT_A_BET: "deposit withdrawal withdraw bonus transfer adjustment",
 }
 RESULTS = {word: int(outcome) for outcome, words in _RESULTS.items() for word in words.split()}
@@ -72,15 +90,15 @@ BACK = r"^(?:back|backed|for|a favor|punta|für|buy|b)\b"
 EACH_WAY = r"\b(?:each[\s_-]?way|e\s?[/.-]\s?w|ew)\b|[0-9]e/?w\b"
 PLACE = r"\b(?:place|placed|show|top ?[0-9]+|tbp)\b"
 WIN = r"^(?:win|winner|win only|to win|single|straight)$"
-PARLAY = r"parlay|\bacca|accumulator|combi|combo|multi|múlti|\bdouble$|treble|fold\b|teaser|kombi|bet ?builder|\bsgp\b"
+PARLAY = r"parlay|\bacca|accumulator|[ck]omb[io]|m[uú]lti|\bdouble$|treble|fold\b|teaser|builder|\bsgp\b"
 LEG = r"\blegs?\b(?: ?#?[0-9]+)?$"
-NOT_A_BET = r"^(?:deposit|withdraw\w*|transfer|adjustment|dep[oó]sito|d[eé]p[oô]t|retrait|saque|einzahlung|auszahlung)\b"
+NOT_A_BET = r"^(?:d[eé]p[oóô](?:sito?|t)|withdraw\w*|transfer|adjustment|retrait|saque|(?:ein|aus)zahlung)\b"
 
 
 def squeezed(text: pl.Expr) -> pl.Expr:
     """Lower-case text without accents, spaces and punctuation. A cell of symbols alone keeps its first.
 
-    >>> pl.DataFrame({"w": ["settled_win", "half-won ✅", "gagné", "✔️"]}).select(squeezed(pl.col("w")))["w"].to_list()
+    >>> [pl.select(squeezed(pl.lit(word))).item() for word in ["settled_win", "half-won ✅", "gagné", "✔️"]]
     ['win', 'halfwon', 'gagne', '✔']
     """
     letters = (
@@ -122,8 +140,10 @@ def are_sides(cells: Sequence[str]) -> bool:
 def are_figures(cells: Sequence[str]) -> bool:
     """Whether these cells are mostly amounts or prices, and not names."""
     figures = sum(any(map(str.isdigit, cell)) and sum(map(str.isalpha, cell)) < 6 for cell in cells)
-    return 2 * figures > len(cells)
+    return 2 * figures >= len(cells) > 0
 
 
 def are_dates(cells: Sequence[str]) -> bool:
-    return 2 * sum(sum(map(str.isdigit, cell)) >= 3 and ":" not in cell[:3] for cell in cells) > len(cells)
+    return (
+        2 * sum(sum(map(str.isdigit, cell)) >= 3 and ":" not in cell[:3] for cell in cells) >= len(cells) > 0
+    )
