@@ -5,6 +5,7 @@ const EMBEDDING = {
   actions: false,
   ast: true,
   defaultStyle: false,
+  patch: (spec) => ({ ...spec, autosize: { type: "fit-x", contains: "padding", resize: true } }),
   renderer: "svg",
   tooltip: { disableDefaultStyle: true },
 };
@@ -48,8 +49,7 @@ async function draw(figure, old) {
   // Holding the height keeps the page still while the chart is replaced.
   plot.style.minHeight = `${plot.offsetHeight}px`;
   discard(plot);
-  const autosize = { type: "fit-x", contains: "padding", resize: true };
-  const { view } = await vegaEmbed(plot, { ...spec, datasets, autosize, width: plot.clientWidth }, EMBEDDING);
+  const { view } = await vegaEmbed(plot, { ...spec, datasets, width: plot.clientWidth }, EMBEDDING);
   plot.style.minHeight = "";
   drawn.set(plot, { key, view, width: plot.clientWidth, menus: (spec.params ?? []).map((menu) => menu.name) });
   resizer.observe(plot);

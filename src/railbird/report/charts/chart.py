@@ -29,10 +29,10 @@ class Chart:
     frames: Mapping[str, pl.DataFrame]
 
     def datasets(self) -> dict[str, list[dict[str, Any]]]:
-        """The frames as JSON-able records: dates as milliseconds, and null for what is not finite."""
+        """The frames as numbered JSON-able rows: dates as milliseconds, and null for what is not finite."""
         floats = pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(10))
         return {
-            name: frame.with_columns(floats, cs.temporal().dt.epoch("ms")).to_dicts()
+            name: frame.with_columns(floats, cs.temporal().dt.epoch("ms")).with_row_index("row").to_dicts()
             for name, frame in self.frames.items()
         }
 

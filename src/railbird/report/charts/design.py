@@ -3,7 +3,8 @@
 Colour never works alone: each series also has its own dash or shape.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -19,9 +20,15 @@ SHAPES = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down"
 
 HEIGHT = 240
 ROW = {"step": 24}
+# The axis of a count.
+WHOLE = {"format": ",d", "tickMinStep": 1}
 # The most rows of a chart that has one for each name.
 MOST_ROWS = 30
+# The ratio of highest to lowest at which money takes a log scale.
+WIDE = 20
 
+_NOTES = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
+_IN_ORDER = {"field": "row", "op": "min"}
 _LABELS = {"labelColor": MUTED, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12}
 THEME: Spec = {
     "font": "Inter, system-ui, sans-serif",
@@ -30,9 +37,10 @@ THEME: Spec = {
     "axis": _LABELS | {"domain": False, "ticks": False, "gridColor": RULE, "labelPadding": 8},
     "axisX": {"titleFontWeight": 500, "titlePadding": 10, "labelSeparation": 10},
     "axisY": {"titleFontWeight": 500, "titlePadding": 10},
-    "axisQuantitative": {"tickCount": 6},
+    "axisQuantitative": {"tickCount": 6, "grid": True},
     "axisTemporal": {"tickCount": 6},
-    "legend": _LABELS | {"orient": "top", "title": None, "columnPadding": 14, "offset": 12},
+    "legend": _LABELS
+    | {"orient": "top", "symbolOpacity": 1, "title": None, "columnPadding": 14, "offset": 12},
     "line": {"strokeWidth": 2, "strokeJoin": "round"},
     "point": {"filled": True, "size": 80, "opacity": 1},
     "text": {"color": INK, "fontSize": 12},
@@ -58,12 +66,26 @@ def axis(field: str, title: str, format: str, **scale: Any) -> Spec:
     return number(field, title, axis={"format": format}, scale=scale)
 
 
+def money(field: str, amounts: pl.Series) -> Spec:
+    """A bankroll's axis. Growth compounds, so a wide range is drawn in proportion, as far as ruin allows."""
+    finite = amounts.filter(amounts.is_finite()).to_numpy()
+    least, most = finite.min(initial=math.inf), finite.max(initial=0)
+    labels: Spec = {"format": ",~f" if most < 1e7 else "~e"}
+    if most > WIDE * least > 0:
+        ticks = {"values": _NOTES, "tickCount": 7} if _NOTES[0] < least < most < _NOTES[-1] else {}
+        return number(
+            field, "Bankroll (log scale)", axis=labels | ticks, scale={"type": "log", "nice": False}
+        )
+    return number(field, "Bankroll", axis=labels, scale={"zero": False})
+
+
 def text(field: str, title: str) -> Spec:
     return {"field": field, "type": "nominal", "title": title}
 
 
 def days(field: str) -> Spec:
-    return {"field": field, "type": "temporal", "title": None, "scale": {"type": "utc"}}
+    labels = {"format": {"year": "%Y", "month": "%b %Y", "week": "%-d %b", "date": "%-d %b", "hours": " "}}
+    return {"field": field, "type": "temporal", "title": None, "scale": {"type": "utc"}, "axis": labels}
 
 
 def day(field: str) -> Spec:
@@ -73,38 +95,56 @@ def day(field: str) -> Spec:
 
 def names(field: str) -> Spec:
     """A row for each name, in the order of the data."""
-    labels = {
-        "labelColor": INK,
-        "labelFontSize": 13,
-        "labelLimit": {"expr": "windowSize()[0] < 600 ? 110 : 220"},
-    }
-    return {"field": field, "type": "nominal", "sort": None, "title": None, "axis": labels | {"grid": False}}
+    labels = {"labelColor": INK, "labelFontSize": 13, "labelLimit": _by_screen(125, 260), "grid": False}
+    return {"field": field, "type": "nominal", "sort": _IN_ORDER, "title": None, "axis": labels}
 
 
-def series(field: str, values: Sequence[str], second: str, colours: Sequence[str] = COLOURS) -> Spec:
-    """The colour of each value, repeated on a second channel: `strokeDash` or `shape`."""
-    ranges: dict[str, Sequence[Any]] = {"color": colours, second: SHAPES if second == "shape" else DASHES}
-    legend = {"columns": {"expr": "windowSize()[0] < 600 ? 2 : 6"}, "labelLimit": 130}
+def series(field: str, second: str, colours: Mapping[str, str] | None = None, **placing: str) -> Spec:
+    """A colour for each value, repeated on a second channel: `strokeDash` or `shape`."""
+    legend = {"columns": _by_screen(3 if colours else 2, 5), "labelLimit": 130, **placing}
     if second == "strokeDash":
         legend |= {"symbolType": "stroke", "symbolSize": 500, "symbolStrokeWidth": 2}
-    return {
-        channel: {
-            "field": field,
-            "type": "nominal",
-            "scale": {"domain": list(values), "range": list(styles[: len(values)])},
-            "legend": legend,
-        }
-        for channel, styles in ranges.items()
+    styles = {
+        "color": colours.values() if colours else COLOURS,
+        second: SHAPES if second == "shape" else DASHES,
     }
+    domain = {"domain": list(colours)} if colours else {}
+    return {
+        channel: {"field": field, "sort": _IN_ORDER, "scale": domain | {"range": [*each]}, "legend": legend}
+        for channel, each in styles.items()
+    }
+
+
+def _by_screen(narrow: int, wide: int) -> Spec:
+    return {"expr": f"windowSize()[0] < 640 ? {narrow} : {wide}"}
+
+
+def distinct(column: str, *within: str) -> pl.Expr:
+    """Labels with any repeats numbered, since two rows of one name would be drawn as one."""
+    repeat = pl.int_range(1, pl.len() + 1).over(column, *within)
+    return pl.when(repeat > 1).then(pl.format("{} ({})", column, repeat)).otherwise(column)
+
+
+def first_of(shown: int, total: int, noun: str) -> str:
+    """The end of a caption whose chart leaves some out."""
+    return f" Showing the first {shown} of {total:,} {noun}." if shown < total else ""
 
 
 def baseline(channel: str, at: float = 0) -> Spec:
     """A reference line, at which `x` or `y` has this value."""
-    return {"data": {"values": [{}]}} | layer({"type": "rule", "color": FAINT}, **{channel: {"datum": at}})
+    return {"data": {"values": [{}]}} | layer(
+        {"type": "rule", "color": FAINT}, **{channel: {"datum": at, "type": "quantitative"}}
+    )
 
 
 def band(x: Spec, low: Spec, high: str, colour: str, opacity: float) -> Spec:
     return layer({"type": "area", "color": colour, "opacity": opacity}, x=x, y=low, y2={"field": high})
+
+
+def interval(y: Spec, low: Spec, high: str, **encoding: Any) -> Spec:
+    """A line from one end of an estimate to the other."""
+    mark = {"type": "rule", "strokeWidth": 3, "strokeCap": "round", "opacity": 0.45, "color": FAINT}
+    return layer(mark, y=y, x=low, x2={"field": high}, **encoding)
 
 
 def hover(x: Spec, y: Spec, tooltip: list[Spec]) -> Spec:

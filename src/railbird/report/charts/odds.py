@@ -1,0 +1,20 @@
+"""Where the margin lies."""
+
+import polars as pl
+
+from railbird.api.odds import Prices
+from railbird.report.charts import design as d
+from railbird.report.charts.chart import Chart
+from railbird.report.charts.fields import compared, first_groups
+
+
+def charts(result: Prices) -> list[Chart]:
+    priced = result.table.drop_nulls("implied").with_columns(pl.col("market", "selection").cast(pl.String))
+    if priced.is_empty():
+        return []
+    rows, left_out = first_groups(priced, "market", "implied")
+    label = pl.format("{} at {}", pl.col("selection").fill_null("Price"), pl.col("odds").round(2))
+    rows = rows.with_columns(name=label).with_columns(name=d.distinct("name", "market"))
+    caption = "The gap between the chance that a price implies and its fair chance is that price's share of the margin."
+    chances = {"probability": "Fair", "implied": "Implied by the price"}
+    return [compared("Implied and fair chances", caption + left_out, rows, chances, "market")]
