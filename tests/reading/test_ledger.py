@@ -89,6 +89,8 @@ SAME_TWO_BETS = {
     "totals and no result": "date,odds,stake,profit / x,3,10,20 / y,2,10,-10 / TOTAL:,,20,10",
     "a market called Total": "market,odds,stake,result / Spread,3,10,won / Total,2,10,lost",
     "a footnote": "odds,stake,result / 3,10,won / 2,10,lost / Exported on 3 May at 10:00",
+    "a summary": "odds,stake,result,profit / 3,10,won,20 / 2,10,lost,-10 / ,,Win rate,50%",
+    "positions": "horse,odds,stake,result,returns / A,2/1,10,1st,30 / B,Evs,10,2nd,0 / C,SP,10,NR,10",
     "the header again": "odds,stake,result / 3,10,won / Odds,Stake,Result / 2,10,lost",
     "short rows": "odds,stake,result,notes / 3,10,won / 2,10,lost,unlucky / 2,10",
     "a point total": "odds,stake,won,total / 3,10,1,47.5 / 2,10,0,39",
@@ -183,6 +185,16 @@ def test_five_in_a_hundred_may_be_unreadable(good, refused):
         ledger = read_ledger(file)
         assert dict(zip(ledger.names, ledger.unreadable, strict=True)) == {"Ann": 1, "Bob": 0}
         assert [(row["file"], row["line"]) for row in ledger.skipped] == [("bets.csv", 2)]
+
+
+def test_a_cash_out_flag_overrules_the_result():
+    ledger = read_ledger(history("odds,stake,status,cash out,profit / 2,10,Lost,Yes,-4 / 2,10,Lost,No,-10"))
+    assert figures(ledger).tolist() == [[2, 0, 0, 10, -4], list(LOST)]
+
+
+def test_a_profit_with_no_result_is_listed():
+    ledger = read_ledger(history("odds,stake,result,profit / 2,10,lost,-10 / 2,10,,-10"))
+    assert (ledger.counts, ledger.skipped[0]["line"]) == ({"settled": 1, "open": 1}, 3)
 
 
 def test_each_way_rows_are_listed_and_never_refuse_a_file():

@@ -16,7 +16,7 @@ from railbird.reading.grid import LINE, OVERFLOW, Grid, numbered
 from railbird.reading.sources import File
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-BLOCK_BYTES = 48 * limits.MEGABYTE
+BLOCK_BYTES = 32 * limits.MEGABYTE
 HEAD_BYTES = limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

@@ -15,7 +15,7 @@ from railbird.reading.sources import File, Frame
 
 IN_MEMORY = "the table"
 # A batch holds about this many cells.
-BATCH_CELLS = 2**23
+BATCH_CELLS = 2**24
 BATCH_ROWS_IN_MEMORY = 2**24
 
 

@@ -11,6 +11,8 @@ from railbird.reading.headings import plain
 
 # One kind of price sets a column's format when it outnumbers the other by this much.
 DOMINANCE = 5
+# Past this, the other side of a price rounds to a certainty.
+LONGEST_ODDS = 1e15
 _CENTS = r"^([0-9]{1,2}(?:[.,][0-9]+)?)\s*(?:¢|c|cents?)$"
 _HINTS: dict[OddsFormat, tuple[str, ...]] = {
     "american": ("american", "moneyline", "usodds", "oddsus"),
@@ -55,7 +57,7 @@ class Prices:
         if self.evident.count():
             odds = pl.col("evident").fill_null(odds)
         decimal = pl.DataFrame(vars(self)).select(odds).to_series()
-        usable = (decimal > 1) & decimal.is_finite()
+        usable = (decimal > 1) & (decimal < LONGEST_ODDS)
         return decimal if usable.all() else decimal.set(~usable.fill_null(True), None)
 
     def formats(self, heading: str, maybe_cents: bool | None = None) -> Sequence[OddsFormat]:
@@ -76,9 +78,13 @@ class Prices:
         possible = _possible(
             **count, priced=priced, maybe_cents=priced if maybe_cents is None else maybe_cents
         )
-        return [name for name in hinted if name in possible or name in ("cents", "fractional")][
-            :1
-        ] or possible
+        chosen = [name for name in hinted if name in possible or name in ("cents", "fractional")]
+        in_doubt = len(possible) > 1 and self.differ(possible).any()
+        return chosen[:1] or (possible if in_doubt else possible[:1])
+
+    def differ(self, formats: Sequence[OddsFormat]) -> pl.Series:
+        """The cells that the first two formats read differently."""
+        return self.decimal(formats[0]).ne_missing(self.decimal(formats[1]))
 
 
 def _evident(text: pl.Series) -> pl.Series:
@@ -113,10 +119,10 @@ def _possible(
 
 
 def doubt_between(prices: Prices, formats: Sequence[OddsFormat]) -> DoubtError:
-    differ = prices.decimal(formats[0]).ne_missing(prices.decimal(formats[1]))
     names = " or ".join(name.replace("american", "American") for name in formats)
     return DoubtError(
-        differ, f"is ambiguous: it could be {names}. Pass --odds-format {' or '.join(formats)}."
+        prices.differ(formats),
+        f"is ambiguous: it could be {names}. Pass --odds-format {' or '.join(formats)}.",
     )
 
 

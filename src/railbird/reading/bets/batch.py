@@ -39,6 +39,7 @@ def understood(table: Table) -> Entries:
     money.note_mismatch(entries)
     if not wins:
         results.check_losses_shown(entries, role)
+        money.list_unlabelled(entries)
     return entries
 
 
@@ -76,6 +77,8 @@ def _check_cells(entries: Entries, role: str | None) -> None:
             table.blank("stake") & table.blank("profit") & table.blank("returns") & table.blank("result")
         )
         entries.mark(blank & nothing & entries.get(is_any(Outcome.OPEN, Outcome.SETTLED)), Outcome.NOT_A_BET)
+        remark = unpriced & table.blank("stake") & ("stake" in entries) & entries.get(is_any(Outcome.UNKNOWN))
+        entries.leave_out(remark, None, "no odds, stake or known result, so not a bet.", Outcome.NOT_A_BET)
         unpriced = unpriced & ~entries.get(is_any(Outcome.CASHED_OUT))
         entries.leave_out(unpriced & blank, None, "the odds are missing. Fill them in.")
         entries.leave_out(unpriced, "odds", fault_in(pl.col("cell")))

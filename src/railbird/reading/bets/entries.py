@@ -51,9 +51,11 @@ class Entries:
     def says(self, pattern: str, *roles: str) -> pl.Series:
         """The rows where a cell of any of these roles matches the pattern, in lower case."""
         found = pl.repeat(False, len(self.table), eager=True)
-        for cells in (self.table.cells(role) for role in roles if role in self.table):
-            if cells.values.dtype == pl.String:
-                found = found | cells.rows_where(cells.filled.str.contains(pattern))
+        for role in roles:
+            if role in self.table and not self.table.raw(role).dtype.is_numeric():
+                cells = self.table.cells(role, coded=role == "result")
+                if cells.values.dtype == pl.String:
+                    found = found | cells.rows_where(cells.filled.str.contains(pattern))
         return found
 
     def leave_out(

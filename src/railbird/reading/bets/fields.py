@@ -137,7 +137,7 @@ FIELDS = (
         """),
     ),
     Field("each_way", _each("e/w, is each way")),
-    Field("cashed_out", _each("is cashed out, was cashed out, cash out amount")),
+    Field("cashed_out", _each("cash out, is cashed out, was cashed out, cash out amount")),
     Field(
         "bet_id",
         (),

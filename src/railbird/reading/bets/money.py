@@ -4,7 +4,7 @@ import polars as pl
 
 from railbird.reading.bets.entries import OUTCOME, Entries, code, is_any
 from railbird.reading.bets.layouts import platform_of
-from railbird.reading.bets.results import result_is_money
+from railbird.reading.bets.results import result_is_money, result_is_unowned
 from railbird.reading.bets.words import Outcome
 from railbird.reading.headings import plain
 
@@ -88,11 +88,7 @@ def turn_lays(entries: Entries) -> None:
         as_liability = near(AMOUNT, -stake) | near(AMOUNT, stake / (ODDS - 1), COMMISSION)
         as_backers = near(AMOUNT, -stake * (ODDS - 1)) | near(AMOUNT, stake, COMMISSION)
         liability = _vote(entries, "stake", "liability", LAY & as_liability, LAY & as_backers, liability)
-    elif (
-        not selections
-        and "result" in entries.table
-        and entries.says("^(?:[01]|winner|loser)$", "result").any()
-    ):
+    elif not selections and result_is_unowned(entries):
         entries.notes.append("A lay's result was read as the bet's own, not as the selection's.")
     if selections:
         # Lost and won, and their halves, differ in the last bit.
@@ -183,6 +179,18 @@ def settle_by_money(entries: Entries) -> None:
         problem = "is not what a win or a loss would pay at these odds. Give the row a result."
         entries.leave_out(unsure & NET.is_not_null(), amount_role(entries), problem)
     entries.leave_out(unsure, "result", "does not say whether the bet won. Write won, lost, void or open.")
+
+
+def list_unlabelled(entries: Entries) -> None:
+    """A sheet's formula may show a profit for a bet that is still open, or the result may have been forgotten."""
+    if "net" in entries and "result" in entries.table and amount_role(entries) == "profit":
+        unlabelled = entries.get(is_any(Outcome.OPEN) & (NET != 0))
+        if unlabelled.any():
+            unlabelled = unlabelled & entries.table.blank("result")
+            entries.mark(unlabelled, Outcome.UNKNOWN)
+            entries.leave_out(
+                unlabelled, "profit", "has no result beside it, so the bet was taken as open.", Outcome.OPEN
+            )
 
 
 def note_mismatch(entries: Entries) -> None:

@@ -24,11 +24,17 @@ def _keys(names: pl.Series) -> pl.Series:
 
 def _numbered(texts: pl.Series, known: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Each text's place among the known ones, and the new ones that join them in order of appearance."""
-    every = pl.concat([known, texts]).unique(maintain_order=True)
-    new = every.slice(len(known))
+    places = _places_in(texts, known, 0)
+    unknown = places.is_null()
+    new = texts.filter(unknown).unique(maintain_order=True)
     if len(new) == len(texts):
-        return pl.int_range(len(known), len(every), dtype=pl.UInt32, eager=True), new
-    return texts.replace_strict(every, pl.int_range(len(every), dtype=pl.UInt32, eager=True)), new
+        return pl.int_range(len(known), len(known) + len(new), dtype=pl.UInt32, eager=True), new
+    return where(unknown, texts, lambda rest: _places_in(rest, new, len(known)), places), new
+
+
+def _places_in(texts: pl.Series, listed: pl.Series, first: int) -> pl.Series:
+    places = listed.to_frame("text").with_row_index("place", first)
+    return texts.to_frame("text").join(places, on="text", how="left", maintain_order="left")["place"]
 
 
 def _nobody() -> pl.DataFrame:

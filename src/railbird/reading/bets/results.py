@@ -68,6 +68,13 @@ def result_is_money(table: Table) -> bool:
     return amounts and not {"1", "0", "-1", "+1", "1.0", "0.0", "-1.0"}.issuperset(cells)
 
 
+def result_is_unowned(entries: Entries) -> bool:
+    """Whether the results, as 1 and 0 or Winner and Loser, could as well be the selections' as the bets'."""
+    table = entries.table
+    cells = {cell.lower() for cell in _sample(table, "result")}
+    return bool(cells & {"0", "1", "winner", "loser"}) and not _means_won(table, "result")
+
+
 def read_outcomes(table: Table, role: str | None) -> pl.Series:
     if role is None:
         return pl.repeat(Outcome.SETTLED, len(table), dtype=pl.UInt8, eager=True)
@@ -122,7 +129,11 @@ def read_kinds(entries: Entries) -> None:
         entries.mark(unpriced & cash, Outcome.NOT_A_BET)
     if "cashed_out" in table:
         paid = table.number("cashed_out", strict=False)
-        entries.mark((paid > 0) | table.flag("cashed_out", strict=False), Outcome.CASHED_OUT)
+        # Beside an open bet, it is only an offer.
+        taken = ((paid > 0) | table.flag("cashed_out", strict=False)) & (
+            entries.get(IN_PLAY) | table.blank("result")
+        )
+        entries.mark(taken, Outcome.CASHED_OUT)
         if not table.flag("cashed_out", strict=False).any():
             entries.set(cashed_for=paid)
     if (

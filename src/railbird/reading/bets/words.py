@@ -40,24 +40,27 @@ _RESULTS = {
     """,
     Outcome.LOST: """
         lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
-        failed red unplaced ❌ ✗ ✘ ✖ 🔴 perdida perdidas perdido perdeu perda derrota nao falso perdedor
+        failed red unplaced
+        pu pulledup fell ur unseated dnf ❌ ✗ ✘ ✖ 🔴 perdida perdidas perdido perdeu perda derrota nao falso perdedor
         fallo fallada persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren
         verlust niederlage nein falsch verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej
         usant falskt tappio havio przegrana przegrany prohra проигрыш поражение
     """,
     Outcome.HALF_WON: """
-        halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12 halfwonhalfpushed halfwonhalfvoid
+        halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12
+        win12 won12 halfwonhalfpushed halfwonhalfvoid
         meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne
         halbgewonnen
     """,
     Outcome.HALF_LOST: """
         halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
+        loss12 lost12 lose12
         halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida
         mezzapersa demiperdu moitieperdu halbverloren
     """,
     Outcome.DEAD_HEAT: "deadheat dh deadheated wondeadheat windeadheat wondh deadheatwin",
     Outcome.CASHED_OUT: """
-        cashout cashedout co partialcashout earlycashout sold cashoutwin cashoutloss encerrada cerrada
+        co sold encerrada cerrada
         ausgezahlt
     """,
     Outcome.VOID: """
@@ -82,6 +85,7 @@ _RESULTS = {
 }
 RESULTS = {word: int(outcome) for outcome, words in _RESULTS.items() for word in words.split()}
 RESULTS |= {f"{place}th": int(Outcome.LOST) for place in range(7, 21)}
+_CASHED_OUT = "^(?:partial|early|won|win|lost|loss)?cash(?:ed)?out(?:won|win|lost|loss)?$"
 NUMBERED_RESULTS = {1.0: int(Outcome.WON), 0.0: int(Outcome.LOST), -1.0: int(Outcome.LOST)}
 
 # Patterns for cells in lower case.
@@ -118,6 +122,8 @@ def outcomes_of(words: pl.Series) -> pl.Series:
         .then(int(Outcome.OPEN))
         .when(number.is_not_null())
         .then(number.replace_strict(NUMBERED_RESULTS, default=int(Outcome.UNKNOWN)))
+        .when(squeezed(word).str.contains(_CASHED_OUT))
+        .then(int(Outcome.CASHED_OUT))
         .otherwise(squeezed(word).replace_strict(RESULTS, default=int(Outcome.UNKNOWN)))
     )
     return words.to_frame().select(outcome.cast(pl.UInt8)).to_series()
