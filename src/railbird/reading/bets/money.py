@@ -182,7 +182,7 @@ def settle_by_money(entries: Entries) -> None:
 
 
 def list_unlabelled(entries: Entries) -> None:
-    """A sheet's formula may show a profit for a bet that is still open, or the result may have been forgotten."""
+    """A formula may show a profit for a bet that is still open, or the result may have been forgotten."""
     if "net" in entries and "result" in entries.table and amount_role(entries) == "profit":
         unlabelled = entries.get(is_any(Outcome.OPEN) & (NET != 0))
         if unlabelled.any():

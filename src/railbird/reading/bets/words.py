@@ -41,7 +41,8 @@ _RESULTS = {
     Outcome.LOST: """
         lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
         failed red unplaced
-        pu pulledup fell ur unseated dnf ❌ ✗ ✘ ✖ 🔴 perdida perdidas perdido perdeu perda derrota nao falso perdedor
+        pu pulledup fell ur unseated dnf ❌ ✗ ✘ ✖ 🔴
+        perdida perdidas perdido perdeu perda derrota nao falso perdedor
         fallo fallada persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren
         verlust niederlage nein falsch verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej
         usant falskt tappio havio przegrana przegrany prohra проигрыш поражение
