@@ -44,13 +44,16 @@ def days_of(runs):
 
 
 def by_openskill(runs, roles=PEOPLE[:1]):
-    """Each runner's rating on the morning of its race, as a team of these roles."""
-    model, strength, ranks = PlackettLuce(), np.zeros(len(runs)), runs.finish[0].tolist()
+    """Each runner's mu and sigma on the morning of its race, as a team of these roles."""
+    model, strength, ranks = PlackettLuce(), np.zeros((len(runs), 2)), runs.finish[0].tolist()
     known = defaultdict(model.rating)
     teams = [[pair for pair in zip(roles, row, strict=True) if pair[1]] for row in runs.table[roles].rows()]
     for _, races in days_of(runs):
         for race in races:
-            strength[race] = [sum(known[key].mu for key in team) for team in teams[race]]
+            strength[race] = [
+                (sum(known[key].mu for key in team), sum(known[key].sigma for key in team))
+                for team in teams[race]
+            ]
         for race in (race for race in races if runs.decided[race.start]):
             rated = model.rate([[known[key] for key in team] for team in teams[race]], ranks=ranks[race])
             for team, ratings in zip(teams[race], rated, strict=True):
@@ -73,7 +76,8 @@ def by_winning(runs, *, prices):
 
 def calibrated(runs, strength):
     """A peer's strengths as chances, through a logit fitted on earlier races."""
-    lesson = Lesson(strength[:, None], runs.won, runs.decided, Belief.around([0.0], 5.0))
+    columns = strength.reshape(len(runs), -1)
+    lesson = Lesson(columns, runs.won, runs.decided, Belief.around(np.zeros(columns.shape[1]), 5.0))
     return runs.races.chances(strengths(lesson, runs, spells_of(runs))[0])
 
 
@@ -91,19 +95,16 @@ def forecasts(results):
         unseen = [column for kind in hidden for column in EVIDENCE[kind]]
         return walk_forward(results.drop(unseen), date.min)
 
-    full = ours()
+    full, ordered = ours(), results["position"].count()
     return {
         "Published rating": full["p_published"],
         "`openskill`: horse": calibrated(runs, by_openskill(runs)),
         "`openskill`: horse, jockey and trainer": calibrated(runs, by_openskill(runs, PEOPLE)),
         "`winning`: results": calibrated(runs, by_winning(runs, prices=False)),
         "`winning`: results and past prices": calibrated(runs, by_winning(runs, prices=True)),
-        "Railbird: lifetime record alone": by_record(results, "has_form")
-        if results["position"].count()
-        else None,
-        "Railbird: form string alone": by_record(results, "times_placed", "wins")
-        if results["position"].count()
-        else None,
+        "Railbird: placed and unplaced counts alone": by_record(results, "has_form", "wins"),
+        "Railbird: lifetime record alone": by_record(results, "has_form") if ordered else None,
+        "Railbird: form string alone": by_record(results, "times_placed", "wins") if ordered else None,
         "Railbird: results": ours("prices", "times", "details")["p_form"],
         "Railbird: results and past prices": ours("times", "details")["p_form"],
         "Railbird: every column (`p_form`)": full["p_form"],

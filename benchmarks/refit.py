@@ -53,7 +53,8 @@ def with_records(results):
         Past(runs.horse, runs.day, runs.decided),
         np.nan_to_num(runs.number("position"), nan=TAIL),
     )
-    marks = np.column_stack([position <= 3, position > 3, position == 1, position == 2])
+    placed = position <= 3 if results["position"].count() else runs.number("placed") == 1
+    marks = np.column_stack([placed, ~placed, runs.won > 0, position == 2])
     record = dict(
         zip(
             ("times_placed", "times_unplaced", "wins", "seconds"),
@@ -62,7 +63,7 @@ def with_records(results):
         )
     )
     record["days_off"] = past.days_since
-    record["days_since_placed"] = Past(runs.horse, runs.day, runs.decided & marks[:, 0]).days_since
+    record["days_since_placed"] = Past(runs.horse, runs.day, runs.decided & placed).days_since
     for name in FINISHES:
         record[name] = position = past.last(position)
     return runs.table.with_columns(**record, has_form=True)

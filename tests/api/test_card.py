@@ -166,6 +166,21 @@ def test_doubtful_races_are_not_staked(today, history):
     assert table["p_win"].sum() == pytest.approx(3)
 
 
+def test_a_stale_history_is_not_bet_on(today, history):
+    assert set(rate_card(today, history, as_of="2030-01-01").table["standing"]) == {"little_form"}
+
+
+def test_a_column_that_the_card_lacks_is_not_learned_from(today, history):
+    card, history = today.drop("jockey"), history.tail(900)
+    result = rate_card(card, history)
+    assert result.summary["history"]["missing_columns"] == ["jockey"]
+    assert result.table.equals(rate_card(card, history.drop("jockey")).table)
+
+
+def test_place_prices_for_fewer_places_are_not_staked(today, history):
+    assert set(rate_card(today, history.tail(900), places=4).table["standing"]) == {"short_book"}
+
+
 def test_the_reasons_are_the_largest_effects(priced):
     effects = priced.effects()
     for horse, reasons in priced.table.select("horse", "reasons").drop_nulls().iter_rows():

@@ -28,8 +28,6 @@ __all__ = ["CardResult", "published_rating", "rate_card"]
 
 # The share of a rate's distribution between `rate_low` and `rate_high`.
 INTERVAL = 0.9
-# Of the conditions that the model learns from, those that a card would be expected to give.
-CONDITIONS = ("jockey", "trainer", "draw", "weight", "distance", "course", "surface", "going", "race_class")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -105,7 +103,7 @@ def rate_card(
     """Each runner's rating, its chances of a win and a place, and its edge at the prices offered.
 
     The runners are judged on the card's own records and on a `history` of results before the card's date,
-    which `as_of` gives if the card does not. `method` and the five options after it move the rating only.
+    or before `as_of` if that is given. `method` and the five options after it move the rating only.
     With a `bankroll` the table gains the stakes of `size_slate`, under the options that follow it.
 
     >>> card = {"horse": ["Tin Lantern", "Slow Tide"], "record": ["9: 4-2-1", "9: 0-0-1"]}
@@ -132,8 +130,7 @@ def rate_card(
         paid = checked_number("places", places, lambda n: (n >= 1) & (n <= RUNNERS) & (n % 1 == 0), rule)
         runners = runners.with_columns(places_paid=pl.lit(paid, pl.Int64))
     assumed = past is not None and day is None and not runners["date"].count()
-    day = runners["date"][-1] or day or (None if past is None else day_of(runners, past))
-    runners = runners.with_columns(pl.col("date").backward_fill().fill_null(day or date.min))
+    runners, day = _dated(runners, day_of(runners, past) if past is not None and assumed else day)
 
     forecast = forecast_card(runners, past)
     settings = with_half_life(forecast.half_life_days)
@@ -150,6 +147,12 @@ def rate_card(
 
 
 _RANK = pl.col("rating").round(12).rank("min", descending=True).over("race").cast(pl.Int64)
+
+
+def _dated(runners: pl.DataFrame, day: date | None) -> tuple[pl.DataFrame, date | None]:
+    """Every runner with a date, and the card's last. Only a card with no history can do without one."""
+    dates = runners.select(pl.coalesce(pl.lit(day, pl.Date), "date")).to_series()
+    return runners.with_columns(date=dates.fill_null(date.min)), dates.sort()[-1]
 
 
 def _rated(table: pl.DataFrame, careers: Careers, settings: Settings) -> pl.DataFrame:
@@ -188,5 +191,5 @@ def _coverage(runners: pl.DataFrame, past: pl.DataFrame, forecast: CardForecast)
         "races": forecast.history_races,
         "later_races": past.filter(pl.col("date") >= runners["date"].max())["race_id"].n_unique(),
         "unmatched": runners["horse"].filter(forecast.chances["past_runs"] == 0).to_list(),
-        "missing_columns": [name for name in CONDITIONS if past[name].count() and not runners[name].count()],
+        "missing_columns": forecast.unused_columns,
     }

@@ -6,10 +6,10 @@ from cyclopts import Group, Parameter
 
 import railbird
 from railbird.cli.deliver import deliver
+from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
 
 RATING = Parameter(group=Group("The rating", sort_key=6))
-STAKES = Parameter(group=Group("Stakes", sort_key=7))
 
 
 def card(
@@ -25,11 +25,8 @@ def card(
     prior_runs: Annotated[float | None, RATING] = None,
     pseudo_placed: Annotated[float | None, RATING] = None,
     pseudo_unplaced: Annotated[float | None, RATING] = None,
-    bankroll: Annotated[float | None, STAKES] = None,
-    kelly: Annotated[float | None, STAKES] = None,
-    max_loss: Annotated[str | None, STAKES] = None,
-    max_loss_chance: Annotated[str | None, STAKES] = None,
-    commission: Annotated[str | None, STAKES] = None,
+    bankroll: Annotated[float | None, Parameter(group=STAKES)] = None,
+    limits: Limits = DEFAULT_LIMITS,
     reading: Reading = DEFAULT_READING,
     out: Output = DEFAULT_OUTPUT,
 ) -> None:
@@ -44,7 +41,7 @@ def card(
     history
         Files of past results.
     as_of
-        The day of the races, if the card has no date. The default is the day after the history ends.
+        The day of the races. The default is the card's date, or else the day after the history ends.
     places
         The places paid. The default is 3 from eight runners and 2 from five.
     method
@@ -61,14 +58,6 @@ def card(
         The unplaced runs in the published prior. The default is 5.
     bankroll
         End with the day's stakes from this bankroll, as `railbird slate` gives them.
-    kelly
-        Stake this multiple of Kelly, in place of the loss limit.
-    max_loss
-        The share of the bankroll that you could bear to lose, as in 20%.
-    max_loss_chance
-        The chance of ever losing that share that you accept, as in 5%.
-    commission
-        The exchange's share of each race's net win, as in 2%.
     """
     options = given(
         as_of=as_of,
@@ -80,9 +69,5 @@ def card(
         pseudo_placed=pseudo_placed,
         pseudo_unplaced=pseudo_unplaced,
         bankroll=bankroll,
-        kelly=kelly,
-        max_loss=max_loss,
-        max_loss_chance=max_loss_chance,
-        commission=commission,
     )
-    deliver(railbird.rate_card(file, history, **options, **reading.keywords()), out)
+    deliver(railbird.rate_card(file, history, **options, **limits.keywords(), **reading.keywords()), out)

@@ -10,6 +10,7 @@ from railbird.arrays import Floats
 from railbird.odds.places import DISCOUNTS
 from railbird.racing.careers import Careers, careers_of
 from railbird.racing.combination import Combination
+from railbird.racing.form import CONDITIONS
 from railbird.racing.learning import by_row
 from railbird.racing.pricing import chances_of_a_place, win_chances
 from railbird.racing.ratings import field_rate, learn_half_life
@@ -34,6 +35,7 @@ class CardForecast:
     combination: Combination
     half_life_days: float
     history_races: int
+    unused_columns: list[str]
 
 
 def day_of(card: pl.DataFrame, history: pl.DataFrame) -> date:
@@ -59,7 +61,9 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
         placed=pl.lit(None, pl.Boolean),
     )
     earlier = entries.clear() if history is None else history.filter(pl.col("date") < card["date"].max())
-    runs = Runs.of(pl.concat([earlier, entries], how="diagonal_relaxed"))
+    # Weights that were learned beside a column would mislead on a card without it.
+    unused = [name for name in CONDITIONS if earlier[name].count() and not card[name].count()]
+    runs = Runs.of(pl.concat([earlier, entries], how="diagonal_relaxed").drop(unused))
     on_card = runs.table["row"].is_not_null().to_numpy()
     today = Runs.of(runs.table.filter(on_card))
     effects = record_effects(today, shipped()["record"])
@@ -94,6 +98,7 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
         careers=careers_of(card, earlier, field_rate(today)[order.to_numpy()]),
         combination=priced.combination,
         half_life_days=half_life,
+        unused_columns=unused,
         history_races=int(runs.decided[runs.races.starts].sum()),
     )
 

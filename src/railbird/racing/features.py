@@ -35,8 +35,9 @@ class Features:
     live: Flags
     # Runners × live features, centred in each race. Single precision halves the largest array that we hold.
     values: NDArray[np.float32]
-    # How many earlier runs each horse has.
+    # How many earlier runs each horse has, and the days since the latest.
     starts: Floats
+    days_off: Floats
 
     def by_theme(self, rows: Flags, weights: Floats) -> dict[str, Floats]:
         """What each theme adds to these runners' strength, given each runner's weights for every feature."""
@@ -59,7 +60,7 @@ def features_of(runs: Runs) -> Features:
             if live[name]:
                 columns.append(np.clip(column, -LIMIT, LIMIT).astype(np.float32))
     matrix = np.array(columns, np.float32).reshape(-1, len(runs)).T
-    return Features([*live], np.array([*live.values()]), matrix, known.starts)
+    return Features([*live], np.array([*live.values()]), matrix, known.starts, known.past.days_since)
 
 
 class _Known:

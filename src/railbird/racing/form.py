@@ -24,22 +24,12 @@ BLEND_SD = (0.3, 0.3, 0.05, 0.1)
 ORDER_SHARPNESS = 2.0
 # The standard deviation of strength in an ordinary race.
 USUAL_SPREAD = 0.7
-# Weights differ with the evidence to hand, so a set is shipped for each combination of these.
-EVIDENCE = {
-    "prices": ("win_odds",),
-    "times": ("finish_seconds",),
-    "details": (
-        "jockey",
-        "trainer",
-        "draw",
-        "weight",
-        "distance",
-        "course",
-        "surface",
-        "going",
-        "race_class",
-    ),
-}
+# What a card can say of a runner beside its name and its price.
+_OF_RUNNER = ("jockey", "trainer", "draw", "weight", "age", "official_rating")
+CONDITIONS = (*_OF_RUNNER, "distance", "course", "surface", "going", "race_class")
+# Weights differ with the evidence to hand, so a set is shipped for each combination of these. The first
+# column of each stands for the rest.
+EVIDENCE = {"prices": ("win_odds",), "times": ("finish_seconds",), "details": CONDITIONS}
 
 
 class Weights(TypedDict):

@@ -5,11 +5,13 @@ normal quantile as the counts grow and is smooth throughout, so a few hundred ex
 Chebyshev series, for every a and b from 1 up.
 """
 
+from contextlib import nullcontext
 from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 from scipy.special import betainccinv, betaincinv, expit
+from threadpoolctl import threadpool_limits
 
 from railbird.arrays import Floats
 
@@ -31,9 +33,11 @@ def beta_quantile(a: Floats, b: Floats, share: float | Floats) -> Floats:
     if isinstance(share, np.ndarray):
         return np.asarray(betaincinv(a, b, share))
     series, x = _series(share), np.empty(len(a))
-    for start in range(0, len(a), BLOCK):
-        block = slice(start, start + BLOCK)
-        x[block] = _summed(series, np.maximum(a[block], 1), np.maximum(b[block], 1))
+    # Over many small products, BLAS's threads mostly wait for each other.
+    with threadpool_limits(1, "blas") if len(a) > BLOCK else nullcontext():
+        for start in range(0, len(a), BLOCK):
+            block = slice(start, start + BLOCK)
+            x[block] = _summed(series, np.maximum(a[block], 1), np.maximum(b[block], 1))
     converged = max(np.abs(series[-2:]).max(), np.abs(series[:, -2:]).max()) < TOLERANCE
     beyond = (a < 1) | (b < 1) | (not converged)
     x[beyond] = betaincinv(a[beyond], b[beyond], share)

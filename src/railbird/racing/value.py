@@ -11,6 +11,8 @@ from railbird.racing.card import CardForecast
 LONGSHOT_ODDS = 11.0
 # Rounding alone can leave a whole book this little under 100%.
 LEAST_BOOK = 0.999
+# A place book this far short of the places paid is for fewer places than we think.
+LEAST_PLACE_BOOK = 0.95
 REASONS = 3
 # A theme that moves a chance by less than about 5% of itself is not worth a mention.
 LEAST_EFFECT = 0.05
@@ -30,10 +32,12 @@ class Standing(StrEnum):
 def judged(card: pl.DataFrame, forecast: CardForecast) -> pl.DataFrame:
     """The chances against the prices. `max_stake` is 0 where nothing should be staked, and null elsewhere."""
     odds, edge, adds = pl.col("odds"), pl.col("edge"), pl.col("form_adds")
+    book = (1 / odds).sum().over("race")
+    place_book = pl.coalesce(1 / pl.col("place_odds"), "p_place").sum() / pl.col("p_place").sum()
     standing = (
         pl.when(pl.col("p_market").is_null())
         .then(pl.lit(Standing.UNPRICED.value))
-        .when((1 / odds).sum().over("race") < LEAST_BOOK)
+        .when((book < LEAST_BOOK) | (place_book.over("race") < LEAST_PLACE_BOOK))
         .then(pl.lit(Standing.SHORT_BOOK.value))
         .when(adds)
         .then(pl.lit(Standing.OPEN.value))

@@ -19,6 +19,7 @@ from railbird.racing.shipped import shipped
 
 # The prior for the published rating's weight in its logit.
 RATING_SLOPE = Belief.around([0.0], 5.0)
+STALE_DAYS = 365
 COLUMNS = ("p_form", "p_market", "p_win", "p_place", "p_published", "published_rating")
 
 
@@ -33,8 +34,8 @@ class Study:
 
     @property
     def informed(self) -> Flags:
-        """Whether at least half of the race has run before. Elsewhere form is mostly ignorance."""
-        return self.runs.races.mean(np.sign(self.features.starts)) >= 0.5
+        """Whether at least half of the race has a recent run. Elsewhere form is mostly ignorance."""
+        return self.runs.races.mean(np.where(self.features.days_off <= STALE_DAYS, 1.0, 0.0)) >= 0.5
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _runners(
         {
             # A race's name or date is often written once, beside its first runner.
             "race": table.text("race").forward_fill(),
-            "date": table.date("date").forward_fill(),
+            "date": table.date("date").forward_fill().backward_fill(),
             **runners.horses(table).to_dict(),
             "win_odds": runners.prices(table, "odds"),
             **runners.conditions(table).to_dict(),

@@ -47,13 +47,18 @@ PRICE_NAMES = ("win odds", "odds", "dec", "decimal odds", "win bsp", "bsp", "sp"
 
 def lower(table: Table, role: str) -> pl.Series:
     """The cells in lower case, and null where they stand for nothing."""
+    if role not in table:
+        return table.raw(role).cast(pl.String)
     cells = table.cells(role, coded=True)
     return cells.spread(cells.filled).alias(role)
 
 
 def withdrawn(table: Table, *roles: str) -> pl.Series:
     """The non-runners, by a column of their own or by a word such as NR in one of these."""
-    out = ~table.flag("ran").fill_null(True) | table.flag("non_runner", strict=False).fill_null(False)
+    out = pl.repeat(False, len(table), eager=True)
+    for role, means_out in {"ran": False, "non_runner": True}.items():
+        if role in table:
+            out |= table.flag(role, strict=False).eq_missing(means_out)
     for role in ("non_runner", "status", *roles):
         out |= lower(table, role).str.contains(WITHDRAWN).fill_null(False)
     return out
@@ -61,6 +66,8 @@ def withdrawn(table: Table, *roles: str) -> pl.Series:
 
 def prices(table: Table, role: str, *, zero_is_blank: bool = False) -> pl.Series:
     """Decimal odds, null where none is given. A tote's 1.0 is a price, though nothing can be won at it."""
+    if role not in table:
+        return table.raw(role)
     odds, text = table.odds(role, strict=False), lower(table, role)
     floor = text.str.contains(r"^\$?1(?:[.,]0*)?$").fill_null(False) & odds.is_null()
     none = text.str.contains(rf"{WITHDRAWN}|^(?:sp|tb[acd]{'|0(?:[.,]0*)?' * zero_is_blank})$").fill_null(
@@ -120,6 +127,8 @@ def conditions(table: Table) -> pl.DataFrame:
 
 
 def _keys(table: Table, role: str) -> pl.Series:
+    if role not in table:
+        return lower(table, role)
     cells = table.cells(role, coded=True)
     # An apprentice's claim follows the name, and changes from year to year.
     names = cells.filled.str.replace(r"\s*\(a?-?[0-9.]+(?:kg|lb)?\)$", "")
@@ -128,9 +137,9 @@ def _keys(table: Table, role: str) -> pl.Series:
 
 def measure(table: Table, role: str, parse: Callable[[pl.Expr, pl.Expr], pl.Expr], like: str) -> pl.Series:
     """A positive quantity, from each cell's text and its value as a bare number. A zero is a blank."""
+    if role not in table:
+        return table.raw(role)
     cells = pl.DataFrame({"text": lower(table, role), "bare": table.number(role, strict=False)})
-    if not cells["text"].count():
-        return cells["bare"]
     distinct = cells.unique("text").select("text", value=parse(pl.col("text"), pl.col("bare")))
     values = cells["text"].replace_strict(distinct["text"], distinct["value"], return_dtype=pl.Float64)
     bad = cells["text"].is_not_null() & ~values.is_between(0, 1e6).fill_null(False)

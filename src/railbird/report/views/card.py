@@ -34,8 +34,8 @@ _CHANCES = (
 _REASONS = Column("reasons", "What most moved its form chance")
 _CLOSED = {
     Standing.UNPRICED: "not every runner has a price, so no edge can be judged",
-    Standing.SHORT_BOOK: "the prices add up to under 100%, so a runner is missing or a price is stale",
-    Standing.LITTLE_FORM: "too few of the runners have form in the history",
+    Standing.SHORT_BOOK: "the win or place book is under 100%. Check the runners, prices and --places",
+    Standing.LITTLE_FORM: "too few of the runners have a run in the history within a year",
 }
 
 
@@ -124,9 +124,9 @@ def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
     if not table["odds"].count():
         return "With no prices the chances rest on form alone, which knows less than a market: no bet."
     if not summary["form_adds"]:
-        if not summary["combination"]["races"]:
-            return "The history has too few priced races to test form against, so no horse is value: no bet."
-        if summary["history"] and summary["history"]["races"]:
+        if summary["history"] and not (summary["history"]["races"] and summary["combination"]["races"]):
+            return "The history has no earlier priced races to test form on, so no horse is value: no bet."
+        if summary["history"]:
             return f"On {tested}, form was not shown to add to the prices, so no horse is value: no bet."
         return f"A bare record added nothing to the prices in {tested}, so no horse is value: no bet."
     value = table.filter(pl.col("max_stake").is_null(), pl.col("edge") > 0).sort("edge", descending=True)
@@ -166,7 +166,7 @@ def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
             "judged on the card's record, or else as a newcomer."
         )
     if missing := history["missing_columns"]:
-        yield f"The history has columns that would help on the card too: {', '.join(missing)}."
+        yield f"Not used, as the history has them but the card does not: {', '.join(missing)}."
 
 
 def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str]:
