@@ -69,8 +69,8 @@ class Rows:
     def raw(self, role: str) -> pl.Series:
         """The cells as they arrived."""
         if role not in self or str(self.header.positions[role]) not in self.rows.columns:
-            return pl.repeat(None, len(self), dtype=pl.Float64, eager=True)
-        return self.rows[str(self.header.positions[role])]
+            return pl.repeat(None, len(self), dtype=pl.Float64, eager=True).alias(role)
+        return self.rows[str(self.header.positions[role])].alias(role)
 
     def cells(self, role: str, *, coded: bool = False) -> Cells:
         """The column as distinct values, which are text if it is `coded`."""
