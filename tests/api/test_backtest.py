@@ -175,7 +175,7 @@ def test_the_report_fits_a_terminal_and_warns_about_final_prices(played):
     ("options", "message"),
     [
         ({"start": "2030-01-01"}, "after the last race"),
-        ({"bankroll": 0}, "above 0"),
+        ({"bankroll": 0}, "amount of money"),
         ({"flat": "1%", "kelly": 0.5}, "one of them"),
         ({"bet": "trifecta"}, "win, place, both"),
         ({"commission": 5}, "percentage"),

@@ -9,6 +9,7 @@ import polars as pl
 
 from railbird.api.bettors import rank_bettors
 from railbird.api.result import Result
+from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of
 from railbird.arrays import checked_number
 from railbird.errors import InputError
 from railbird.reading.forecasts import read_forecasts
@@ -57,15 +58,15 @@ def backtest(
     forecasts: Source | None = None,
     combine: bool = False,
     bet: Pool | str = Pool.WIN,
-    bankroll: float = 1000.0,
-    flat: float | str | None = None,
+    bankroll: float = BANKROLL,
+    flat: Share | None = None,
     kelly: float | None = None,
-    max_loss: float | str = Policy.max_loss,
-    max_loss_chance: float | str = Policy.max_loss_chance,
-    commission: float | str = 0.0,
+    max_loss: Share | None = None,
+    max_loss_chance: Share | None = None,
+    commission: Share | None = None,
     max_stake: float | None = None,
     max_total: float | None = None,
-    min_stake: float = 0.0,
+    min_stake: float | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Backtest:
     """Forecast, stake and settle each day from `start` on, knowing only the days before it.
@@ -76,15 +77,15 @@ def backtest(
     """
     if bet not in tuple(Pool):
         raise InputError(f'bet "{bet}" must be one of: {", ".join(Pool)}.')
-    bankroll = checked_number("bankroll", bankroll, lambda x: x > 0, "an amount of money above 0")
-    limits = {
-        "max_loss": typed_chance(max_loss, name="max_loss"),
-        "max_loss_chance": typed_chance(max_loss_chance, name="max_loss_chance"),
-        "commission": typed_chance(commission, name="commission"),
-        "max_total": max_total,
-        "min_stake": min_stake,
-    }
-    strategies = _strategies(bankroll, flat, kelly, max_stake, limits)
+    bankroll = checked_bankroll(bankroll)
+    limit = policy_of(
+        max_loss=max_loss,
+        max_loss_chance=max_loss_chance,
+        commission=commission,
+        max_total=max_total,
+        min_stake=min_stake,
+    )
+    strategies = _strategies(limit, bankroll, flat, kelly, max_stake)
 
     history = read_results(results, **reading)
     runs, skipped = history.runs, history.skipped
@@ -109,7 +110,9 @@ def backtest(
         "races_trusted": on_offer.filter("trusted")["race_id"].n_unique(),
         "forecasts": "railbird" if forecasts is None else "yours combined" if combine else "yours",
         "bet": Pool(bet),
-        **limits,
+        **rule_of(limit),
+        "kelly": kelly,
+        "max_total": max_total,
         "max_stake": max_stake,
         **money,
         **_accuracy(scored, model),
@@ -122,11 +125,7 @@ def backtest(
 
 
 def _strategies(
-    bankroll: float,
-    flat: float | str | None,
-    kelly: float | None,
-    max_stake: float | None,
-    limits: dict[str, Any],
+    limit: Policy, bankroll: float, flat: Share | None, kelly: float | None, max_stake: float | None
 ) -> list[Strategy]:
     """The three strategies, with the one that was asked for first."""
     if flat is not None and kelly is not None:
@@ -135,11 +134,11 @@ def _strategies(
     cap = (
         np.inf if max_stake is None else checked_number("max_stake", max_stake, lambda x: x >= 0, "0 or more")
     )
-    limited, fractional = Policy(**limits), Policy(kelly=USUAL_KELLY if kelly is None else kelly, **limits)
+    fractional = replace(limit, kelly=USUAL_KELLY if kelly is None else kelly)
     strategies = [
-        Strategy(name="loss limit", policy=limited, max_stake=cap),
+        Strategy(name="loss limit", policy=limit, max_stake=cap),
         Strategy(name=f"{fractional.kelly:g} Kelly", policy=fractional, max_stake=cap),
-        Strategy(name=f"flat {100 * share:g}%", policy=limited, max_stake=cap, flat=share * bankroll),
+        Strategy(name=f"flat {100 * share:g}%", policy=limit, max_stake=cap, flat=share * bankroll),
     ]
     return [strategies.pop(2 if flat is not None else 1 if kelly is not None else 0), *strategies]
 

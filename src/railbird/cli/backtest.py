@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 import railbird
 from railbird.cli.deliver import deliver
+from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
 
 
@@ -16,15 +17,12 @@ def backtest(
     forecasts: File | None = None,
     combine: bool = False,
     bet: Literal["win", "place", "both"] | None = None,
-    bankroll: float | None = None,
-    flat: str | None = None,
-    kelly: float | None = None,
-    max_loss: str | None = None,
-    max_loss_chance: str | None = None,
-    commission: str | None = None,
-    max_stake: float | None = None,
-    max_total: float | None = None,
-    min_stake: float | None = None,
+    bankroll: Annotated[float | None, Parameter(group=STAKES)] = None,
+    flat: Annotated[str | None, Parameter(group=STAKES)] = None,
+    limits: Limits = DEFAULT_LIMITS,
+    max_stake: Annotated[float | None, Parameter(group=STAKES)] = None,
+    max_total: Annotated[float | None, Parameter(group=STAKES)] = None,
+    min_stake: Annotated[float | None, Parameter(group=STAKES)] = None,
     predictions: Path | None = None,
     ledger: Path | None = None,
     reading: Reading = DEFAULT_READING,
@@ -50,14 +48,6 @@ def backtest(
         The starting bankroll. The default is 1,000.
     flat
         Follow level stakes of this share of the starting bankroll, as in 1%.
-    kelly
-        Follow this multiple of the growth-optimal stakes, as in 0.25.
-    max_loss
-        The loss to guard against. The default is 50% of the starting bankroll.
-    max_loss_chance
-        The chance allowed of ever losing that much. The default is 10%.
-    commission
-        Charged on each market's net win, as in 5%.
     max_stake
         The most money on one bet.
     max_total
@@ -75,15 +65,11 @@ def backtest(
         bet=bet,
         bankroll=bankroll,
         flat=flat,
-        kelly=kelly,
-        max_loss=max_loss,
-        max_loss_chance=max_loss_chance,
-        commission=commission,
         max_stake=max_stake,
         max_total=max_total,
         min_stake=min_stake,
     )
-    result = railbird.backtest(list(files), start, **settings, **reading.keywords())
+    result = railbird.backtest(list(files), start, **settings, **limits.keywords(), **reading.keywords())
     from railbird.report.exports import save
 
     if predictions:

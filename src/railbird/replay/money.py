@@ -13,7 +13,7 @@ from railbird.staking.bets import NO_EDGE, Bets
 from railbird.staking.markets import live_markets
 from railbird.staking.outlook import Outlook, outlook
 from railbird.staking.policy import Policy
-from railbird.staking.sizing import _rounded, size_bets
+from railbird.staking.sizing import size_bets
 
 _DAY = {"date": pl.Date, **dict.fromkeys(("opening", "profit", "ev", "log_growth"), pl.Float64)}
 
@@ -35,7 +35,7 @@ class Strategy:
         worthwhile = bets.edge - policy.commission * chance * (bets.if_won - 1) > NO_EDGE
         room = bankroll if policy.max_total is None else min(bankroll, policy.max_total)
         each = min(self.flat, self.max_stake, room / max(worthwhile.sum(), 1))
-        stakes = _rounded(np.where(worthwhile, each, 0.0), policy)
+        stakes = policy.rounded(np.where(worthwhile, each, 0.0))
         return stakes, outlook(
             live_markets(replace(bets, proposed=stakes)), stakes / bankroll, policy.commission
         )
