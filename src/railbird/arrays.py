@@ -1,9 +1,12 @@
-"""The array types of the kernels, and the check that guards their doors."""
+"""What the kernels share: their array types, the check at their doors, and their hold on BLAS."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
 
 from railbird.errors import InputError
 
@@ -37,3 +40,12 @@ def checked_number(name: str, value: float, holds: Callable[[Floats], Flags], ru
     if number.ndim:
         raise InputError(f"{name} must be one number, not a list.")
     return float(number)
+
+
+_libraries = cache(ThreadpoolController)
+
+
+def without_blas_threads() -> AbstractContextManager[object]:
+    """On small products, BLAS's own threads wait for each other far longer than they work."""
+    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
+    return limit

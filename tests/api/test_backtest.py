@@ -178,7 +178,7 @@ def test_the_report_fits_a_terminal_and_warns_about_final_prices(played):
         ({"bankroll": 0}, "amount of money"),
         ({"flat": "1%", "kelly": 0.5}, "one of them"),
         ({"bet": "trifecta"}, "win, place, both"),
-        ({"commission": 5}, "percentage"),
+        ({"commission": 5}, "from 0 to 1"),
         ({"forecasts": {"race_id": ["q"], "horse": ["u"], "p_win": [0.5]}}, "no forecast matches"),
         ({"forecasts": {"race_id": ["a", "a"], "horse": ["u", "U"], "p_win": [0.5, 0.4]}}, "already has"),
     ],

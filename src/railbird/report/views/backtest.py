@@ -148,7 +148,7 @@ def _luck(summary: Summary) -> str:
     if summary["verdict"] != "edge" and growth >= UNLIKELY_GROWTH:
         return (
             f"Judged as a bettor, with small hedges counted in full, it is {summary['verdict']}. "
-            f"But luck alone grows a bankroll this much at most 1 time in {written(growth // 1, Style.COUNT)}."
+            f"But luck alone grows a bankroll so much at most 1 time in {written(growth // 1, Style.COUNT)}."
         )
     return VERDICTS.get(summary["verdict"], "")
 
