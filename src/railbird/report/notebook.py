@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from railbird.api.result import Result
 from railbird.errors import InputError
-from railbird.report.charts.chart import charts_of
+from railbird.report.charts.chart import Spec, charts_of
 from railbird.report.charts.design import THEME
 from railbird.report.html import templates
 from railbird.report.view import view_of
@@ -30,7 +30,7 @@ def chart(result: Result) -> "alt.VConcatChart":
     charts = charts_of(result)
     if not charts:
         raise InputError("This result has nothing to draw. Its figures are in .table and .summary.")
-    panels = [
+    panels: list[Spec] = [
         each.spec | {"width": WIDTH, "title": {"text": each.title, "subtitle": wrap(each.caption, 100)}}
         for each in charts
     ]

@@ -68,14 +68,14 @@ LOSS_LIMIT = (
     Setting(
         name="max_loss",
         label="Loss limit",
-        hint="The share of the bankroll that you could not bear to lose.",
+        hint="The share of the bankroll that you must not lose.",
         default=f"{Policy.max_loss:.0%}",
         stops=_stops("5% 10% 20% 30% 40% _ 60% 70% 80% 90%"),
     ),
     Setting(
         name="max_loss_chance",
         label="Risk of reaching it",
-        hint="The most that you accept, however long you keep betting.",
+        hint="At most this, however long you keep betting.",
         default=f"{Policy.max_loss_chance:.0%}",
         stops=_stops("0.1% 1% 2% 5% _ 15% 20% 30% 50%"),
     ),
@@ -90,7 +90,7 @@ BETTORS = Job(
         Slot(
             name="bets",
             label="Bets",
-            hint="Drop a spreadsheet or an export here. It needs each bet's odds and result, and who made it.",
+            hint="Drop a spreadsheet or an export here, with each bet's odds and result, and who made it.",
             kind="bets",
             many=True,
             example="bets.csv",
@@ -149,7 +149,7 @@ CARD = Job(
         Setting(
             name="loss_multiple",
             label="Loss multiple",
-            hint="How much worse it is to overrate a horse than to underrate it.",
+            hint="How much worse overrating is than underrating.",
             default=f"{LOSS_MULTIPLE:g}",
             stops=_stops("1 2 3 4 _ 7 10 15 20"),
             number=True,

@@ -34,8 +34,8 @@ def _calibration(bands: pl.DataFrame) -> Chart:
     spread = {"type": "rule", "color": d.BLUE, "strokeWidth": 3, "opacity": 0.45}
     return Chart(
         title="Calibration",
-        caption="Runners are grouped by forecast chance. Where a forecast is honest, nearly every group's 95% "
-        "interval crosses the diagonal.",
+        caption="Runners are grouped by forecast chance. Where a forecast is honest, nearly every group's "
+        "95% interval crosses the diagonal.",
         spec=d.plot(
             "calibration",
             diagonal | {"data": {"values": [{"forecast": end, "observed": end} for end in (0, 1)]}},

@@ -12,10 +12,10 @@ def charts(result: BetResult) -> list[Chart]:
         return []
     bet = result.table.row(0, named=True)
     own = "Your stake" if result.summary["stake_given"] else "Recommended"
-    shares = {own: bet["fraction"], "Kelly": bet["kelly"], "Break-even": bet["break_even"]}
-    marks = pl.DataFrame({"mark": list(shares), "fraction": list(shares.values())}).filter(
-        pl.col("fraction") > 0
-    )
+    shares = {own: bet["fraction"]}
+    if bet["kelly"]:
+        shares |= {"Kelly": bet["kelly"], "Break-even": bet["break_even"]}
+    marks = pl.DataFrame({"mark": list(shares), "fraction": list(shares.values())})
     return [
         stakes.growth(result.curve(), marks, "Stake"),
         stakes.fan(result.fan(), bet["bankroll"], "Bets like this one"),

@@ -94,8 +94,8 @@ def _profit(result: Ranking, top: pl.DataFrame) -> Chart:
     ]
     return Chart(
         title="Profit against luck",
-        caption="At any one time, 95% of bettors with no skill, making the same bets at fair odds, would be inside "
-        "the band. In a large field, some leave it by chance."
+        caption="At any one time, 95% of bettors with no skill, making the same bets at fair odds, would be "
+        "inside the band. In a large field, some leave it by chance."
         + d.first_of(len(names), result.summary["bettors"], "bettors"),
         spec=d.plot(
             "profit",

@@ -50,8 +50,8 @@ def _ratings(result: CardResult) -> Chart:
     looks = d.series("point", "shape", dict(zip(labels.values(), (d.BLUE, d.MUTED), strict=True)))
     return Chart(
         title="Ratings, and how sure they are",
-        caption=f"Each line is a {INTERVAL:.0%} interval for how often the horse places. The rating is a cautious "
-        f"point on it, so a short record costs more than a long one.{left_out}",
+        caption=f"Each line is a {INTERVAL:.0%} interval for how often the horse places. The rating is a "
+        f"cautious point on it, so a short record costs more than a long one.{left_out}",
         spec=d.plot(
             "ratings",
             d.interval(y, x | {"field": "rate_low"}, "rate_high"),

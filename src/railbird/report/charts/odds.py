@@ -15,6 +15,6 @@ def charts(result: Prices) -> list[Chart]:
     rows, left_out = first_groups(priced, "market", "implied")
     label = pl.format("{} at {}", pl.col("selection").fill_null("Price"), pl.col("odds").round(2))
     rows = rows.with_columns(name=label).with_columns(name=d.distinct("name", "market"))
-    caption = "The gap between the chance that a price implies and its fair chance is that price's share of the margin."
+    caption = "The gap between a price's implied and fair chances is its share of the margin."
     chances = {"probability": "Fair", "implied": "Implied by the price"}
     return [compared("Implied and fair chances", caption + left_out, rows, chances, "market")]

@@ -26,8 +26,8 @@ def _endings(last: pl.DataFrame, start: float) -> Chart:
     middle = {"type": "rule", "strokeWidth": 12, "color": d.BLUE, "opacity": 0.35}
     return Chart(
         title="Where each way of staking ends",
-        caption="Simulated. The dot is the median, the bar holds half of all bankrolls, and the line 9 in 10. "
-        "The upright line is the start.",
+        caption="Simulated. The dot is the median, the bar holds half of all bankrolls, and the line "
+        "9 in 10. The upright line is the start.",
         spec=d.plot(
             "endings",
             d.baseline("x", start),

@@ -41,8 +41,8 @@ def growth(curve: pl.DataFrame, marks: pl.DataFrame, stake: str) -> Chart:
     )
     return Chart(
         title="EV and likely profit against the stake",
-        caption="EV is the average result of one round, and LP is the rate at which a typical bankroll grows. "
-        "LP peaks at Kelly, and past break-even a bankroll shrinks however good the EV.",
+        caption="EV is the average result of one round, and LP is the rate at which a typical bankroll "
+        "grows. LP peaks at Kelly, and past break-even a bankroll shrinks however good the EV.",
         spec=d.plot(
             "growth", d.baseline("y"), _marks(x), d.layer("line", x=x, y=y, **looks), d.hover(x, y, tooltip)
         ),
@@ -51,7 +51,7 @@ def growth(curve: pl.DataFrame, marks: pl.DataFrame, stake: str) -> Chart:
 
 
 def _marks(x: Spec) -> Spec:
-    """Upright lines, labelled above the plot at different heights, so that those which coincide can be read."""
+    """Upright lines, labelled at different heights so that those which coincide can be read."""
     top, on_the_right = {"value": {"expr": "-18 - 16 * datum.row"}}, "datum.fraction > 0.55 * datum.last"
     rule = {"type": "rule", "color": d.MUTED, "strokeWidth": {"expr": "datum.row ? 0.6 : 1.6"}}
     text = {
@@ -78,8 +78,8 @@ def fan(quantiles: pl.DataFrame, start: float, repeated: str) -> Chart:
     ]
     return Chart(
         title="Where the bankroll could go",
-        caption="Simulated, and no better than the chances behind it. The line is the median, the darker band "
-        "holds half of all bankrolls, and the lighter band 9 in 10.",
+        caption="Simulated, and no better than the chances behind it. The line is the median, the darker "
+        "band holds half of all bankrolls, and the lighter band 9 in 10.",
         spec=d.plot(
             "fan",
             d.band(x, y | {"field": "p05"}, "p95", d.BLUE, 0.13),

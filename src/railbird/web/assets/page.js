@@ -178,7 +178,7 @@ class Job {
     const place = error && (places.find((each) => each.dataset.field === error.field) ?? places.at(-1));
     for (const each of places) {
       each.textContent = each === place ? error.message : "";
-      each.parentElement.querySelector("[type=text]")?.setAttribute("aria-invalid", each === place);
+      each.closest(".setting")?.querySelector("[type=text]").setAttribute("aria-invalid", each === place);
     }
   }
 

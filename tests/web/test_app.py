@@ -1,0 +1,218 @@
+import socket
+import tempfile
+import time
+from dataclasses import replace
+from io import BytesIO
+from threading import Event
+
+import httpx
+import openpyxl
+import pytest
+from bs4 import BeautifulSoup
+
+import railbird
+from railbird import progress
+from railbird.report import html
+from railbird.web.jobs import JOBS
+from railbird.web.submission import MOST_BYTES
+
+POOL = "Who\tHow long\tResult\nAl\t2.5\twon\nBo\t3.0\tlost\n"
+
+
+@pytest.fixture(scope="module")
+def client(url):
+    with httpx.Client(base_url=url, trust_env=False, timeout=30) as client:
+        yield client
+
+
+@pytest.fixture
+def send(client):
+    """Post a form, in which bytes are files and text is typed."""
+
+    def post(path, fields, **options):
+        parts = {
+            name: (f"{name}.csv", value) if isinstance(value, bytes) else (None, value)
+            for name, value in fields.items()
+        }
+        return client.post(f"jobs/{path}", files=parts, **options)
+
+    return post
+
+
+@pytest.fixture
+def bets(examples):
+    return (examples / "bets.csv").read_bytes()
+
+
+def soup(markup):
+    return BeautifulSoup(markup, "html.parser")
+
+
+def test_the_page_gives_what_the_library_gives(send, bets, examples):
+    answer = send("bettors", {"bets": bets, "prior_sd": "0,2", "half_life": "90d", "commission": ""})
+    assert answer.json()["result"] == html.fragment(
+        railbird.rank_bettors(examples / "bets.csv", 0.2, half_life="90d")
+    )
+
+
+def test_a_card_takes_a_history_and_a_bankroll(send, examples):
+    card, history = ((examples / name).read_bytes() for name in ("today.csv", "results.csv.gz"))
+    answer = send("card?readings", {"card": card, "history": history, "bankroll": "£2,000"}).json()
+    assert "2,000.00" in answer["result"]
+    assert "The stakes" in answer["result"]
+    assert soup(answer["readings"]["history"]).find("select", attrs={"name": "column.history.position"})
+
+
+@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+def test_every_example_runs_at_both_ends_of_every_slider(job, client, send):
+    fields = {slot.name: client.get(f"examples/{slot.example}").content for slot in job.slots if slot.example}
+    fields |= {"bankroll": "500"} | {each.name: each.example for each in job.settings if each.example}
+    for end in (0, -1):
+        stops = {each.name: [*filter(None, each.stops)][end] for each in job.settings if each.stops}
+        answer = send(job.name, fields | stops).json()
+        assert soup(answer["result"]).select("figure"), answer
+
+
+def test_an_unfinished_form_has_no_result_and_no_error(send):
+    assert send("bet", {"odds": "5/2", "probability": " "}).json() == {"result": None}
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "opening"),
+    [
+        ("odds", "0.5", 'Odds "0.5" must be above 1'),
+        ("probability", "55", 'Chance of winning "55" must be from 0 to 1'),
+        ("bankroll", "lots", 'Bankroll "lots" must be a number'),
+        ("bankroll", "nan", 'Bankroll "nan" must be a number'),
+        ("max_loss", "100%", "Loss limit 1 must be above 0 and below 1"),
+        ("fraction", "9" * 999, 'Stake "999'),
+    ],
+)
+def test_a_bad_setting_is_named_by_its_label(send, field, typed, opening):
+    answer = send("bet", {"odds": "3", "probability": "40%", field: typed})
+    assert answer.status_code == 422
+    assert answer.json()["error"]["field"] == field
+    assert answer.json()["error"]["message"].startswith(opening)
+
+
+def test_an_error_in_the_second_file_is_put_beside_it(send, examples):
+    answer = send("card", {"card": (examples / "card.csv").read_bytes(), "history": b"a,b\n1,2\n"})
+    assert answer.json()["error"]["field"] == "history"
+
+
+def test_a_column_that_was_not_found_can_be_chosen_and_a_wrong_one_dropped(send):
+    refused = send("bettors?readings", {"bets": POOL}).json()
+    assert "“Odds” menu" in refused["error"]["message"]
+    menu = soup(refused["readings"]["bets"]).select_one("details[open] select[name='column.odds']")
+    choice = menu.find("option", string="How long")["value"]
+    assert (
+        "Al"
+        in send("bettors", {"bets": POOL, "column.odds": choice, "column.bettor": "=Who"}).json()["result"]
+    )
+    alone = send("bettors", {"bets": POOL, "column.odds": choice, "column.bettor": "="}).json()["result"]
+    assert "1 won of 2 bets" in alone
+
+
+def test_a_workbook_with_two_tables_offers_its_sheets(send):
+    book, file = openpyxl.Workbook(), BytesIO()
+    for sheet, name in ((book.active, "Al"), (book.create_sheet("Spring"), "Bo")):
+        sheet.append(["bettor", "odds", "won"])
+        sheet.append([name, 2.5, 1])
+    book.save(file)
+    refused = send("bettors?readings", {"bets": file.getvalue()}).json()
+    assert "“Sheet”" in refused["error"]["message"]
+    assert soup(refused["readings"]["bets"]).select("select[name=sheet] option[value=Spring]")
+    assert "Bo" in send("bettors", {"bets": file.getvalue(), "sheet": "Spring"}).json()["result"]
+
+
+def test_downloads_are_named_by_the_job_and_never_by_the_upload(client, bets, examples):
+    upload = {"bets": ('a";\r\nSet-Cookie: x.csv', bets)}
+    report, book = (client.post(f"jobs/bettors/{suffix}", files=upload) for suffix in ("html", "xlsx"))
+    assert report.headers["content-disposition"] == 'attachment; filename="railbird-bettors.html"'
+    assert report.text == html.page(railbird.rank_bettors(examples / "bets.csv"))
+    assert openpyxl.load_workbook(BytesIO(book.content)).sheetnames[0] == "Table"
+
+
+def test_a_path_is_never_read(send, client, examples):
+    for path in (str(examples / "bets.csv"), str(examples), "-"):
+        typed = send("bettors?readings", {"bets": path})
+        named = client.post("jobs/bettors", files={"bets": (path, b"")})
+        assert (typed.status_code, named.status_code) == (422, 422)
+    tipped = send("bet", {"odds": "3", "probability": "40%", "history": str(examples / "bets.csv")})
+    assert tipped.json()["result"] == html.fragment(railbird.assess_bet("3", "40%"))
+    for path in ("examples/today.csv", "assets/%2e%2e/app.py", "examples/..%2fpyproject.toml"):
+        assert client.get(path).status_code == 404
+
+
+def test_nothing_is_written_to_disk(send, bets, monkeypatch):
+    def refuse(*_, **__):
+        raise AssertionError("a temporary file")
+
+    for name in ("TemporaryFile", "NamedTemporaryFile", "mkstemp"):
+        monkeypatch.setattr(tempfile, name, refuse)
+    rows = bets.partition(b"\n")[2]
+    assert send("bettors/xlsx", {"bets": bets + rows * (2_000_000 // len(rows))}).status_code == 200
+
+
+def test_only_the_servers_own_page_is_answered(client, send, url):
+    form = {"odds": "3", "probability": "40%"}
+    assert send("bet", form, headers={"Origin": url.rstrip("/")}).status_code == 200
+    for origin in ("https://example.org", "null", "http://127.0.0.1:1"):
+        assert send("bet", form, headers={"Origin": origin}).status_code == 403
+    for host in ("example.org", "localhost.example.org"):
+        assert client.get("", headers={"Host": host}).status_code == 400
+        assert send("bet", form, headers={"Host": host, "Origin": f"http://{host}"}).status_code == 400
+
+
+def test_answers_carry_the_policy_and_are_not_cached(client):
+    for path in ("", "assets/page.js", "missing"):
+        headers = client.get(path).headers
+        assert headers["content-security-policy"].startswith("default-src 'none'; script-src 'self';")
+        assert headers["cache-control"] == "no-store"
+
+
+def test_an_upload_past_the_limit_is_refused_before_it_is_sent(client):
+    head = (
+        "POST /jobs/bettors HTTP/1.1\r\nHost: localhost\r\nContent-Type: multipart/form-data; boundary=x\r\n"
+        f"Content-Length: {2 * MOST_BYTES}\r\n\r\n"
+    )
+    with socket.create_connection((client.base_url.host, client.base_url.port), timeout=10) as connection:
+        connection.sendall(head.encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_bad_uploads_get_a_message_and_leave_the_server_running(client, send, bets):
+    for junk in (b"", bytes(range(256)) * 9, b"PK\x03\x04junk", b"\x1f\x8bjunk", b"PAR1junkPAR1", b'{"a": ['):
+        assert send("bettors?readings", {"bets": junk}).json()["error"]["field"] == "bets"
+    torn = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert client.post("jobs/bettors", content=b"junk", headers=torn).status_code == 400
+    assert client.post("jobs/bettors", json={}).status_code == 415
+    assert send("bettors", {"bets": bets}).status_code == 200
+
+
+def test_a_bug_in_a_job_is_logged_and_shown_without_its_traceback(send, monkeypatch, caplog):
+    monkeypatch.setitem(JOBS, "bet", replace(JOBS["bet"], function=lambda **_: 1 / 0))
+    answer = send("bet", {"odds": "3", "probability": "40%"})
+    assert answer.status_code == 500
+    assert "ZeroDivisionError" in caplog.text
+    assert "ZeroDivisionError" not in answer.text
+
+
+def test_a_long_job_holds_up_no_other_and_stops_once_nobody_waits(send, bets, monkeypatch):
+    release, stopped = Event(), Event()
+
+    def endless(**_):
+        release.wait(30)
+        try:
+            for _ in progress.steps(range(6000), "Waiting"):
+                time.sleep(0.01)
+        finally:
+            stopped.set()
+
+    monkeypatch.setitem(JOBS, "bet", replace(JOBS["bet"], function=endless))
+    with pytest.raises(httpx.ReadTimeout):
+        send("bet", {"odds": "3", "probability": "40%"}, timeout=httpx.Timeout(30, read=0.2))
+    assert send("bettors", {"bets": bets}).status_code == 200
+    assert not stopped.is_set()
+    release.set()
+    assert stopped.wait(20)
