@@ -11,13 +11,12 @@ from scipy.special import expit, logit
 
 from railbird.api.buckets import History, read_history
 from railbird.api.result import Result
-from railbird.arrays import checked_number
+from railbird.arrays import checked_number, without_blas_threads
 from railbird.bettors.closing import closing_book
 from railbird.bettors.contest import chances_better
 from railbird.bettors.league import League
 from railbird.bettors.luck import profit_paths
 from railbird.bettors.scope import Scope
-from railbird.bettors.threads import without_blas_threads
 from railbird.bettors.verdicts import Verdict
 from railbird.errors import InputError
 from railbird.reading.ledger import name_key
@@ -81,12 +80,12 @@ def rank_bettors(
     bettor: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Ranking:
-    """Rank bettors by skill: how far they beat the odds that they took, in log-odds, once luck is allowed for.
+    """Rank bettors by skill: how far they beat the odds they took, in log-odds, once luck is allowed for.
 
     `bets` is a file, a folder, a table, a list of those, or a Spark DataFrame. The prior is learned from the
     field unless `prior_sd` fixes it. `commission` is the share of winnings charged. `by` slices the table by
     a column, a span such as "month", or "odds". `since` and `as_of` are the first and last days that count,
-    and a bet counts for half in skill at the age `half_life`. `bettor` keeps one person and their near rivals.
+    and a bet counts for half in skill at the age `half_life`. `bettor` keeps one person and near rivals.
 
     >>> bets = {"bettor": ["Bob", "Alice"], "odds": [2, 3], "bets": [3, 2], "wins": [3, 2]}
     >>> rank_bettors(bets).table.select("bettor", pl.col("insight").round(4), "verdict").rows()

@@ -10,9 +10,9 @@ import pyarrow as pa
 from pyspark.sql.types import IntegerType, StructField, StructType
 
 from railbird.api.buckets import History, bets_of, columns_for, people_of
+from railbird.arrays import without_blas_threads
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
-from railbird.bettors.threads import without_blas_threads
 from railbird.errors import InputError
 from railbird.reading import limits
 from railbird.reading.ledger import FIELDS, LAYOUTS, check_readable, name_key, read_ledger

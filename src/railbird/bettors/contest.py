@@ -36,7 +36,7 @@ def chances_best(posteriors: Posteriors) -> Floats:
     chances = np.empty_like(posteriors.mean)
     for block, log in zip(posteriors.blocks, logs, strict=True):
         chances[block.who] = np.maximum(-np.diff(worth, prepend=0, append=0) @ log, 0)
-    return chances / chances.sum()
+    return chances / float(chances.sum())
 
 
 def chances_better(posteriors: Posteriors, one: int) -> Floats:
@@ -44,7 +44,7 @@ def chances_better(posteriors: Posteriors, one: int) -> Floats:
     own = posteriors.block_of(one)
     beaten = posteriors.chances_below(own.panels.points).T @ (own.panels.weights * own.densities[:, 0])
     # Two posteriors are compared on the points of the narrower, across which the wider is smooth.
-    for rival in np.flatnonzero(posteriors.sd < posteriors.sd[one]):
+    for rival in np.flatnonzero(posteriors.sd < posteriors.sd[one]).tolist():
         block = posteriors.block_of(rival)
         below = posteriors.chances_below(block.panels.points)[:, one]
         beaten[rival] = 1 - below @ (block.panels.weights * block.densities[:, 0])

@@ -133,7 +133,8 @@ def _on_grid(kinds: _Kinds, pooled: float, first: Floats, second: Floats, third:
 
 def _log_student(axis: Floats) -> Floats:
     """The log density of asinh(t), for Student's t."""
-    return np.log(np.cosh(axis)) - (FREEDOM + 1) / 2 * np.log1p(np.sinh(axis) ** 2 / FREEDOM)
+    density: Floats = np.cosh(axis) * (1 + np.sinh(axis) ** 2 / FREEDOM) ** (-(FREEDOM + 1) / 2)
+    return np.log(density)
 
 
 def _closer(weight: Floats, axes: list[Floats], widths: Floats) -> tuple[Floats, Floats]:

@@ -18,7 +18,7 @@ from railbird.bettors.records import Records
 from railbird.bettors.threads import each, spans
 
 INTERVAL = np.array([0.025, 0.975])
-# Panels go on until the log density under the outsiders' prior has fallen this far. Where the ordinary bettors
+# Panels go on until the log density under the outsiders' prior has fallen this far. Where ordinary bettors
 # lie they go further, since those may outnumber outsiders by a million to one.
 FALL = 13.0
 FALL_AMONG_ORDINARY = 27.0

@@ -51,7 +51,8 @@ class Nodes:
 
     def polynomials(self, logits: Floats) -> Floats:
         """The Chebyshev polynomials at each of these log-odds, a row for each."""
-        return chebvander((logits - (self.low + self.high) / 2) / self.radius, self.count - 1)
+        scaled = (logits - (self.low + self.high) / 2) / self.radius
+        return np.asarray(chebvander(scaled, self.count - 1), np.float64)
 
     def shares(self, moments: Floats) -> Floats:
         """Bets at each node (rows) that have the same sums of polynomials as each column of `moments`."""
@@ -120,7 +121,8 @@ class Records:
     def log_likelihood(self, insights: Floats) -> Floats:
         """At each of these insights (rows) for each bettor, up to a constant."""
         softplus = np.logaddexp(0, insights[:, None] + self.nodes.logits)
-        return np.column_stack([insights, -softplus]) @ np.vstack([self.wins, self.shares])
+        logs: Floats = np.column_stack([insights, -softplus]) @ np.vstack([self.wins, self.shares])
+        return logs
 
     def log_likelihood_ratio(self, insight: Floats) -> Floats:
         """At each bettor's own insight, against no insight at all."""
@@ -154,7 +156,7 @@ def _add_moments(moments: Floats, nodes: Nodes, bettor: Ints, odds: Floats, bets
     counts = coo_array((bets, (bettor, place)), shape=(moments.shape[1], len(prices)))
 
     def add(columns: slice) -> None:
-        moments[columns] += (counts @ table[:, columns]).T
+        moments[columns] += np.asarray(counts @ table[:, columns]).T
 
     each(add, spans(nodes.count, COLUMNS_AT_ONCE), rows=len(odds) // 10)
 
@@ -176,7 +178,7 @@ def _distinct(odds: Floats) -> tuple[Floats, Ints]:
 
     def look_up(rows: slice) -> Ints:
         place[rows] = found = place_by_slot.take(slots(odds[rows]))
-        return rows.start + np.flatnonzero(usual.take(found) != odds[rows])
+        return np.flatnonzero(usual.take(found) != odds[rows]) + int(rows.start)
 
     others = np.concatenate([place[:0], *each(look_up, spans(len(odds), SLOTS), rows=len(odds) // 10)])
     place[others] = len(usual) + np.arange(len(others))

@@ -2,27 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from functools import cache
 from typing import TypeVar
 
 import polars as pl
-from threadpoolctl import ThreadpoolController
 
 Block = TypeVar("Block")
 Answer = TypeVar("Answer")
 
 # Bettors in a block: few enough for its arrays to stay in the processor's cache.
 BLOCK = 2048
-
-
-_libraries = cache(ThreadpoolController)
-
-
-def without_blas_threads() -> AbstractContextManager[object]:
-    """On small products, BLAS's own threads wait for each other far longer than they work."""
-    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
-    return limit
 
 
 def each(work: Callable[[Block], Answer], blocks: Sequence[Block], *, rows: int) -> list[Answer]:

@@ -137,7 +137,7 @@ def _answer_for_one(row: Row, summary: Row) -> str:
 
 def _answer_for_all(table: pl.DataFrame, summary: Row) -> str:
     edges = table.filter(verdict=Verdict.EDGE.value).sort("skill", descending=True, maintain_order=True)
-    losing = (table["verdict"] == Verdict.LOSING.value).sum()
+    losing = len(table.filter(verdict=Verdict.LOSING.value))
     losers = f" {counted(losing, 'record is', 'records are')} too poor to be bad luck." if losing else ""
     if edges.is_empty():
         first = table.row(table["skill"].arg_max() or 0, named=True)
@@ -164,9 +164,7 @@ def _worth(row: Row, subject: str) -> str:
 
 def _settling(row: Row) -> str:
     if row["bets_to_settle"]:
-        return (
-            f"If the estimate of skill is right, about {row['bets_to_settle']:,} more bets would settle it."
-        )
+        return f"If the estimate of skill is right, about {row['bets_to_settle']:,} more bets would tell."
     return "It is so near break-even that a million more bets might not settle it." if row["picks"] else ""
 
 
@@ -212,13 +210,13 @@ def _margin(book: float | None) -> str:
     opening = f"The closing prices of a market add up to {written(book, Style.PERCENT)}"
     if book < FAIR_BOOK:
         return f"{opening}, so they hold no margin to speak of."
-    return f"{opening}, so they still hold the margin: closing-line value under {book - 1:+.1%} is no edge."
+    return f"{opening}, so they still hold the margin: a value under {book - 1:+.1%} is no edge."
 
 
 def _assumptions(summary: Row) -> Iterator[str]:
     yield "A bettor has one level of skill at all odds and stakes, and different picks are independent."
     yield "The history is complete: no losing bet was left out, and the file was not chosen for its results."
-    yield "A verdict needs a 95% interval clear of 0, and a record that stands out among all the table's rows."
+    yield "A verdict needs a 95% interval clear of 0, and a record that stands out among the table's rows."
     if not summary["prior_sd"]:
         yield "The prior is learned from these bettors. A field that wins together never lifts it above 0."
     if summary["since"] or summary["as_of"]:

@@ -1,0 +1,36 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit
+
+from railbird.arrays import without_blas_threads
+from railbird.bettors.records import Records
+
+
+@pytest.fixture(autouse=True)
+def one_blas_thread():
+    with without_blas_threads():
+        yield
+
+
+@pytest.fixture(scope="session")
+def simulate():
+    """Simulated bets: so many for each bettor, whose true insights are given."""
+
+    def bets(counts, insights, seed=0):
+        rng = np.random.default_rng(seed)
+        bettor = np.repeat(np.arange(len(insights)), counts)
+        odds = 1 + np.round(rng.lognormal(0.4, 0.8, len(bettor)), 2).clip(0.01)
+        won = rng.random(len(bettor)) < expit(np.asarray(insights)[bettor] - np.log(odds - 1))
+        return pl.DataFrame({"bettor": bettor, "odds": odds, "won": won})
+
+    return bets
+
+
+@pytest.fixture(scope="session")
+def records_of():
+    def records(bets):
+        bettor, odds, won = (bets[column].to_numpy() for column in ("bettor", "odds", "won"))
+        return Records.of(bettor, odds, np.ones(len(odds)), np.bincount(bettor, won))
+
+    return records

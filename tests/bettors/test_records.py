@@ -1,0 +1,44 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit
+
+from railbird.bettors import records as module
+from railbird.bettors.records import Records
+
+
+def plain_expected_wins(bets, insight):
+    return np.bincount(bets["bettor"], expit(insight - np.log(bets["odds"].to_numpy() - 1)))
+
+
+@pytest.fixture
+def unrounded():
+    rng = np.random.default_rng(1)
+    odds = 1 + np.exp(rng.uniform(-9.2, 13.8, 3000))
+    return pl.DataFrame(
+        {"bettor": rng.integers(0, 7, 3000), "odds": odds, "won": rng.random(3000) < 1 / odds}
+    )
+
+
+@pytest.mark.parametrize("insight", [-20, -3, 0, 0.3, 14])
+def test_nodes_stand_in_for_any_prices_at_any_insight(unrounded, records_of, insight):
+    found = records_of(unrounded).expected_wins(insight)
+    assert found == pytest.approx(plain_expected_wins(unrounded, insight), abs=1e-9)
+
+
+def test_prices_too_many_for_one_table_are_taken_in_turns(unrounded, records_of, monkeypatch):
+    whole = records_of(unrounded)
+    monkeypatch.setattr(module, "PRICES_AT_ONCE", 500)
+    assert records_of(unrounded).shares == pytest.approx(whole.shares, abs=1e-10)
+
+
+def test_prices_missed_by_the_sample_still_count(simulate, records_of):
+    bets = simulate(100_000, [0, 0.2])
+    assert records_of(bets).expected_wins(0.1) == pytest.approx(plain_expected_wins(bets, 0.1), rel=1e-9)
+
+
+def test_records_on_different_nodes_join(simulate, unrounded, records_of):
+    parts = [simulate(50, [0, 0.2]), unrounded, pl.DataFrame({"bettor": [0], "odds": [2.0], "won": [True]})]
+    joined = Records.joined([records_of(part) for part in parts])
+    expected = np.concatenate([plain_expected_wins(part, 0.7) for part in parts])
+    assert joined.expected_wins(0.7) == pytest.approx(expected, abs=1e-7)
