@@ -103,7 +103,7 @@ def test_an_error_in_the_second_file_is_put_beside_it(send, examples):
 def test_a_column_that_was_not_found_can_be_chosen_and_a_wrong_one_dropped(send):
     refused = send("bettors?readings", {"bets": POOL}).json()
     assert "“Odds” menu" in refused["error"]["message"]
-    menu = soup(refused["readings"]["bets"]).select_one("details[open] select[name='column.odds']")
+    menu = soup(refused["readings"]["bets"]).select_one("select[name='column.odds']")
     choice = menu.find("option", string="How long")["value"]
     assert (
         "Al"

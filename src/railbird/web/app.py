@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from jinja2 import PackageLoader
@@ -93,13 +92,10 @@ async def job(request: Request) -> Response:
             raise AbandonedError
 
     progress.listener.set(stop_if_gone)
-    work = (
-        partial(_download, sent, suffix)
-        if suffix
-        else partial(_answer, sent, "readings" in request.query_params)
-    )
     try:
-        return await run_in_threadpool(work)
+        if suffix:
+            return await run_in_threadpool(_download, sent, suffix)
+        return await run_in_threadpool(_answer, sent, "readings" in request.query_params)
     except AbandonedError:
         return Response(status_code=204)
     except (Exception, PanicException):

@@ -1,5 +1,6 @@
 """How each file was read, with menus to correct it."""
 
+import re
 from contextlib import suppress
 from typing import Any, cast, get_args
 
@@ -18,7 +19,7 @@ Options = dict[str, str]
 
 CHOICES: dict[str, Options] = {
     "odds_format": {name: name.capitalize() for name in get_args(OddsFormat)},
-    "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
+    "date_order": {"dmy": "Day first (dmy)", "mdy": "Month first (mdy)", "ymd": "Year first (ymd)"},
     "decimal_mark": {".": "Point, as in 2.5", ",": "Comma, as in 2,5"},
 }
 
@@ -36,14 +37,16 @@ def reading_of(slot: Slot, sent: Submission) -> dict[str, Any]:
 def _columns(seen: Inspection, slot: Slot, sent: Submission) -> dict[str, Any]:
     found = {row["role"]: row for row in seen.table.drop_nulls("role").iter_rows(named=True)}
     every = seen.summary["roles"]
-    roles = [role for role in every if role in found or f"column.{slot.prefix}{role}" in sent.typed]
+    wanted = re.findall(r"--column (\w+)=", seen.summary["problem"] or "")
+    roles = [
+        role for role in every if role in (*found, *wanted) or f"column.{slot.prefix}{role}" in sent.typed
+    ]
     return {
         "facts": [item for part in view_of(seen).sections if isinstance(part, Facts) for item in part.items],
         "columns": {f"={heading}": heading for heading in seen.table["heading"]} | {"=": "No column"},
         "found": found,
         "roles": roles,
         "unfound": [role for role in every if role not in roles],
-        "needs_column": "--column" in (seen.summary["problem"] or ""),
     }
 
 

@@ -16,12 +16,15 @@ def listen(port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise InputError(f"--port {port} must be from 1 to 65535, or 0 for any free port.")
     try:
-        return socket.create_server((LOOPBACK, port))
+        listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         fault = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise InputError(
             f"port {port} {fault}. Pass another with --port, or --port 0 for any free one."
         ) from None
+    # Otherwise each answer's body waits 40 ms for the browser to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:

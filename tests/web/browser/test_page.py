@@ -26,8 +26,12 @@ def settled(job):
 
 
 def pictures(root):
-    """What the marks and axes of the charts say to a screen reader."""
-    return root.locator("svg [aria-label]").evaluate_all("all => all.map(mark => mark.ariaLabel).sort()")
+    """What the marks say to a screen reader, and the names beside the charts from top to bottom."""
+    marks = root.locator("svg [aria-label]").evaluate_all("all => all.map(mark => mark.ariaLabel).sort()")
+    names = root.locator(".role-axis-label text[font-size='13px']").evaluate_all(
+        "all => all.map(name => [name.getBoundingClientRect().top, name.textContent])"
+    )
+    return marks, [name for _, name in sorted(names)]
 
 
 @pytest.mark.parametrize(

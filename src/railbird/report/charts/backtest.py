@@ -49,7 +49,7 @@ def _calibration(bands: pl.DataFrame) -> Chart:
 
 
 def _bankroll(paths: pl.DataFrame, start: float) -> Chart:
-    x, y = d.days("date"), d.money("bankroll", paths["bankroll"])
+    x, y = d.days("date"), d.money("bankroll", paths.select("bankroll"), start)
     tooltip = [d.text("strategy", "Strategy"), d.day("date"), d.number("bankroll", "Bankroll", ",.2f")]
     return Chart(
         title="Bankroll",

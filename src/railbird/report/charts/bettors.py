@@ -25,7 +25,11 @@ def charts(result: Ranking) -> list[Chart]:
     top = table.head(d.MOST_ROWS).with_columns(label=label)
     # The person who was asked about comes before their rivals.
     leading = top.sort(pl.col("bettor").ne_missing(one), maintain_order=True)
-    return [_intervals(top, len(table)), _curves(result, leading.head(CURVES)), _profit(result, leading)]
+    return [
+        _intervals(top, len(table)),
+        _curves(result, leading.head(CURVES), len(table)),
+        _profit(result, leading),
+    ]
 
 
 def _intervals(top: pl.DataFrame, total: int) -> Chart:
@@ -54,7 +58,7 @@ def _intervals(top: pl.DataFrame, total: int) -> Chart:
     )
 
 
-def _curves(result: Ranking, top: pl.DataFrame) -> Chart:
+def _curves(result: Ranking, top: pl.DataFrame, total: int) -> Chart:
     keys = [key for key in ("bettor", "slice") if key in top.columns]
     curves = result.curves(top["bettor"].to_list())
     density = d.number("density", "Relative chance", axis={"labels": False, "grid": False})
@@ -64,8 +68,7 @@ def _curves(result: Ranking, top: pl.DataFrame) -> Chart:
     return Chart(
         title="Where true skill could lie",
         caption="Posterior curves: the narrower the curve, the more is known. The more two overlap, "
-        "the less can be said about who is better."
-        + d.first_of(len(top), len(result.table), "in the ranking"),
+        "the less can be said about who is better." + d.first_of(len(top), total, "in the ranking"),
         spec=d.plot("curves", d.baseline("x"), line, height=200),
         frames={
             "curves": top.select(*keys, "label").join(curves, on=keys, maintain_order="left_right").drop(keys)

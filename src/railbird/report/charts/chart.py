@@ -1,8 +1,8 @@
 """A picture of a result: a Vega-Lite specification, and the frames that it draws.
 
 Specifications are plain dicts, which cost nothing to build, and the tests hold them to Vega-Lite's schema.
-They name their data and hold none of it, so the page redraws a chart without compiling it again,
-and no user's text is ever part of an expression.
+They only name their frames, so the page can redraw a chart without compiling it again. No user's text
+is ever part of an expression.
 """
 
 from collections.abc import Mapping

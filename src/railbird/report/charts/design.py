@@ -3,7 +3,6 @@
 Colour never works alone: each series also has its own dash or shape.
 """
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,8 +23,8 @@ ROW = {"step": 24}
 WHOLE = {"format": ",d", "tickMinStep": 1}
 # The most rows of a chart that has one for each name.
 MOST_ROWS = 30
-# The ratio of highest to lowest at which money takes a log scale.
-WIDE = 20
+# Multiples of the starting bankroll: past one it takes a log scale, and that scale ends at the other.
+MUCH_GROWTH, RUIN = 10, 0.01
 
 _NOTES = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
 _IN_ORDER = {"field": "row", "op": "min"}
@@ -34,13 +33,14 @@ THEME: Spec = {
     "font": "Inter, system-ui, sans-serif",
     "background": "white",
     "view": {"stroke": None},
-    "axis": _LABELS | {"domain": False, "ticks": False, "gridColor": RULE, "labelPadding": 8},
+    # Marks describe themselves to a screen reader. An axis would not notice that its data had changed.
+    "axis": _LABELS | {"aria": False, "domain": False, "ticks": False, "gridColor": RULE, "labelPadding": 8},
     "axisX": {"titleFontWeight": 500, "titlePadding": 10, "labelSeparation": 10},
     "axisY": {"titleFontWeight": 500, "titlePadding": 10},
     "axisQuantitative": {"tickCount": 6, "grid": True},
     "axisTemporal": {"tickCount": 6},
     "legend": _LABELS
-    | {"orient": "top", "symbolOpacity": 1, "title": None, "columnPadding": 14, "offset": 12},
+    | {"aria": False, "orient": "top", "symbolOpacity": 1, "title": None, "columnPadding": 14, "offset": 12},
     "line": {"strokeWidth": 2, "strokeJoin": "round"},
     "point": {"filled": True, "size": 80, "opacity": 1},
     "text": {"color": INK, "fontSize": 12},
@@ -66,17 +66,20 @@ def axis(field: str, title: str, format: str, **scale: Any) -> Spec:
     return number(field, title, axis={"format": format}, scale=scale)
 
 
-def money(field: str, amounts: pl.Series) -> Spec:
-    """A bankroll's axis. Growth compounds, so a wide range is drawn in proportion, as far as ruin allows."""
-    finite = amounts.filter(amounts.is_finite()).to_numpy()
-    least, most = finite.min(initial=math.inf), finite.max(initial=0)
-    labels: Spec = {"format": ",~f" if most < 1e7 else "~e"}
-    if most > WIDE * least > 0:
-        ticks = {"values": _NOTES, "tickCount": 7} if _NOTES[0] < least < most < _NOTES[-1] else {}
-        return number(
-            field, "Bankroll (log scale)", axis=labels | ticks, scale={"type": "log", "nice": False}
-        )
-    return number(field, "Bankroll", axis=labels, scale={"zero": False})
+def money(field: str, amounts: pl.DataFrame, start: float) -> Spec:
+    """A bankroll's axis. Growth compounds, so much of it is drawn in proportion, with ruin at the foot."""
+    values = amounts.to_numpy()
+    labels: Spec = {"labelExpr": "datum.label && format(datum.value, datum.value < 1e7 ? ',~f' : '~e')"}
+    if not (values > MUCH_GROWTH * start).any():
+        return number(field, "Bankroll", axis=labels, scale={"zero": False})
+    title = "Bankroll (log scale)"
+    scale: Spec = {"type": "log", "nice": False}
+    if values.min() < RUIN * start:
+        scale |= {"domainMin": RUIN * start, "clamp": True}
+        title = f"Bankroll (log scale, cut off at {RUIN * start:,g})"
+    elif start >= 10 and values.max() < _NOTES[-1]:
+        labels |= {"values": _NOTES, "tickCount": 7}
+    return number(field, title, axis=labels, scale=scale)
 
 
 def text(field: str, title: str) -> Spec:
@@ -84,7 +87,8 @@ def text(field: str, title: str) -> Spec:
 
 
 def days(field: str) -> Spec:
-    labels = {"format": {"year": "%Y", "month": "%b %Y", "week": "%-d %b", "date": "%-d %b", "hours": " "}}
+    month, date = "%b %Y", "%-d %b"
+    labels = {"format": {"quarter": month, "month": month, "week": date, "date": date, "hours": " "}}
     return {"field": field, "type": "temporal", "title": None, "scale": {"type": "utc"}, "axis": labels}
 
 
@@ -116,7 +120,8 @@ def series(field: str, second: str, colours: Mapping[str, str] | None = None, **
 
 
 def _by_screen(narrow: int, wide: int) -> Spec:
-    return {"expr": f"windowSize()[0] < 640 ? {narrow} : {wide}"}
+    """Naming `width` has Vega choose again when a phone is turned."""
+    return {"expr": f"max(windowSize()[0], width) < 640 ? {narrow} : {wide}"}
 
 
 def distinct(column: str, *within: str) -> pl.Expr:

@@ -10,7 +10,10 @@ from railbird.report.charts.chart import Chart
 
 def charts(result: SimulationResult) -> list[Chart]:
     start = result.summary["bankroll"]
-    fan = result.fan().with_columns(pl.col("strategy").str.to_titlecase())
+    names = {"kelly": f"{result.summary['kelly']:g} Kelly", "limit": "loss limit"}
+    # The answer speaks of the loss limit, so that comes first.
+    fan = result.fan().sort(pl.col("strategy") != "limit", maintain_order=True)
+    fan = fan.with_columns(pl.col("strategy").replace(names))
     return [
         _endings(fan.filter(pl.col("round") == pl.col("round").max()), start),
         stakes.fan(fan, start, "Rounds"),
@@ -18,10 +21,7 @@ def charts(result: SimulationResult) -> list[Chart]:
 
 
 def _endings(last: pl.DataFrame, start: float) -> Chart:
-    y, x = (
-        d.names("strategy"),
-        d.money("p50", last.unpivot(list(stakes.QUANTILES))["value"].append(pl.Series([start]))),
-    )
+    y, x = d.names("strategy"), d.money("p50", last.select(*stakes.QUANTILES), start)
     tooltip = [d.number(field, title, ",.2f") for field, title in stakes.QUANTILES.items()]
     middle = {"type": "rule", "strokeWidth": 12, "color": d.BLUE, "opacity": 0.35}
     return Chart(

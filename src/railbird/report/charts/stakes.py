@@ -35,7 +35,7 @@ def growth(curve: pl.DataFrame, marks: pl.DataFrame, stake: str) -> Chart:
     looks = d.series(
         "measure", "strokeDash", {MEASURES["lp"]: d.BLUE, MEASURES["ev"]: d.ORANGE}, orient="bottom"
     )
-    words = [f"{mark} {fraction:.2%}" for mark, fraction in marks.iter_rows()]
+    words = [f"{mark} {100 * fraction:.3g}%" for mark, fraction in marks.iter_rows()]
     labelled = marks.with_columns(
         words=pl.Series(words, dtype=pl.String), last=pl.lit(curve["fraction"].max())
     )
@@ -70,8 +70,7 @@ def _marks(x: Spec) -> Spec:
 def fan(quantiles: pl.DataFrame, start: float, repeated: str) -> Chart:
     """Simulated bankrolls, with a menu if there are several strategies."""
     x = d.number("round", repeated, axis=d.WHOLE, scale={"nice": False})
-    amounts = quantiles.unpivot(list(QUANTILES))["value"]
-    y = d.money("p50", amounts)
+    y = d.money("p50", quantiles.select(*QUANTILES), start)
     tooltip = [
         d.number("round", repeated, ","),
         *(d.number(field, title, ",.2f") for field, title in QUANTILES.items()),

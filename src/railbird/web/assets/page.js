@@ -158,7 +158,7 @@ class Job {
   async show({ result, readings, error }) {
     // Menus that were changed again while this answer was on its way are newer than it.
     if (readings && !this.reread) {
-      for (const source of this.form.querySelectorAll(".source")) showReading(source, readings, error);
+      for (const source of this.form.querySelectorAll(".source")) showReading(source, readings);
     }
     this.complain(error);
     const holder = this.output.querySelector(".holder");
@@ -180,6 +180,8 @@ class Job {
       each.textContent = each === place ? error.message : "";
       each.closest(".setting")?.querySelector("[type=text]").setAttribute("aria-invalid", each === place);
     }
+    place?.closest(".source")?.querySelector("details")?.setAttribute("open", "");
+    if (place && !place.dataset.field) place.scrollIntoView({ block: "nearest" });
   }
 
   async download(suffix) {
@@ -197,16 +199,17 @@ async function ask(url, body, signal) {
   try {
     const response = await fetch(url, { method: "POST", body, signal });
     if (response.headers.get("Content-Type") === "application/json") return await response.json();
-    return response.ok ? { file: await response.blob() } : { error: { message: await response.text() } };
+    if (response.ok) return { file: await response.blob() };
+    return { error: response.status === 500 ? UNREACHABLE : { message: await response.text() } };
   } catch {
     return { error: UNREACHABLE };
   }
 }
 
 /** Show how a file was read, keeping the place of someone who is correcting it. */
-function showReading(source, readings, error) {
+function showReading(source, readings) {
   const panel = source.querySelector(".reading");
-  const open = panel.querySelector("details")?.open || error?.field === source.dataset.field;
+  const open = panel.querySelector("details")?.open;
   const focused = panel.contains(document.activeElement) && document.activeElement;
   panel.innerHTML = readings[source.dataset.field] ?? "";
   if (open) panel.querySelector("details")?.setAttribute("open", "");
