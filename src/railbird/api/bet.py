@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from railbird.api.result import Result
 from railbird.api.staking import BANKROLL, FAN_ROUNDS, Share, policy_of, rule_of, sketched_fan
-from railbird.arrays import Floats, checked
+from railbird.arrays import Flags, Floats, checked
 from railbird.errors import InputError
 from railbird.reading.options import ReadOptions, check_options
 from railbird.reading.skipped import Skipped
@@ -122,8 +122,8 @@ def _share(name: str, values: ArrayLike) -> Floats:
     return checked(name, numbers, lambda share: (share >= 0) & (share <= 1), rule)
 
 
-def _is_count(numbers: Floats) -> np.typing.NDArray[np.bool_]:
-    return (numbers >= 0) & (numbers <= 1e15) & (np.floor(numbers) == numbers)
+def _is_count(numbers: Floats) -> Flags:
+    return (numbers >= 0) & (numbers <= 1e15) & (np.floor(numbers) >= numbers)
 
 
 def _common_shape(given: Mapping[str, Floats]) -> tuple[int, ...]:
@@ -146,7 +146,7 @@ def _chance(
     history: Sources | None,
     reading: ReadOptions,
 ) -> tuple[ArrayLike, dict[str, Any], tuple[Skipped, ...]]:
-    """The chance as given or from the tipster's record, and what that adds to the summary and the skipped rows."""
+    """The chance as given or from the tipster's record, with the record's summary and skipped rows."""
     if history is None:
         if tipster is not None:
             raise InputError("a tipster needs a record. Pass --history FILE too.")

@@ -42,7 +42,7 @@ class SlateResult(Result):
         return pl.DataFrame({"fraction": fraction, "ev": ev, "lp": self._law.likely_profit(multiple)})
 
     def marks(self) -> pl.DataFrame:
-        """The `fraction` of each `mark` on the curve: the stakes, the best scale, and break-even if in reach."""
+        """Each `mark` and its `fraction`: the stakes, the best scale, and break-even if in reach."""
         return pl.DataFrame(
             list(self._marks.items()), {"mark": pl.String, "fraction": pl.Float64}, orient="row"
         )

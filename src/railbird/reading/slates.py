@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 import polars as pl
 
+from railbird.arrays import Floats
 from railbird.errors import InputError
 from railbird.reading import limits
 from railbird.reading.options import ReadOptions
@@ -55,7 +56,7 @@ RUNNER = ("market_key", "selection_key")
 
 @dataclass(frozen=True)
 class Slate:
-    """`bets` has an item for each row, then one for each row at `extra_places`, which has `place_odds` too."""
+    """`bets` has an item for each row, then one for each of `extra_places`: the rows with `place_odds`."""
 
     rows: pl.DataFrame
     bets: Bets
@@ -174,14 +175,16 @@ def _check_listing(table: Table, rows: pl.DataFrame) -> None:
         table,
         rows,
         ~pl.struct(*RUNNER, "side", "bet", record.alias("record")).is_first_distinct() & ~record,
-        '"{selection:.60}" is listed twice as a {bet} {side} in market "{market:.60}". Keep the better price.',
+        '"{selection:.60}" is listed twice as a {bet} {side} in market "{market:.60}". '
+        "Keep the better price.",
     )
     if len(rows) > MAX_BETS_IN_MARKET:
         _refuse(
             table,
             rows,
             pl.len().over("market_key") > MAX_BETS_IN_MARKET,
-            f'market "{{market:.60}}" is past the limit of {MAX_BETS_IN_MARKET} bets. Check the market column.',
+            f'market "{{market:.60}}" is past the limit of {MAX_BETS_IN_MARKET} bets. '
+            "Check the market column.",
         )
 
 
@@ -203,8 +206,8 @@ def _with_chances(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
         table,
         totals,
         pl.col("total") > 1 + ROUNDING,
-        'the chances in market "{market:.60}" sum to {total:.4g}, but only one selection can win. Lower them, '
-        "or give separate markets separate names.",
+        'the chances in market "{market:.60}" sum to {total:.4g}, but only one selection can win. '
+        "Lower them, or give separate markets separate names.",
     )
     return rows.with_columns(pl.col("probability") / totals["total"].clip(1))
 
@@ -230,8 +233,8 @@ def _with_places(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
         table,
         rows.with_columns(total=minor * once).with_columns(pl.col("total").sum().over("market_key")),
         pl.col("total") > pl.col("places") * (1 + ROUNDING) - 1,
-        'in market "{market:.60}" the chances of a place without a win sum to {total:.4g}, which is more than '
-        "{places} places allow. Lower p_place.",
+        'in market "{market:.60}" the chances of a place without a win sum to {total:.4g}, which is '
+        "more than {places} places allow. Lower p_place.",
     )
     return rows
 
@@ -244,7 +247,7 @@ def _shared(table: Table, rows: pl.DataFrame, role: str, keys: tuple[str, ...]) 
         rows.with_columns(first=first),
         (pl.col(role) - pl.col("first")).abs() > 1e-6,
         f'{role} {{{role}:g}} of "{{selection:.60}}" differs from the {{first:g}} above it in market '
-        '"{market:.60}". Make them agree. For a lay or a place bet too, probability is the chance of winning.',
+        '"{market:.60}". Make them agree: they describe the runner and the race, whatever the bet.',
     )
     return rows.with_columns(first)
 
@@ -256,7 +259,7 @@ def _bets(rows: pl.DataFrame, extra_places: pl.Series) -> Bets:
         )
         rows = pl.concat([rows, places])
 
-    def column(name: str, blank: float = 0) -> np.typing.NDArray[np.float64]:
+    def column(name: str, blank: float = 0) -> Floats:
         return rows[name].fill_null(blank).to_numpy()
 
     probability = column("probability")

@@ -38,7 +38,9 @@ def _search(goal: Goal) -> Floats:
         gap = float(products.sum()) / len(products)
         # The growth that the slope still offers, and what the drift of the loss limit is worth.
         error = abs(direct.x @ newton.slope) + abs(newton.excess[-1]) * min(1, point.price[-1])
-        if max(gap, error) < tolerance and np.abs(direct.x).max() < 1e-5 and newton.excess[-1] < 1e-6:
+        # Between stakes that are all but equally good, the move stays long however small the gap.
+        settled = np.abs(direct.x).max() < 1e-5 or gap < tolerance / 50
+        if max(gap, error) < tolerance and settled and newton.excess[-1] < 1e-6:
             return _finish(point, direct)
 
         # Aim lower the further the direct move can go, but never far below the remaining error.
@@ -58,7 +60,7 @@ def _start(goal: Goal) -> tuple[Point, Wealth]:
     slacks = [problem.bounds - problem.limits @ x]
     if problem.commission:
         profit = problem.held + problem.payoff @ x
-        blur = gap / (problem.commission * problem.outcomes.chance.mean())
+        blur = gap / (problem.commission * problem.outcomes.chance)
         size = np.hypot(profit, 2 * blur)
         slacks += [blur + (size - profit) / 2, blur + (size + profit) / 2]
     shared = [problem.budget - problem.outlay @ x, gap / FIRST_RISK_PRICE][: 1 + goal.limited]
@@ -80,7 +82,7 @@ def _advance(newton: Newton, move: Point, allowed_turn: float) -> tuple[Point, W
         x = point.x + length * move.x
         wealth = goal.wealth(x)
         holds = (newton.worth - wealth.tilted @ goal.weights(wealth, point)) @ profit <= allowed_turn
-        if goal.limited and wealth.risk > 0:
+        if goal.aversion and goal.limited and wealth.risk > 0:
             # E[W^-λ] may exceed its forecast by a third or so.
             holds &= (wealth.risk - newton.risk - length * newton.risk_slope @ move.x) * goal.aversion < 0.3
         if holds or length < 1e-6:

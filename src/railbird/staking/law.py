@@ -32,7 +32,7 @@ class Law:
         position = np.arcsinh(deviation / (self.chance @ np.abs(deviation) + 1e-300))
         position -= position.min()
         bins = (position * (most / (position.max() or 1))).astype(np.intp) + (self.profit >= -1e-12)
-        chance = np.bincount(bins, self.chance)
+        chance = np.bincount(bins, self.chance).astype(float)
         kept = chance > 1e-18
         return Law(np.bincount(bins, self.chance * self.profit)[kept] / chance[kept], chance[kept])
 
@@ -50,7 +50,7 @@ def profit_law(markets: list[Market], fractions: Floats, commission: float) -> L
         if fractions[market.bets].any():
             profit, which = np.unique(market.profit(fractions, commission), return_inverse=True)
             law = law.merged()
-            part = Law(profit, np.bincount(which, market.chance))
+            part = Law(profit, np.bincount(which, market.chance).astype(float))
             part = part.merged(MAX_PROFITS_OF_MARKET * MAX_PROFITS // len(law.profit))
             law = Law(
                 np.add.outer(part.profit, law.profit).ravel(), np.outer(part.chance, law.chance).ravel()

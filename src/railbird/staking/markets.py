@@ -70,8 +70,8 @@ def _market(bets: Bets, rows: Ints, room: int) -> Market:
 
 def _with_rest_of_field(chances: Floats) -> Floats:
     rest = 1 - chances.sum()
-    win = np.append(chances, rest if rest > 1e-14 else 0.0)
-    return win / win.sum()
+    win: Floats = np.append(chances, rest if rest > 1e-14 else 0.0)
+    return win / float(win.sum())
 
 
 def _place_outcomes(
@@ -91,10 +91,10 @@ def _place_outcomes(
         (winner,) = win.nonzero()
         won = winner[:, None] == position
         return usable, win[winner], won, np.zeros_like(won)
-    followed, first = np.unique(position[on_place], return_index=True)
-    chance, winner, minor = placings(win, followed, bets.p_place[rows[on_place][first]], places)
+    among, first = np.unique(position[on_place], return_index=True)
+    chance, winner, minor = placings(win, among, bets.p_place[rows[on_place][first]], places)
     placed = np.zeros((len(chance), len(win)), dtype=bool)
-    placed[:, followed] = minor
+    placed[:, among] = minor
     return usable, chance, winner[:, None] == position, placed[:, position]
 
 

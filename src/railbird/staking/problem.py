@@ -56,7 +56,7 @@ def problem_of(
     groups = [list(group) for _, group in groupby(parts, key=_shape)]
     outlay = np.concatenate([part.outlay for part in parts])
     inside = np.concatenate([part.inside for part in parts])
-    shrink = min(1, 0.7 * budget / max(outlay @ inside, 1e-300))
+    shrink = min(1, 0.7 * budget / max(float(outlay @ inside), 1e-300))
     return Problem(
         outcomes=Outcomes.of([part.chance for part in parts]),
         held=np.concatenate([part.held for part in parts]),

@@ -1,4 +1,4 @@
-"""One bet at decimal odds o, with chance p and a stake of f of the bankroll. Arrays are taken item by item."""
+"""Single bets: decimal odds o, chance p, and a stake of f of the bankroll."""
 
 from collections.abc import Callable
 from enum import StrEnum

@@ -118,5 +118,5 @@ def _has_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) 
 def _retreat(best: Floats, safe: Floats) -> Iterator[Floats]:
     """The best stakes, then ever safer ones, for when rounding breaks a limit."""
     yield best * NUDGE
-    for share in (1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1):
+    for share in (1e-6, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1):
         yield best + share * (safe - best)

@@ -19,10 +19,13 @@ ENDINGS = (
 )
 
 
+def strategy_names(summary: Mapping[str, Any]) -> dict[str, str]:
+    return {"flat": "Flat", "kelly": f"{summary['kelly']:g} Kelly", "limit": "Loss limit", "yours": "Yours"}
+
+
 def view(result: SimulationResult) -> View:
     summary = result.summary
-    names = {"flat": "Flat", "kelly": f"{summary['kelly']:g} Kelly", "limit": "Loss limit", "yours": "Yours"}
-    rows = result.table.with_columns(pl.col("strategy").replace(names))
+    rows = result.table.with_columns(pl.col("strategy").replace(strategy_names(summary)))
     risks = (
         Column("strategy", "Staking"),
         Column("chance_down", "Ends down", Style.PERCENT),
@@ -40,7 +43,7 @@ def view(result: SimulationResult) -> View:
         assumptions=(
             f"{counted(summary['paths'], 'simulated bankroll')}, with seed {summary['seed']}.",
             f"The loss limit is {limit(summary)}.",
-            "Flat staking repeats its first stakes until it cannot cover them. The others follow the bankroll.",
+            "Flat staking repeats its first stakes while it can. The others follow the bankroll.",
             "A fall is measured from the bankroll's highest point so far.",
             *commission(summary),
         ),

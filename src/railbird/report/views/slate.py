@@ -67,7 +67,7 @@ def advice(summary: Fields) -> str:
             f"{money(summary['bankroll'])}{including}."
         )
         if summary["within_limit"] is False:
-            return f"{said} The bets already placed break the loss limit, and these come closest to restoring it."
+            return f"{said} Those already placed break the loss limit, and these come closest to it."
         return f"{said} If the chances are right, that is {rule(summary)}."
     if summary["within_limit"] is False:
         return f"No more bets. Those already placed break the limit of {limit(summary)}."
@@ -127,9 +127,9 @@ def _notes(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
     if summary["unsized"]:
         yield f"To keep big fields tractable, {counted(summary['unsized'], 'weaker place bet')} got no stake."
     if summary["outlay"] and summary["worst_case"] >= 0:
-        yield "These stakes cannot lose only if every possible winner is listed and every bet is taken at its price."
+        yield "This is a sure win only if every possible winner is listed and every price is taken."
     elif summary["outlay"] > summary["bankroll"] / 2:
-        yield "Over half the bankroll is at stake, which is safe only if the chances are right. See --max-total."
+        yield "Over half the bankroll rests on your chances being right. Cap it with --max-total."
 
 
 def _assumptions(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
