@@ -15,6 +15,7 @@ ORDER = 8
 POINTS, WEIGHTS = (leggauss(ORDER)[0] + 1) / 2, leggauss(ORDER)[1] / 2
 COEFFICIENTS = np.linalg.inv(polyvander(POINTS, ORDER - 1))
 POWERS = np.arange(1, ORDER + 1)
+KNOTS = np.linspace(0, 1, 13)
 
 
 @dataclass(frozen=True)
@@ -52,19 +53,28 @@ class Panels:
         below = np.tril(np.ones((len(self.edges), len(self.widths))) * self.widths, -1) @ (WEIGHTS @ by_panel)
         panel = np.stack([(below[1:-1] < chance).sum(axis=0) for chance in chances])
         column = np.arange(densities.shape[1])
-        wanted = chances[:, None] - below[panel, column]
-        whole = below[panel + 1, column] - below[panel, column]
-        values = np.stack([by_panel[panel, point, column] for point in range(ORDER)])
-        terms = np.tensordot(COEFFICIENTS, values, 1) * self.widths[panel]
-
-        def excess(share: Floats) -> tuple[Floats, Floats]:
-            mass, density = terms[-1] / ORDER, terms[-1]
-            for power in range(ORDER - 1, 0, -1):
-                mass, density = mass * share + terms[power - 1] / power, density * share + terms[power - 1]
-            return mass * share - wanted, density
-
-        share = rising_roots(
-            excess, wanted / whole, np.zeros_like(whole), np.ones_like(whole), last_step=3e-3
-        )
+        before, after = below[panel, column], below[panel + 1, column]
+        first = panel * ORDER * len(column) + column
+        values = densities.take(first + len(column) * np.arange(ORDER)[:, None, None])
+        share = _share_holding(values, (chances[:, None] - before) / (after - before))
         quantiles: Floats = self.edges[panel] + self.widths[panel] * share
         return quantiles
+
+
+def _share_holding(values: Floats, part: Floats) -> Floats:
+    """How much of a panel holds this part of its mass, given the density at its points (first axis)."""
+    terms = np.tensordot(COEFFICIENTS, values, 1)
+    integrated = terms / POWERS[:, None, None]
+    wanted = part * integrated.sum(axis=0)
+
+    def excess(share: Floats) -> tuple[Floats, Floats]:
+        mass, density = integrated[-1], terms[-1]
+        for power in reversed(range(ORDER - 1)):
+            mass, density = mass * share + integrated[power], density * share + terms[power]
+        return mass * share - wanted, density
+
+    # A straight line between the masses below even knots starts the search close by.
+    below = np.tensordot(KNOTS[:, None] ** POWERS, integrated, 1)
+    rises = np.maximum(np.diff(below, axis=0), 1e-12 * wanted + 1e-100)
+    start = np.clip((wanted - below[:-1]) / rises, 0, 1).mean(axis=0)
+    return rising_roots(excess, start, np.zeros_like(part), np.ones_like(part), last_step=3e-3)

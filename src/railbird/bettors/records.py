@@ -23,8 +23,11 @@ from railbird.bettors.threads import each, spans
 
 # Bets are summed into this many columns at a time, which keeps the sums of 100,000 bettors in cache.
 COLUMNS_AT_ONCE = 6
+# Working arrays of this length are reused, where longer ones would each cost fresh memory.
+BETS_AT_ONCE = 1 << 21
 PRICES_AT_ONCE = 1 << 19
 SLOTS = 1 << 16
+SAMPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,11 @@ class Records:
         array([0.75])
         """
         nodes = Nodes(-math.log(odds.max() - 1), -math.log(odds.min() - 1)) if len(odds) else Nodes(0, 0)
-        moments = np.zeros((nodes.count, len(wins)))
-        _add_moments(moments, nodes, bettor, odds, bets)
+        widths = [len(range(nodes.count)[span]) for span in spans(nodes.count, COLUMNS_AT_ONCE)]
+        sums = [np.zeros((len(wins), width)) for width in widths]
+        for rows in spans(len(odds), BETS_AT_ONCE):
+            _add_moments(sums, nodes, bettor[rows], odds[rows], np.ascontiguousarray(bets[rows]))
+        moments = np.hstack(sums).T
         return cls(nodes, nodes.shares(moments), np.maximum(moments[0], wins), wins)
 
     @classmethod
@@ -99,7 +105,8 @@ class Records:
         return len(self.wins)
 
     def __getitem__(self, who: slice | Ints) -> "Records":
-        return Records(self.nodes, self.shares[:, who], self.bets[who], self.wins[who])
+        shares = self.shares[:, who] if isinstance(who, slice) else self.shares.take(who, axis=1)
+        return Records(self.nodes, shares, self.bets[who], self.wins[who])
 
     def scaled(self, factor: float) -> "Records":
         """The same records, with every bet counting for `factor` of what it did."""
@@ -145,20 +152,20 @@ class Records:
         return slope, np.maximum(t * (against @ terms), 0)
 
 
-def _add_moments(moments: Floats, nodes: Nodes, bettor: Ints, odds: Floats, bets: Floats) -> None:
-    """Add each polynomial (rows) over each bettor's bets: a table by price, times a sparse count of bets."""
+def _add_moments(sums: list[Floats], nodes: Nodes, bettor: Ints, odds: Floats, bets: Floats) -> None:
+    """Add each polynomial over each bettor's bets: a sparse count of bets times a table by price."""
     prices, place = _distinct(odds)
     if len(prices) > PRICES_AT_ONCE:
         for rows in spans(len(odds), PRICES_AT_ONCE // 2):
-            _add_moments(moments, nodes, bettor[rows], odds[rows], bets[rows])
+            _add_moments(sums, nodes, bettor[rows], odds[rows], bets[rows])
         return
     table = nodes.polynomials(-np.log(prices - 1))
-    counts = coo_array((bets, (bettor, place)), shape=(moments.shape[1], len(prices)))
+    counts = coo_array((bets, (bettor, place)), shape=(len(sums[0]), len(prices)))
 
-    def add(columns: slice) -> None:
-        moments[columns] += np.asarray(counts @ table[:, columns]).T
+    def add(part: int) -> None:
+        sums[part] += np.asarray(counts @ table[:, part * COLUMNS_AT_ONCE : (part + 1) * COLUMNS_AT_ONCE])
 
-    each(add, spans(nodes.count, COLUMNS_AT_ONCE), rows=len(odds) // 10)
+    each(add, range(len(sums)), rows=len(odds) // 10)
 
 
 def _distinct(odds: Floats) -> tuple[Floats, Ints]:
@@ -171,7 +178,7 @@ def _distinct(odds: Floats) -> tuple[Floats, Ints]:
     def slots(prices: Floats) -> Ints:
         return (prices.view(np.int64) >> 40) & (SLOTS - 1)
 
-    usual = np.unique(odds[:: len(odds) // SLOTS + 1])
+    usual = np.unique(odds[:: len(odds) // SAMPLE + 1])
     place_by_slot = np.zeros(SLOTS, np.int32)
     place_by_slot[slots(usual)] = np.arange(len(usual))
     place = np.empty(len(odds), np.int32)

@@ -13,7 +13,7 @@ from railbird.arrays import Floats, Ints
 from railbird.bettors.closing import closing_sums
 from railbird.bettors.records import Records
 from railbird.bettors.scope import Scope, pick_shares
-from railbird.bettors.threads import each
+from railbird.bettors.threads import each, spans
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,28 +35,21 @@ class Tally:
         inside = scope.within(bets)
         row, totals = _rows(inside, people, scope)
 
-        def total(values: pl.Series) -> Floats:
-            # Unlike bincount, this lets other threads run.
-            sums: Floats = coo_array((_floats(values), (row,)), shape=(len(totals),)).toarray()
-            return sums
-
         shares = pick_shares(inside)
-        columns = [*inside.select("wins", "staked", "profit"), *closing_sums(inside, shares)]
-        sums = each(total, columns, rows=len(inside) // 10)
-        odds = _floats(inside["odds"])
-        listed = evidence = Records.of(row, odds, _floats(inside["bets"]), wins=sums[0])
-        totals = totals.with_columns(
-            (pl.Series(column.name, s) for column, s in zip(columns, sums, strict=True)), bets=listed.bets
-        )
+        # With no stakes given, the money staked is the count of bets.
+        staked = [] if inside.select(pl.col("staked").eq(pl.col("bets")).all()).item() else ["staked"]
+        summed = inside.select("wins", *staked, "profit", *closing_sums(inside, shares))
+        sums = _sums(summed, row, len(totals))
+        odds = _floats(inside, "odds")
+        listed = evidence = Records.of(row, odds, _floats(inside, "bets"), sums["wins"])
 
         today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
-        weights = _faded(shares, inside, today, scope)
-        if weights is not None:
-            evidence = Records.of(
-                row, odds, _floats(inside["bets"] * weights), total(inside["wins"] * weights)
-            )
+        if (weights := _faded(shares, inside, today, scope)) is not None:
+            weighed = inside.select(pl.col("bets", "wins") * weights)
+            wins = _sums(weighed.select("wins"), row, len(totals))["wins"]
+            evidence = Records.of(row, odds, _floats(weighed, "bets"), wins)
         return cls(
-            totals=totals,
+            totals=totals.hstack(pl.DataFrame({"bets": listed.bets, "staked": listed.bets} | sums)),
             listed=listed,
             evidence=evidence,
             today=today,
@@ -87,8 +80,26 @@ class Tally:
         )
 
 
-def _floats(values: pl.Series) -> Floats:
-    return values.cast(pl.Float64).to_numpy()
+def _floats(bets: pl.DataFrame, column: str) -> Floats:
+    """A column as an array, which takes no memory if it holds one value, as a stake of 1 does."""
+    least, most = bets.select(least=pl.min(column), most=pl.max(column)).row(0)
+    if least == most and len(bets):
+        return np.broadcast_to(np.float64(least), len(bets))
+    return bets[column].cast(pl.Float64).to_numpy()
+
+
+def _sums(bets: pl.DataFrame, row: Ints, rows: int) -> dict[str, Floats]:
+    """Each column, summed into the rows of the table."""
+
+    def total(column: str) -> Floats:
+        sums, alone = np.zeros(rows), bets.select(column)
+        for span in spans(len(bets), max(4 * rows, 1 << 19)):
+            values = alone[span].to_series().to_numpy().astype(np.float64, copy=False)
+            # Unlike bincount, a sparse array lets other threads run while it adds.
+            sums += coo_array((values, (row[span],)), shape=(rows,)).toarray()
+        return sums
+
+    return dict(zip(bets.columns, each(total, bets.columns, rows=len(bets) // 10), strict=True))
 
 
 def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[Ints, pl.DataFrame]:

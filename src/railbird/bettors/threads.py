@@ -10,12 +10,12 @@ Block = TypeVar("Block")
 Answer = TypeVar("Answer")
 
 # Bettors in a block: few enough for its arrays to stay in the processor's cache.
-BLOCK = 2048
+BLOCK = 4096
 
 
 def each(work: Callable[[Block], Answer], blocks: Sequence[Block], *, rows: int) -> list[Answer]:
     """The work's answer for each block, in order. `rows` is the size of the whole job."""
-    if rows <= 4 * BLOCK or pl.thread_pool_size() == 1:
+    if rows <= 2 * BLOCK or pl.thread_pool_size() == 1:
         return [work(block) for block in blocks]
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(work, blocks))

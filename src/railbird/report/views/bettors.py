@@ -164,8 +164,8 @@ def _worth(row: Row, subject: str) -> str:
 
 def _settling(row: Row) -> str:
     if row["bets_to_settle"]:
-        return f"If the estimate of skill is right, about {row['bets_to_settle']:,} more bets would tell."
-    return "It is so near break-even that a million more bets might not settle it." if row["picks"] else ""
+        return f"If the estimate is right, about {row['bets_to_settle']:,} more bets would tell."
+    return "It is so near break-even that a million more bets might not tell." if row["picks"] else ""
 
 
 def _notes_on_bets(result: Ranking) -> Iterator[str]:
@@ -175,7 +175,7 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
         kinds = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in others.items())
         yield f"Rows that count as neither won nor lost: {kinds}."
     if repeats := summary["repeated_bets"]:
-        yield f"{counted(repeats, 'bet repeats', 'bets repeat')} an earlier pick. Skill counts each pick once."
+        yield f"{counted(repeats, 'bet repeats', 'bets repeat')} an earlier pick. Skill counts each once."
     if outside := summary["bets_outside_dates"]:
         yield f"{counted(outside, 'bet is', 'bets are')} outside the dates asked for."
     if summary["half_life_days"]:
@@ -220,4 +220,4 @@ def _assumptions(summary: Row) -> Iterator[str]:
     if not summary["prior_sd"]:
         yield "The prior is learned from these bettors. A field that wins together never lifts it above 0."
     if summary["since"] or summary["as_of"]:
-        yield f"Bets count from {summary['since'] or 'the first day'} to {summary['as_of'] or 'the last day'}."
+        yield f"Bets count from {summary['since'] or 'the start'} to {summary['as_of'] or 'the end'}."
