@@ -120,8 +120,6 @@ def _write(sheet: Worksheet, line: int, at: int, value: Any, look: Format) -> No
         case str() if value.startswith("<r>"):
             # xlsxwriter copies such a string into the file as markup, unless it arrives in pieces.
             sheet.write_rich_string(line, at, value[0], value[1], value[2:], look)
-        case list():
-            _write(sheet, line, at, ", ".join(map(str, value)), look)
         case _:
             sheet.write_string(line, at, str(value), look)
 

@@ -11,7 +11,7 @@ import polars as pl
 from railbird.report.charts.chart import Spec
 
 INK, MUTED, FAINT, RULE = "#1c2530", "#566170", "#8a94a0", "#e6e8eb"
-# Okabe and Ito's colour-blind palette, with its orange darkened to show on white.
+# From Okabe and Ito's palette for colour-blind readers.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
 COLOURS = (BLUE, ORANGE, INK, GREEN, PINK, SKY)
 DASHES = ([1, 0], [7, 3], [2, 3], [10, 3, 2, 3], [4, 4], [14, 4])
