@@ -39,14 +39,14 @@ def _search(goal: Goal) -> Floats:
         # The growth that the slope still offers, and what the drift of the loss limit is worth.
         error = abs(direct.x @ newton.slope) + abs(newton.excess[-1]) * min(1, point.price[-1])
         # Between stakes that are all but equally good, the move stays long however small the gap.
-        settled = np.abs(direct.x).max() < 1e-5 or gap < tolerance / 50
+        settled = np.abs(direct.x).max() < 1e-5 or gap < tolerance / 2000
         if max(gap, error) < tolerance and settled and newton.excess[-1] < 1e-6:
             return _finish(point, direct)
 
         # Aim lower the further the direct move can go, but never far below the remaining error.
         length = min(1, _room(point, direct))
         target = gap * (1 - length) ** 2 * max(1 - length, 0.1)
-        target = max(target, min(3 * gap, 0.03 * error / len(products)), tolerance / 100)
+        target = max(target, min(3 * gap, 0.03 * error / len(products)), tolerance / 5000)
         corrector = length * direct.slack * direct.price if step < CORRECTED_STEPS else 0
         move, curvature = newton.move(target - products - corrector)
         point, wealth = _advance(newton, move, 3 * curvature + tolerance)

@@ -82,10 +82,10 @@ def _place_outcomes(
     places = int(bets.places[rows[on_place]].max())
     followed = _followed(bets, rows, runner, places, room)
     usable = ~on_place | np.isin(runner, followed)
-    runner, on_place, rows = runner[usable], on_place[usable], rows[usable]
+    on_place, rows = on_place[usable], rows[usable]
 
     # Runners on which no bet is left win as part of the rest of the field.
-    kept, position = np.unique(runner, return_inverse=True)
+    kept, position = np.unique(runner[usable], return_inverse=True)
     win = _with_rest_of_field(win[kept])
     if not len(followed):
         (winner,) = win.nonzero()

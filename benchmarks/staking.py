@@ -1,0 +1,131 @@
+"""The slate solver against cvxpy, keeks and penaltyblog, and the simulator against plain numpy.
+
+Run as `python -m benchmarks.staking`, with the bench group installed. All races are simulated.
+"""
+
+import tracemalloc
+import warnings
+from functools import partial
+
+import cvxpy as cp
+import numpy as np
+from keeks.multi_outcome import MultiOutcomeKellyCriterion
+from penaltyblog.betting import multiple_kelly_criterion
+
+import railbird
+from benchmarks.harness import print_table, seconds
+from railbird.staking.bets import Bets
+from railbird.staking.policy import Policy
+from railbird.staking.sizing import size_bets
+
+KELLY = Policy(kelly=1)
+
+
+def races(rng, count, runners):
+    """Odds and chances of whole fields, each with an edge on some runner and a book over 100%."""
+    fields = []
+    while len(fields) < count:
+        chance = rng.dirichlet(np.full(runners, 3.0))
+        odds = rng.uniform(0.8, 1.15, runners) / chance
+        if (1 / odds).sum() > 1 and (odds * chance).max() > 1.01 and odds.min() > 1.01:
+            fields.append((odds, chance))
+    return np.array(fields).transpose(1, 0, 2)
+
+
+def solver(odds, chance):
+    market = np.arange(len(odds)).repeat(odds.shape[1])
+    return size_bets(Bets.of(market, odds.ravel(), chance.ravel()), KELLY, 1000).fractions
+
+
+def from_table(odds, chance):
+    market, selection = np.indices(odds.shape).reshape(2, -1)
+    bets = {"market": market, "selection": selection, "odds": odds.ravel(), "probability": chance.ravel()}
+    return railbird.size_slate(bets, kelly=1).table["fraction"].to_numpy()
+
+
+def outcomes(odds, chance):
+    """The chance of every joint outcome, and each bet's profit in it."""
+    count, runners = odds.shape
+    winners = np.indices([runners] * count).reshape(count, -1).T
+    payoff = (winners[:, :, None] == np.arange(runners)) * odds - 1
+    return chance[np.arange(count), winners].prod(1), payoff.reshape(len(winners), -1)
+
+
+def with_cvxpy(odds, chance):
+    joint, payoff = outcomes(odds, chance)
+    stakes = cp.Variable(odds.size, nonneg=True)
+    # With the outlay as a variable, each outcome involves only its winners.
+    cash, returns = cp.Variable(nonneg=True), payoff + 1
+    growth = joint @ cp.log(cash + returns @ stakes)
+    cp.Problem(cp.Maximize(growth), [cash + cp.sum(stakes) == 1]).solve()
+    return stakes.value
+
+
+def with_keeks(odds, chance):
+    return np.array(MultiOutcomeKellyCriterion(odds[0].tolist(), 1).evaluate(chance[0].tolist(), 1000))
+
+
+def with_penaltyblog(odds, chance):
+    return np.array(multiple_kelly_criterion(odds[0], chance[0]).stakes)
+
+
+def compared(peer, slates, repeats):
+    """Mean times, their ratios, and the most growth by which the peer beats Railbird."""
+
+    def mean_time(method, repeats):
+        return np.mean([seconds(partial(method, *slate), repeats) for slate in slates])
+
+    def lead(odds, chance):
+        joint, payoff = outcomes(odds, chance)
+        return joint @ (np.log1p(payoff @ peer(odds, chance)) - np.log1p(payoff @ solver(odds, chance)))
+
+    theirs, ours, whole = mean_time(peer, repeats), mean_time(solver, 3), mean_time(from_table, 3)
+    times = [f"{1e3 * time:,.1f} ms" for time in (theirs, ours, whole)]
+    return *times, f"{theirs / ours:,.1f}×", f"{theirs / whole:,.1f}×", f"{max(lead(*s) for s in slates):.0e}"
+
+
+def solvers():
+    rng = np.random.default_rng(0)
+    yield "5 races of 8", "cvxpy", *compared(with_cvxpy, [races(rng, 5, 8)], 1)
+    for runners in (3, 8, 14):
+        slates = [races(rng, 1, runners) for _ in range(10)]
+        for name, peer in (("keeks", with_keeks), ("penaltyblog", with_penaltyblog)):
+            yield f"One race of {runners}", name, *compared(peer, slates, 3)
+
+
+def plain_simulation(fractions, paths=100_000, rounds=1000, block=10_000):
+    """The figures of `simulate` for 55% at evens, from whole paths, in blocks that fit in memory."""
+    rng = np.random.default_rng(0)
+    parts = {name: [] for name in fractions}
+    for _ in range(paths // block):
+        won = rng.random((block, rounds)) < 0.55
+        for name, f in fractions.items():
+            if name == "flat":
+                wealth = 1 + np.where(won, f, -f).cumsum(1)
+                wealth[np.logical_or.accumulate(wealth < f, axis=1)] = 0
+            else:
+                wealth = np.where(won, 1 + f, 1 - f).cumprod(1)
+            fall = (wealth / np.maximum.accumulate(wealth, axis=1).clip(1)).min(1)
+            parts[name].append(np.column_stack([wealth[:, 19::20], wealth.min(1), fall]))
+    return {
+        name: np.quantile(np.vstack(part), [0.05, 0.25, 0.5, 0.75, 0.95], axis=0)
+        for name, part in parts.items()
+    }
+
+
+def simulation():
+    ours = partial(railbird.simulate, odds=2, probability=0.55, rounds=1000, paths=100_000)
+    tracemalloc.start()
+    fractions = dict(ours().table.select("strategy", "fraction").rows())
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    plain, own = seconds(partial(plain_simulation, fractions), 1), seconds(ours, 2)
+    yield f"{plain:.2f} s", f"{own:.2f} s", f"{plain / own:.1f}×", f"{peak:.0f} MB"
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    times = ["Peer's time", "Solver", "size_slate", "Solver's speed", "size_slate's speed"]
+    print_table("Full Kelly stakes", ["Slate", "Peer", *times, "Peer's best gain in growth"], solvers())
+    headings = ["Plain numpy", "simulate", "Speed", "Peak allocation"]
+    print_table("100,000 bankrolls over 1,000 bets, three strategies", headings, simulation())
