@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
-from railbird.bettors import records as module
+from railbird.bettors import summing
 from railbird.bettors.records import Records
 
 
@@ -28,11 +28,12 @@ def test_nodes_stand_in_for_any_prices_at_any_insight(unrounded, records_of, ins
 
 def test_prices_too_many_for_one_table_are_taken_in_turns(unrounded, records_of, monkeypatch):
     whole = records_of(unrounded)
-    monkeypatch.setattr(module, "PRICES_AT_ONCE", 500)
+    monkeypatch.setattr(summing, "MOST_SHARED_KINDS", 500)
+    monkeypatch.setattr(summing, "BETS_AT_ONCE", 700)
     assert records_of(unrounded).shares == pytest.approx(whole.shares, abs=1e-10)
 
 
-def test_prices_missed_by_the_sample_still_count(simulate, records_of):
+def test_a_record_longer_than_one_run_adds_up(simulate, records_of):
     bets = simulate(100_000, [0, 0.2])
     assert records_of(bets).expected_wins(0.1) == pytest.approx(plain_expected_wins(bets, 0.1), rel=1e-9)
 
@@ -42,3 +43,12 @@ def test_records_on_different_nodes_join(simulate, unrounded, records_of):
     joined = Records.joined([records_of(part) for part in parts])
     expected = np.concatenate([plain_expected_wins(part, 0.7) for part in parts])
     assert joined.expected_wins(0.7) == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("bettors", [3, 300_000])
+def test_weighted_sums_are_plain_sums_whatever_the_width_of_the_keys(bettors):
+    rng = np.random.default_rng(2)
+    bettor, odds = rng.integers(0, bettors, 20_000), rng.choice([1.5, 2, 2 + 1e-9, 131_072], 20_000)
+    bets = rng.choice([0, 0.5, 1], 20_000)
+    found = summing.sum_by_bettor(lambda at: at[:, None], bettor, odds, bets, bettors)
+    np.testing.assert_allclose(found[:, 0], np.bincount(bettor, bets * odds, bettors), rtol=1e-12)

@@ -15,19 +15,10 @@ from typing import Self
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
-from scipy.sparse import coo_array
 from scipy.special import expit
 
 from railbird.arrays import Floats, Ints
-from railbird.bettors.threads import each, spans
-
-# Bets are summed into this many columns at a time, which keeps the sums of 100,000 bettors in cache.
-COLUMNS_AT_ONCE = 6
-# Working arrays of this length are reused, where longer ones would each cost fresh memory.
-BETS_AT_ONCE = 1 << 21
-PRICES_AT_ONCE = 1 << 19
-SLOTS = 1 << 16
-SAMPLE = 20_000
+from railbird.bettors.summing import sum_by_bettor
 
 
 @dataclass(frozen=True)
@@ -83,11 +74,9 @@ class Records:
         array([0.75])
         """
         nodes = Nodes(-math.log(odds.max() - 1), -math.log(odds.min() - 1)) if len(odds) else Nodes(0, 0)
-        widths = [len(range(nodes.count)[span]) for span in spans(nodes.count, COLUMNS_AT_ONCE)]
-        sums = [np.zeros((len(wins), width)) for width in widths]
-        for rows in spans(len(odds), BETS_AT_ONCE):
-            _add_moments(sums, nodes, bettor[rows], odds[rows], np.ascontiguousarray(bets[rows]))
-        moments = np.hstack(sums).T
+        moments = sum_by_bettor(
+            lambda at: nodes.polynomials(-np.log(at - 1)), bettor, odds, bets, len(wins)
+        ).T
         return cls(nodes, nodes.shares(moments), np.maximum(moments[0], wins), wins)
 
     @classmethod
@@ -150,43 +139,3 @@ class Records:
         slope = (self.wins * lost - (self.bets - self.wins) * won) / np.maximum(self.bets, 1e-300)
         terms *= inverse
         return slope, np.maximum(t * (against @ terms), 0)
-
-
-def _add_moments(sums: list[Floats], nodes: Nodes, bettor: Ints, odds: Floats, bets: Floats) -> None:
-    """Add each polynomial over each bettor's bets: a sparse count of bets times a table by price."""
-    prices, place = _distinct(odds)
-    if len(prices) > PRICES_AT_ONCE:
-        for rows in spans(len(odds), PRICES_AT_ONCE // 2):
-            _add_moments(sums, nodes, bettor[rows], odds[rows], bets[rows])
-        return
-    table = nodes.polynomials(-np.log(prices - 1))
-    counts = coo_array((bets, (bettor, place)), shape=(len(sums[0]), len(prices)))
-
-    def add(part: int) -> None:
-        sums[part] += np.asarray(counts @ table[:, part * COLUMNS_AT_ONCE : (part + 1) * COLUMNS_AT_ONCE])
-
-    each(add, range(len(sums)), rows=len(odds) // 10)
-
-
-def _distinct(odds: Floats) -> tuple[Floats, Ints]:
-    """A list of prices with few repeats, and each bet's place in it.
-
-    A price's leading bits name its slot in a list drawn from a sample, and a bet whose price is not there
-    is listed by itself. That takes a fifth of the time of an exact hash table.
-    """
-
-    def slots(prices: Floats) -> Ints:
-        return (prices.view(np.int64) >> 40) & (SLOTS - 1)
-
-    usual = np.unique(odds[:: len(odds) // SAMPLE + 1])
-    place_by_slot = np.zeros(SLOTS, np.int32)
-    place_by_slot[slots(usual)] = np.arange(len(usual))
-    place = np.empty(len(odds), np.int32)
-
-    def look_up(rows: slice) -> Ints:
-        place[rows] = found = place_by_slot.take(slots(odds[rows]))
-        return np.flatnonzero(usual.take(found) != odds[rows]) + int(rows.start)
-
-    others = np.concatenate([place[:0], *each(look_up, spans(len(odds), SLOTS), rows=len(odds) // 10)])
-    place[others] = len(usual) + np.arange(len(others))
-    return np.concatenate([usual, odds[others]]), place
