@@ -17,7 +17,7 @@ import polars as pl
 
 from railbird.racing.combination import fit_combination
 from railbird.racing.features import features_of
-from railbird.racing.form import EVIDENCE, Weights, learn_form
+from railbird.racing.form import EVIDENCE, Weights, learn_form, order_shares
 from railbird.racing.learning import spells_of
 from railbird.racing.logit import Belief, fit_logit
 from railbird.racing.past import Past
@@ -70,13 +70,13 @@ def with_records(results):
 
 
 def record_weights(runs, kinds):
-    """One logit on these kinds of fact, taught half by the winners and half by the market."""
+    """One logit on these kinds of fact, taught equally by the winners, the market and the finishing order."""
     features = {kind: record_features(runs)[kind] for kind in kinds}
     means = {kind: np.nanmean(values, axis=0) for kind, values in features.items()}
     # A horse with no last run, or no place, has no age to give, and stands at the mean.
     values = np.hstack([np.nan_to_num(features[kind] - means[kind]) for kind in kinds])
     prior = Belief.around(np.zeros(values.shape[1]), 0.5)
-    slopes = fit_logit(values, runs.races, (runs.won + runs.market) / 2, prior).mean
+    slopes = fit_logit(values, runs.races, (runs.won + runs.market + order_shares(runs)) / 3, prior).mean
     parts = np.split(slopes, np.cumsum([len(mean) for mean in means.values()])[:-1])
     return {kind: [*part, -part @ means[kind]] for kind, part in zip(kinds, parts, strict=True)}
 
@@ -86,7 +86,10 @@ def refit(results):
     form = {"+".join(kinds): form_weights(results, kinds) for kinds in subsets(EVIDENCE)}
     settled = pl.col("date") >= pl.col("date").min() + pl.duration(days=WARM_UP_DAYS)
     cards = Runs.of(with_records(results).filter(settled))
-    possible = [kinds for kinds in subsets(THEMES) if kinds and ("places" in kinds or "wins" not in kinds)]
+    # Runs and places come together, and wins only with both.
+    careers = ((), ("runs", "places"), ("runs", "places", "wins"))
+    others = [kind for kind in THEMES if kind not in careers[-1]]
+    possible = [career + rest for career in careers for rest in subsets(others) if career or rest]
     record = {"+".join(kinds): record_weights(cards, kinds) for kinds in possible}
     chance = cards.races.chances(sum(record_effects(cards, record).values()))
     races, days = results["race_id"].n_unique(), results["date"]

@@ -1,12 +1,7 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-from railbird.reading.results import read_results
-
-sys.path.append(str(Path(__file__).parents[2]))
 from benchmarks.circuit import circuit
+from railbird.reading.results import read_results
 
 
 @pytest.fixture(scope="session")

@@ -76,9 +76,11 @@ def careers_of(card: pl.DataFrame, history: pl.DataFrame, field_rate: Floats) ->
     """From the history's earlier runs, and any more that the card counts, which are taken to be older."""
     card = card.with_row_index("runner")
     age, placed = pl.col("age_days"), pl.col("placed")
+    # Where only the winner is known, the rest count as unplaced.
+    results = history.drop_nulls("won").select("identity", placed.fill_null(False), then="date")
     dated = (
         card.select("runner", "identity", "date")
-        .join(history.select("identity", "placed", then="date").drop_nulls(), on="identity")
+        .join(results, on="identity")
         .select(
             "runner", "placed", age_days=(pl.col("date") - pl.col("then")).dt.total_days().cast(pl.Float64)
         )

@@ -53,10 +53,15 @@ def evidence_of(runs: Runs) -> str:
     return "+".join(kind for kind, columns in EVIDENCE.items() if columns[0] in given)
 
 
+def order_shares(runs: Runs) -> Floats:
+    """Each runner's share of its race by its finish: a target that learns from more than the winner."""
+    return runs.races.chances(ORDER_SHARPNESS * np.nan_to_num(runs.score))
+
+
 def learn_form(runs: Runs, features: Features, spells: list[slice], start: Weights) -> Form:
     """Each runner's strength, by weights that begin at `start` and learn from every earlier spell."""
     races, live, values = runs.races, features.live, features.values
-    targets = {"market": runs.market, "results": races.chances(ORDER_SHARPNESS * np.nan_to_num(runs.score))}
+    targets = {"market": runs.market, "results": order_shares(runs)}
     views, weights = [], np.array([start["market"], start["results"]])[:, None].repeat(len(spells), axis=1)
     for teacher, held in zip(steps(targets, "Learning from form"), weights, strict=True):
         prior, target = Belief.around(held[0, live], TEACHER_SD[teacher]), targets[teacher]

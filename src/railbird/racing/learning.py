@@ -9,14 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from railbird.arrays import Flags, Floats, Ints
+from railbird.arrays import Flags, Floats, Ints, without_blas_threads
 from railbird.racing.logit import Belief, fit_logit
 from railbird.racing.runs import Runs
 
 # A spell ends with the day on which it reaches this share of all races so far, or this many races.
-SPELL_SHARE, SPELL_RACES = 0.1, 50
+SPELL_SHARE, SPELL_RACES = 0.1, 80
 EVIDENCE_HALF_LIFE_DAYS = 2 * 365.0
 
 
@@ -60,8 +59,7 @@ def beliefs(lesson: Lesson, runs: Runs, spells: list[slice]) -> Iterator[Belief]
 def strengths(lesson: Lesson, runs: Runs, spells: list[slice]) -> tuple[Floats, Floats]:
     """Every runner's strength by the weights of its eve, and those weights, a row for each spell."""
     strength, weights = np.empty(len(runs)), []
-    # On matrices this small BLAS's threads gain nothing, and on a busy machine they cost tenfold.
-    with threadpool_limits(1, "blas"):
+    with without_blas_threads():
         for spell, belief in zip(spells, beliefs(lesson, runs, spells), strict=True):
             strength[spell] = lesson.features[spell] @ belief.mean
             weights.append(belief.mean)

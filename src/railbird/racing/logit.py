@@ -44,7 +44,8 @@ def _slope_and_curvature(
     features: Floats, races: Races, won: Floats, chance: Floats
 ) -> tuple[Floats, Floats]:
     """The gradient and the negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
-    gap = (features - races.spread(races.totals(features * chance[:, None]))) * np.sqrt(chance)[:, None]
+    gap = features - races.spread(races.totals(features * chance[:, None]))
+    gap *= np.sqrt(chance)[:, None]
     return (won - chance) @ features, gap.T @ gap
 
 
@@ -74,6 +75,4 @@ def fit_logit(features: Floats, races: Races, won: Floats, prior: Belief) -> Bel
         while (reached := judged(weights + step))[0] < height:
             step = step / 2
         weights, (height, log_chance) = weights + step, reached
-    raise SolverError(
-        "The weights of the race model did not settle. Check the results for impossible values."
-    )
+    raise SolverError("The race model's weights did not settle. Check the results for impossible values.")

@@ -11,9 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 from scipy.special import betainccinv, betaincinv, expit
-from threadpoolctl import threadpool_limits
 
-from railbird.arrays import Floats
+from railbird.arrays import Floats, without_blas_threads
 
 DEGREE = 23
 # The largest s, at a = b = 1.
@@ -33,8 +32,7 @@ def beta_quantile(a: Floats, b: Floats, share: float | Floats) -> Floats:
     if isinstance(share, np.ndarray):
         return np.asarray(betaincinv(a, b, share))
     series, x = _series(share), np.empty(len(a))
-    # Over many small products, BLAS's threads mostly wait for each other.
-    with threadpool_limits(1, "blas") if len(a) > BLOCK else nullcontext():
+    with without_blas_threads() if len(a) > BLOCK else nullcontext():
         for start in range(0, len(a), BLOCK):
             block = slice(start, start + BLOCK)
             x[block] = _summed(series, np.maximum(a[block], 1), np.maximum(b[block], 1))

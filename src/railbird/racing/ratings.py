@@ -62,9 +62,8 @@ def published_rate(
 def both_ages(since_placed: Floats, since_unplaced: Floats) -> tuple[Floats, Floats]:
     """A missing age is the horse's other age, or 0 when it has neither."""
     latest = np.nan_to_num(np.fmin(since_placed, since_unplaced))
-    return np.where(np.isnan(since_placed), latest, since_placed), np.where(
-        np.isnan(since_unplaced), latest, since_unplaced
-    )
+    placed, unplaced = (np.where(np.isnan(age), latest, age) for age in (since_placed, since_unplaced))
+    return placed, unplaced
 
 
 def default_rate(placed: Floats, unplaced: Floats, field_rate: Floats, prior_runs: float) -> Rate:
@@ -83,9 +82,8 @@ def published_ratings(runs: Runs) -> Floats:
     pasts = [Past(runs.horse, runs.day, runs.decided & kind) for kind in (placed, ~placed)]
     hits, misses = (past.sums(np.ones((len(runs), 1)), np.inf)[:, 0] for past in pasts)
     ages, pseudo = both_ages(*(past.days_since for past in pasts)), PUBLISHED_PSEUDO_EVENTS
-    return published_rate((hits, misses), ages, PUBLISHED_HALF_LIFE_DAYS, (pseudo, pseudo)).rating(
-        LOSS_MULTIPLE
-    )
+    rate = published_rate((hits, misses), ages, PUBLISHED_HALF_LIFE_DAYS, (pseudo, pseudo))
+    return rate.rating(LOSS_MULTIPLE)
 
 
 def learn_half_life(runs: Runs, expected: float) -> float:

@@ -19,8 +19,9 @@ TAIL = 10
 LONG_CAREER = 80
 # Each kind of fact, with the theme under which a card gives it as a reason.
 THEMES = {
-    "places": "record",
-    "wins": "record",
+    "runs": "career length",
+    "places": "place rate",
+    "wins": "win rate",
     "form": "recent form",
     "rest": "time off",
     "lapse": "recent form",
@@ -42,7 +43,8 @@ def record_features(runs: Runs) -> dict[str, Floats]:
         np.log(np.clip(runs.number(name), 5, 500) / 25) for name in ("days_off", "days_since_placed")
     )
     kinds = {
-        "places": [place_rate, placed / (count + 3), np.log1p(count), np.log1p(count) ** 2 / 4, count == 0],
+        "runs": [np.log1p(count), np.log1p(count) ** 2 / 4, count == 0],
+        "places": [place_rate, placed / (count + 3)],
         "wins": [win_rate, wins / (count + 3), (wins + seconds) / (count + 3)],
         "form": [*finish.T, *(np.log(5 / TAIL) == finish[:, :2].T), finish[:, 0] ** 2, shown == 0, shown / 6],
         "rest": [rest, np.maximum(rest, 0)],
@@ -54,7 +56,7 @@ def record_features(runs: Runs) -> dict[str, Floats]:
 def record_effects(runs: Runs, weights: Mapping[str, Mapping[str, Sequence[float]]]) -> dict[str, Floats]:
     """What each theme adds to each runner's strength.
 
-    `weights` is by combination ("places+wins") and then by kind, each with a last weight for a constant.
+    `weights` is by combination ("runs+places+wins") and then by kind, each with a last weight for a constant.
     """
     features = record_features(runs)
     given = {kind: ~np.isnan(values).any(axis=1) for kind, values in features.items()}
