@@ -56,8 +56,9 @@ def with_cvxpy(odds, chance):
     stakes = cp.Variable(odds.size, nonneg=True)
     # With the outlay as a variable, each outcome involves only its winners.
     cash, returns = cp.Variable(nonneg=True), payoff + 1
-    growth = joint @ cp.log(cash + returns @ stakes)
-    cp.Problem(cp.Maximize(growth), [cash + cp.sum(stakes) == 1]).solve()
+    # Clarabel fails on this model unless the objective is scaled up and its steps are shortened.
+    growth = len(joint) * joint @ cp.log(cash + returns @ stakes)
+    cp.Problem(cp.Maximize(growth), [cash + cp.sum(stakes) == 1]).solve(cp.CLARABEL, max_step_fraction=0.8)
     return stakes.value
 
 
@@ -75,13 +76,22 @@ def compared(peer, slates, repeats):
     def mean_time(method, repeats):
         return np.mean([seconds(partial(method, *slate), repeats) for slate in slates])
 
-    def lead(odds, chance):
-        joint, payoff = outcomes(odds, chance)
-        return joint @ (np.log1p(payoff @ peer(odds, chance)) - np.log1p(payoff @ solver(odds, chance)))
+    def recorded(odds, chance):
+        answers.append((odds, chance, peer(odds, chance)))
 
-    theirs, ours, whole = mean_time(peer, repeats), mean_time(solver, 3), mean_time(from_table, 3)
+    def lead(odds, chance, stakes):
+        joint, payoff = outcomes(odds, chance)
+        return joint @ (np.log1p(payoff @ stakes) - np.log1p(payoff @ solver(odds, chance)))
+
+    answers = []
+    theirs, ours, whole = mean_time(recorded, repeats), mean_time(solver, 3), mean_time(from_table, 3)
     times = [f"{1e3 * time:,.1f} ms" for time in (theirs, ours, whole)]
-    return *times, f"{theirs / ours:,.1f}×", f"{theirs / whole:,.1f}×", f"{max(lead(*s) for s in slates):.0e}"
+    return (
+        *times,
+        f"{theirs / ours:,.1f}×",
+        f"{theirs / whole:,.1f}×",
+        f"{max(lead(*a) for a in answers):.0e}",
+    )
 
 
 def solvers():

@@ -41,7 +41,9 @@ def test_a_fair_bet_is_never_favourable():
 @pytest.mark.parametrize(
     "rule", [{}, {"kelly": 0.5}, {"max_loss": "5%", "commission": "2%"}, {"max_loss": 0.95}]
 )
-@pytest.mark.parametrize(("odds", "probability"), [(2, 0.55), (1.05, 0.99), (101, 0.03), (3, 0.3), (2, 1)])
+@pytest.mark.parametrize(
+    ("odds", "probability"), [(2, 0.55), (1.05, 0.99), (101, 0.03), (3, 0.3), (2, 1), (1e6, 0.5)]
+)
 def test_the_recommendation_is_the_slates(odds, probability, rule):
     slate = size_slate({"odds": [odds], "probability": [probability]}, **rule)
     assert assess_bet(odds, probability, **rule).fraction == pytest.approx(

@@ -127,6 +127,14 @@ def test_the_example(command, examples):
     assert result.curve()["lp"].max() >= result.summary["lp"]
 
 
+def test_a_totals_row_is_left_out_and_reported(tmp_path):
+    slate = tmp_path / "slate.csv"
+    slate.write_text("Market;Selection;Odds;Chance\nTotal;Over;2,1;55%\nR1;A;5/2;30%\nTotal;;5,6;85%\n")
+    result = size_slate(slate)
+    assert result.table["selection"].to_list() == ["Over", "A"]
+    assert [row["line"] for row in result.skipped] == [4]
+
+
 def test_no_edge_is_no_bet():
     result = size_slate(RACE | {"odds": [3, 5]})
     assert (result.summary["decision"], result.summary["log_growth"]) == ("avoid", 0)

@@ -69,6 +69,7 @@ def read_slate(source: Source, **options: Unpack[ReadOptions]) -> Slate:
     table = read_table(source, FIELDS, layouts=LAYOUTS, **options)
     if len(table) > MAX_BETS:
         raise limits.too_large("the slate", MAX_BETS, "bets", "Give one day at a time.", file=table.file)
+    table, skipped = _without_totals(table)
     if table.header.layout is CARD:
         table.decisions.update({(role, "odds format"): "decimal" for role in ("odds", "place_odds")})
     rows = pl.DataFrame([*_names(table), *_money(table)])
@@ -85,7 +86,18 @@ def read_slate(source: Source, **options: Unpack[ReadOptions]) -> Slate:
         bets = toward_prices(bets, pl.concat([trust, trust[extra]]).to_numpy())
         rows = rows.with_columns(confidence=trust, shrunk_probability=bets.probability[: len(rows)])
     has_proposal = bool(rows["proposed"].count() or rows["place_proposed"].count())
-    return Slate(rows.drop(RUNNER), bets, extra, has_proposal, table.skipped)
+    return Slate(rows.drop(RUNNER), bets, extra, has_proposal, skipped)
+
+
+def _without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
+    """A market may be called Total, but then it has a selection."""
+    if "market" not in table or "selection" not in table or table.blank("selection").all():
+        return table, table.skipped
+    totals = table.blank("selection") & table.text("market").str.contains(r"(?i)^(grand )?totals?:?$")
+    found = [
+        Skipped(file=table.file, line=line, reason="a totals row") for line in table.lines.filter(totals)
+    ]
+    return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
 
 
 def _names(table: Table) -> list[pl.Series]:

@@ -11,7 +11,7 @@ from railbird.staking.newton import Goal, Newton, Point
 from railbird.staking.problem import Problem
 from railbird.staking.wealth import Wealth
 
-MAX_STEPS = 300
+MAX_STEPS = 500
 # The corrector saves steps but can cycle, so a search that lasts longer than this goes on without it.
 CORRECTED_STEPS = 20
 # The loss limit's price is (λ - 1) / (λ + 1) where edges are small.

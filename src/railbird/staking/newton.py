@@ -44,7 +44,10 @@ class Goal:
 
     def __post_init__(self) -> None:
         self.limited = bool(self.aversion) and not self.safest
-        self.cost = TIE_BREAK * (self.problem.bet >= 0)
+        # At long odds a unit is a tiny stake, which is charged in proportion.
+        size = np.minimum(self.problem.unit, 1)
+        self.cost = TIE_BREAK * size * (self.problem.bet >= 0)
+        self.ridges = self.problem.payoff.by_column(RIDGE * size[:, None] ** 2)
         own = len(self.problem.bounds)
         kinks = len(self.problem.held) if self.problem.commission else 0
         self.own, self.loss = slice(own), slice(own, own + kinks)
@@ -97,8 +100,8 @@ class Newton:
     def _factor(self, squares: Floats, means: Floats) -> None:
         goal, problem = self.goal, self.goal.problem
         barriers = problem.limits.gram(self._stiffness[goal.own])
-        parts = zip(problem.payoff.gram(squares), barriers, problem.payoff.by_column(means), strict=True)
-        self._whiten = Blocks([_inverse_root(square + barrier, mean) for square, barrier, mean in parts])
+        parts = problem.payoff.gram(squares), barriers, problem.payoff.by_column(means), goal.ridges
+        self._whiten = Blocks([_inverse_root(*part) for part in zip(*parts, strict=True)])
 
         # The terms of rank one: the nodes, the logarithm in the risk (subtracted), and the shared limits.
         logarithm = self.risk_slope * (goal.risk_price(self.point) * (goal.aversion or 0)) ** 0.5
@@ -145,8 +148,9 @@ class Newton:
         return self._whiten.T @ white, amounts[-len(pull) :], curvature
 
 
-def _inverse_root(squares: Floats, means: Floats) -> Floats:
+def _inverse_root(squares: Floats, barrier: Floats, means: Floats, ridge: Floats) -> Floats:
     """L⁻¹ for each market's block LLᵀ: its bets' second moments, less the products of their means."""
+    squares += barrier
     diagonal = np.einsum("mii->mi", squares)
-    diagonal += RIDGE + 1e-13 * diagonal
+    diagonal += ridge[..., 0] + 1e-13 * diagonal
     return np.asarray(np.linalg.inv(np.linalg.cholesky(squares - means @ means.mT)), dtype=float)
