@@ -38,6 +38,7 @@ _WORDING: Mapping[tuple[str, Any], str] = {
     ("in doubt", True): "ambiguous",
     ("gross", True): "includes the stake",
     ("gross", False): "net of the stake",
+    ("running total", True): "a running total",
     ("three-way", True): "0 is a push",
     ("selection's", True): "the selection's",
     ("liability", True): "a lay's liability",

@@ -120,11 +120,11 @@ class Cells:
             return pl.repeat(False, len(self.codes), eager=True)
         return self.spread(holds).fill_null(False)
 
+    @cached_property
     def fingerprints(self) -> pl.Series:
         """A number for each row's text, whatever type the file gave it."""
-        return self.spread(self.values.cast(pl.String).fill_null("").hash()).fill_null(
-            pl.Series([""]).hash()[0]
-        )
+        hashes = self.spread(self.values.cast(pl.String).fill_null("").hash())
+        return hashes.fill_null(pl.Series([""]).hash()[0])
 
     @cached_property
     def blank(self) -> pl.Series:

@@ -20,28 +20,24 @@ _DAY = r"([0-9]{1,2})(?:st|nd|rd|th|er|º)?"
 _GAP = r"(?:[\s,./-]|de |of )*"
 _YEAR = r"([0-9]{4}|[0-9]{2})(?:$|[^0-9:])"
 _NUMERIC = r"(?:^|[^0-9:])([0-9]{1,4})\s*([-/.年 ])\s*([0-9]{1,2})\s*[-/.月 ]\s*([0-9]{1,4})(?:$|[^0-9:])"
-_TIME = r"(?i)[t,\s]*(?:at\s+)?[0-9]{1,2}:.*$"
+_DATE_AFTER_TIME = r":.*(?:[ ,][0-9]{4}|[0-9][-/.][0-9]+[-/.][0-9]|[0-9][- ][a-zA-Z]{3,}[- ][0-9])"
 # Two-digit years below this are of the present century.
 _PIVOT = 70
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
-def without_time(text: pl.Series) -> pl.Series:
-    """The text of each day, which tells days apart even where their order is in doubt."""
-    days = text.str.replace(_TIME, "")
-    return days.zip_with(days != "", text)
+def without_time(column: pl.Series) -> pl.Series:
+    """Timestamps cut before the hour, so that few are distinct. One that ends with its date stays whole.
 
-
-def to_the_hour(column: pl.Series) -> pl.Series:
-    """Timestamps cut after the hour, so that few are distinct. One that ends with its date stays whole."""
+    >>> without_time(pl.Series(["1/2/25 9:30", "2025-02-01T09:30", "9:30 1/2/25"])).to_list()
+    ['1/2/25', '2025-02-01T', '9:30 1/2/25']
+    """
     if column.dtype != pl.String:
         return column
     text = pl.first()
-    date_follows = text.str.contains(
-        r":.*(?:[ ,][0-9]{4}|[0-9][-/.][0-9]+[-/.][0-9]|[0-9][- ][a-zA-Z]{3,}[- ][0-9])"
-    )
-    cut = pl.when(~date_follows).then(text.str.head(text.str.find(":", literal=True) + 1))
-    return column.to_frame().select(cut.fill_null(text)).to_series()
+    hour = text.str.find(":", literal=True).cast(pl.Int32) - 2
+    cut = pl.when(hour > 2, ~text.str.contains(_DATE_AFTER_TIME)).then(text.str.head(hour))
+    return column.to_frame().select(cut.otherwise(text)).to_series()
 
 
 def parse_dates(values: pl.Series, settle: Callable[[list[DateOrder]], DateOrder | None]) -> pl.Series:

@@ -23,10 +23,9 @@ _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 def utf8(data: bytes) -> bytes:
     """Text in any usual encoding as UTF-8, with no byte-order mark and no line ended by a bare return."""
-    if not data.isascii():
-        from bs4 import UnicodeDammit
+    from bs4 import UnicodeDammit
 
-        data = (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "").encode()
+    data = (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "").encode()
     return re.sub(rb"\r+\n?", b"\n", data) if re.search(rb"\r[^\n]", data[: limits.CELL_LENGTH]) else data
 
 
@@ -34,6 +33,7 @@ def blocks(file: File, size: int) -> Iterator[bytes]:
     """The file as UTF-8, in pieces that end where a row does."""
     with file.opened() as stream:
         if stream.read(2) in _UTF16:
+            # Its line ends are not single bytes, so it cannot be cut at them.
             yield utf8(file.whole())
             return
         stream.seek(0)

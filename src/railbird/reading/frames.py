@@ -149,6 +149,8 @@ def _in_object(node: dict[str, Any], path: str) -> Iterator[tuple[str, list[Mapp
         yield path, [dict(zip(node, row, strict=True)) for row in zip(*values, strict=True)]
     elif values and all(isinstance(v, dict) and v and all(map(str.isdigit, v)) for v in values):
         yield path, [{name: column.get(row) for name, column in node.items()} for row in values[0]]
+    elif len(values) > 1 and all(isinstance(v, dict) and all(map(_is_cell, v.values())) for v in values):
+        yield path, values
     else:
         for key, value in node.items():
             yield from _record_lists(value, f"{path}.{key}".lstrip("."))

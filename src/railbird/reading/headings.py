@@ -1,43 +1,19 @@
-"""Which row is the header, and which column plays each role."""
+"""Which row of a source is its header, and what its columns were found to be."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import groupby
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 from railbird.errors import InputError
 from railbird.reading.grid import Grid
+from railbird.reading.roles import Column, Field, Layout, candidates, keys_of, located, plain
 
-_UNITS = re.compile(r"\(.*?\)|\[.*?\]|\b(?:r\$|usd|eur|gbp|aud|cad|nzd|brl|nok|sek|dkk|chf|pln|kr)(?!\w)")
+__all__ = ["Field", "Header", "Layout", "find_header", "located", "plain"]
 
-
-@dataclass(frozen=True)
-class Field:
-    """A role that a column can play, and the headings that announce it.
-
-    Headings match in any case, with or without accents, spaces, punctuation and a unit in brackets.
-    """
-
-    role: str
-    # Equally good headings, so that two of them in one file are rivals. The role's own name always matches.
-    names: Sequence[str] = ()
-    # Weaker headings, in order of preference, for a file that has none of the names.
-    fallbacks: Sequence[str] = ()
-    required: bool = False
-    # Judges a column by its first cells. It settles rivals, and a fallback must pass it.
-    fits: Callable[[Sequence[str]], bool] | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Layout:
-    """A platform's export, known by headings that no other file has together."""
-
-    name: str
-    signature: Sequence[str]
-    # Roles to headings. An empty heading leaves the role without a column. Other roles are found as usual.
-    columns: Mapping[str, str] = field(default_factory=dict)
+# A row with this many known headings heads a table.
+_HEADS_A_TABLE = 3
+# Columns that are filled less deeply than this, against the main table, are a side table.
+_SAME_DEPTH = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +33,17 @@ class Header:
     def heading(self, role: str) -> str:
         return self.headings[self.positions[role]]
 
+    def column(self, role: str) -> Column:
+        """The heading and first cells of a role, which are empty if it has no column."""
+        if role not in self.positions:
+            return Column("", [])
+        return Column(self.heading(role), self.sample(self.positions[role]))
+
+    def unheaded(self, name: str) -> InputError:
+        """The refusal for a heading that was asked for and is not there."""
+        seen = ", ".join(filter(None, self.headings))
+        return InputError(f'no column is headed "{name}". Choose from: {seen:.600}.', file=self.grid.file)
+
     def missing(self, role: str) -> InputError:
         """The refusal for a role that has no column, or more than one."""
         if role in self.rivals:
@@ -70,23 +57,6 @@ class Header:
             f"there is no {role} column among the headings: {seen}. Add one, or pass --column {role}=HEADING."
         )
         return InputError(message, file=self.grid.file)
-
-
-@lru_cache(maxsize=4096)
-def plain(text: str) -> str:
-    """Text with nothing but its letters and digits, in lower case and without accents.
-
-    >>> plain("Cotações "), plain("Profit/Loss"), plain("#")
-    ('cotacoes', 'profitloss', '#')
-    """
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(filter(str.isalnum, letters)) or letters.strip()
-
-
-def _keys(heading: str) -> tuple[str, str]:
-    """A heading in full, and without its unit."""
-    short = heading[:200]
-    return plain(short), plain(_UNITS.sub("", short.casefold()))
 
 
 def find_header(
@@ -112,20 +82,24 @@ def find_header(
     return header
 
 
+def _known_in(cells: Sequence[str], known: set[str]) -> set[tuple[str, str]]:
+    worded = (keys_of(cell) for cell in cells if cell and not cell[0].isdigit())
+    return {keys for keys in worded if not known.isdisjoint(keys)}
+
+
 def _best_row(grid: Grid, known: set[str]) -> tuple[int, int]:
+    """The number of known headings in the row that has most, and its place."""
     rows = grid.head[:1] if grid.named else grid.head
-    scores = [
-        len(
-            {
-                keys
-                for cell in row
-                if cell[:1] not in "0123456789" and not known.isdisjoint(keys := _keys(cell))
-            }
-        )
-        for row in rows
-    ]
-    if not any(scores):
-        return 0, max(range(len(rows)), key=lambda row: sum(map(bool, rows[row])))
+    found = [_known_in(cells, known) for cells in rows]
+    scores = [len(keys) for keys in found]
+    if max(scores) < 2:
+        # One known word may as well be a cell of the data, such as a result of W.
+        return max(scores), max(range(len(rows)), key=lambda row: sum(map(bool, rows[row])))
+    for upper, lower in pairwise(row for row, score in enumerate(scores) if score >= _HEADS_A_TABLE):
+        # One row of figures under headings of its own sums up the table below.
+        is_summary = sum(map(any, rows[upper + 1 : lower])) == 1
+        if is_summary and 2 * len(found[upper] & found[lower]) <= scores[upper]:
+            scores[upper] = 0
     return max(scores), scores.index(max(scores))
 
 
@@ -134,25 +108,19 @@ def _sample(grid: Grid, row: int, position: int) -> list[str]:
     return [cell for cell in cells if cell and cell != grid.head[row][position].strip()]
 
 
-def _main_columns(grid: Grid, row: int, known: set[str]) -> list[int]:
+def _main_columns(grid: Grid, row: int, known: set[str]) -> dict[int, Column]:
     """The columns of the table itself. A side table stands beyond an unheaded column, and is shorter."""
-    headings = grid.head[row]
-    blocks = [
-        list(run)
-        for headed, run in groupby(range(len(headings)), lambda p: bool(headings[p].strip()))
-        if headed
-    ]
-    if len(blocks) < 2:
-        return [position for block in blocks for position in block]
+    columns = [Column(" ".join(cell.split()), _sample(grid, row, p)) for p, cell in enumerate(grid.head[row])]
+    runs = groupby(enumerate(columns), lambda placed: bool(placed[1].heading))
+    blocks = [dict(run) for headed, run in runs if headed]
 
-    def depth(block: list[int]) -> int:
-        named = [position for position in block if not known.isdisjoint(_keys(headings[position]))]
-        return max(len(_sample(grid, row, position)) for position in named or block)
+    def named_and_depth(block: dict[int, Column]) -> tuple[int, int]:
+        named = [column for column in block.values() if not known.isdisjoint(keys_of(column.heading))]
+        return len(named), max(len(column.cells) for column in named or block.values())
 
-    main = max(
-        blocks, key=lambda block: (sum(not known.isdisjoint(_keys(headings[p])) for p in block), depth(block))
-    )
-    return [position for block in blocks if depth(block) >= 0.7 * depth(main) for position in block]
+    _, depth = max(map(named_and_depth, blocks), default=(0, 0))
+    deep = (block for block in blocks if named_and_depth(block)[1] >= _SAME_DEPTH * depth)
+    return {position: column for block in deep for position, column in block.items()}
 
 
 def _assigned(
@@ -163,65 +131,24 @@ def _assigned(
     layouts: Sequence[Layout],
     column: Mapping[str, str],
 ) -> Header:
+    """Roles as the user gives them, then as a known layout does, and then by the usual headings."""
     headings = tuple(" ".join(cell.split()) for cell in grid.head[row])
-    free = {position: _keys(headings[position]) for position in _main_columns(grid, row, known)}
-    present = {key for keys in free.values() for key in keys}
-    layout = next((each for each in layouts if present.issuperset(map(plain, each.signature))), None)
-    given = {role: located(headings, name) for role, name in (layout.columns if layout else {}).items()}
-    given = {
-        role: found
-        for role, found in given.items()
-        if found is not None or (layout and not layout.columns[role])
-    }
-    named = {role: located(headings, str(name or "")) for role, name in column.items()}
-    given = {
-        role: found for role, found in given.items() if found is None or found not in named.values()
-    } | named
-    positions = {role: position for role, position in given.items() if position is not None}
-    rivals: dict[str, list[int]] = {}
-    for search in (_by_name, _by_fallback):
-        for each in fields:
-            if each.role in given or each.role in positions or each.role in rivals:
-                continue
-            taken = {*positions.values(), *(position for found in rivals.values() for position in found)}
-            found = search(
-                each, {p: keys for p, keys in free.items() if p not in taken}, lambda p: _sample(grid, row, p)
-            )
-            if len(found) == 1:
-                positions[each.role] = found[0]
-            elif found:
-                rivals[each.role] = found
-    return Header(grid=grid, row=row, headings=headings, positions=positions, rivals=rivals, layout=layout)
-
-
-def located(headings: Sequence[str], name: str) -> int | None:
-    """The column with this heading: exactly, or else loosely."""
-    exact = (position for position, heading in enumerate(headings) if heading == name.strip())
-    loose = (
-        p for unit in (0, 1) for p, heading in enumerate(headings) if _keys(heading)[unit] == plain(name)
+    columns = _main_columns(grid, row, known)
+    present = {key for each in columns.values() for key in keys_of(each.heading)}
+    layout = next((each for each in layouts if each.matches(present)), None)
+    given = {role: located(headings, str(name or "")) for role, name in column.items()}
+    for role, name in layout.columns.items() if layout else ():
+        position = located(headings, name)
+        if not name or position not in (None, *given.values()):
+            given.setdefault(role, position)
+    found = candidates(
+        {position: each for position, each in columns.items() if position not in given.values()},
+        [each for each in fields if each.role not in given],
     )
-    return next(exact, next(loose, None)) if name.strip() else None
-
-
-_Free = Mapping[int, tuple[str, str]]
-
-
-def _by_name(wanted: Field, free: _Free, sample: Callable[[int], list[str]]) -> list[int]:
-    names = {plain(name) for name in (wanted.role, *wanted.names)} - {
-        plain(name) for name in wanted.fallbacks
-    }
-    found = [position for position, keys in free.items() if not names.isdisjoint(keys)]
-    if len(found) > 1:
-        found = [position for position in found if sample(position)] or found[:1]
-        found = [position for position in found if wanted.fits and wanted.fits(sample(position))] or found
-    elif found and wanted.fits and not wanted.fits(sample(found[0])):
-        return _by_fallback(wanted, free, sample) or found
-    return found
-
-
-def _by_fallback(wanted: Field, free: _Free, sample: Callable[[int], list[str]]) -> list[int]:
-    found = (position for name in wanted.fallbacks for position, keys in free.items() if plain(name) in keys)
-    return [position for position in found if wanted.fits is None or wanted.fits(sample(position))][:1]
+    positions = {role: position for role, position in given.items() if position is not None}
+    positions |= {role: places[0] for role, places in found.items() if len(places) == 1}
+    rivals = {role: places for role, places in found.items() if len(places) > 1}
+    return Header(grid=grid, row=row, headings=headings, positions=positions, rivals=rivals, layout=layout)
 
 
 def _check_named(header: Header, fields: Sequence[Field], column: Mapping[str, str]) -> None:
@@ -230,10 +157,7 @@ def _check_named(header: Header, fields: Sequence[Field], column: Mapping[str, s
         if role not in roles:
             raise InputError(f'--column has no role "{role}". Choose from: {", ".join(roles)}.')
         if name and role not in header.positions:
-            seen = ", ".join(filter(None, header.headings))
-            raise InputError(
-                f'no column is headed "{name}". Choose the {role} from: {seen:.600}.', file=header.grid.file
-            )
+            raise header.unheaded(name)
 
 
 def _check_alone(header: Header, whole: Sequence[Header]) -> None:

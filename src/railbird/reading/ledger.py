@@ -13,7 +13,6 @@ from railbird import progress
 from railbird.arrays import Ints
 from railbird.errors import InputError
 from railbird.reading import limits
-from railbird.reading.bets import money
 from railbird.reading.bets.batch import bettors_of, understood
 from railbird.reading.bets.entries import IN_PLAY, Entries, is_any
 from railbird.reading.bets.fields import FIELDS
@@ -22,6 +21,7 @@ from railbird.reading.bets.layouts import LAYOUTS, platform_of
 from railbird.reading.bets.names import Roster, commonest, name_key
 from railbird.reading.bets.parlays import ID_ROLES, PICK_ROLES, Seen, last_bet_starts
 from railbird.reading.bets.picks import ROLES, picks
+from railbird.reading.bets.settling import weighed
 from railbird.reading.bets.words import Outcome
 from railbird.reading.grid import LINE
 from railbird.reading.headings import Header, located
@@ -127,7 +127,7 @@ class _Account:
             bets=rows.select(
                 "bettor",
                 "odds",
-                *money.weighed(entries),
+                *weighed(entries),
                 *(pl.col(f"+{name}").alias(name) for name in columns),
             ),
             unreadable=self.unreadable,
@@ -221,10 +221,7 @@ def _with_extras(header: Header, extra: Sequence[str]) -> Header:
     for name in extra:
         position = located(header.headings, name)
         if (position := header.positions.get(name) if position is None else position) is None:
-            seen = ", ".join(filter(None, header.headings))
-            raise InputError(
-                f'no column is headed "{name}". Choose from: {seen:.600}.', file=header.grid.file
-            )
+            raise header.unheaded(name)
         positions[f"+{name}"] = position
     return replace(header, positions=positions)
 
@@ -240,7 +237,8 @@ def _tables(
         table = Table(header=header, fields=FIELDS, options=options, rows=pl.DataFrame(), precedents=earlier)
         if refusal := platform_of(table).refusal:
             raise InputError(f"this is a {platform_of(table).name} export, and {refusal}", file=table.file)
-        table.require("odds")
+        if "to_win" not in table or "stake" not in table:
+            table.require("odds")
         yield from _batches(table, wanted)
         earlier |= table.decisions
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import polars as pl
 
@@ -13,14 +14,62 @@ from railbird.reading.headings import plain
 DOMINANCE = 5
 # Past this, the other side of a price rounds to a certainty.
 LONGEST_ODDS = 1e15
+# There are only so many whole numbers from 20 to 99, however many prices a column has.
+_WHOLE_LONGSHOTS = 80
 _CENTS = r"^([0-9]{1,2}(?:[.,][0-9]+)?)\s*(?:¢|c|cents?)$"
 _HINTS: dict[OddsFormat, tuple[str, ...]] = {
     "american": ("american", "moneyline", "usodds", "oddsus"),
     "cents": ("cents", "contract", "share"),
-    "fractional": ("fraction",),
+    "fractional": ("fraction", "hkodds", "oddshk", "hongkong"),
     "decimal": ("dec", "bsp"),
 }
 _EXCEL_DATE = r"(?i)^(?:[0-9]+[-/.][0-9]+[-/.][0-9]{2}|[0-9]+[-. ]+[a-z]{3}|[a-z]{3}[- ][0-9]|[3-5][0-9]{4}$)"
+
+
+class Cents(Enum):
+    """How far the rest of a table suggests that prices from 1 to 99 are in cents."""
+
+    NO = auto()
+    IF_PRICED = auto()
+    MAYBE = auto()
+    LIKELY = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Census:
+    """How many of a column's prices are of each kind."""
+
+    signed: int
+    evident: int
+    # Bare numbers under 1, from 1 to 100, and from 100 up.
+    below: int
+    short: int
+    long: int
+    # Those that are not whole, and those from 20 to 99.
+    broken: int
+    longshots: int
+
+    def formats(self, cents: Cents, *, priced: bool) -> Sequence[OddsFormat]:
+        signed, evident, short, long = self.signed, self.evident, self.short, self.long
+        if signed > DOMINANCE * short or (signed and not long and not short):
+            return ["american"]
+        if long and (signed * DOMINANCE > short or (long > DOMINANCE * short and not self.broken)):
+            return ["american", "decimal"] if not evident or signed else ["fractional", "decimal", "american"]
+        if self.below > 1 and not short and not evident:
+            # Hong Kong odds, which are fractions written as decimals, look the same.
+            return ["cents"] if priced else ["cents", "fractional"]
+        if short and not self.broken and evident > short:
+            return ["fractional", "decimal"]
+        return ["cents", "decimal"] if self._like_cents(cents, priced) else ["decimal"]
+
+    def _like_cents(self, cents: Cents, priced: bool) -> bool:
+        if self.long or self.evident or not self.longshots:
+            return False
+        share = self.longshots / min(self.short, _WHOLE_LONGSHOTS) if self.short else 0
+        if cents is Cents.LIKELY:
+            return share > 1 / 4
+        suspect = cents is Cents.MAYBE or (cents is Cents.IF_PRICED and priced and not self.broken)
+        return suspect and share > 1 / 2 and self.longshots > 2
 
 
 @dataclass(frozen=True)
@@ -38,6 +87,8 @@ class Prices:
         if values.dtype != pl.String:
             return cls(nothing, numbers(values), pl.repeat(False, len(values), eager=True))
         odd = values.is_not_null() & values.cast(pl.Float64, strict=False).is_null()
+        # A price may have another form of itself after it, as in "6/4 (2.50)".
+        values = where(odd, values, lambda text: text.str.replace(r"(\S)\s*\(.*\)$", "${1}"), values)
         evident = where(odd, values, _evident, nothing)
         bare = values.set(evident.is_not_null(), None).str.strip_chars("@x ")
         figures = numbers(bare)
@@ -60,24 +111,21 @@ class Prices:
         usable = (decimal > 1) & (decimal < LONGEST_ODDS)
         return decimal if usable.all() else decimal.set(~usable.fill_null(True), None)
 
-    def formats(self, heading: str, maybe_cents: bool | None = None) -> Sequence[OddsFormat]:
-        """The formats that the bare numbers could be in. Whole ones may be cents if headed Price."""
+    def formats(self, heading: str, cents: Cents = Cents.IF_PRICED) -> Sequence[OddsFormat]:
+        """The formats that the bare numbers could be in."""
         bare = pl.col("bare")
-        signed, whole = (bare <= -100) | pl.col("plus"), bare % 1 == 0
-        count = pl.DataFrame(vars(self)).select(
+        signed = (bare <= -100) | pl.col("plus")
+        counts = pl.DataFrame(vars(self)).select(
             signed=signed.sum(),
             evident=pl.col("evident").count(),
             below=bare.is_between(0, 1, "none").sum(),
             short=(bare.is_between(1, 100, "none") & ~signed).sum(),
             long=((bare >= 100) & ~signed).sum(),
-            broken=(~whole & (bare > 1)).sum(),
+            broken=((bare % 1 != 0) & (bare > 1)).sum(),
             longshots=bare.filter(bare.is_between(20, 99)).n_unique(),
-        ).row(0, named=True)  # fmt: skip
-        priced = "price" in plain(heading)
-        hinted = [name for name, words in _HINTS.items() if any(word in plain(heading) for word in words)]
-        possible = _possible(
-            **count, priced=priced, maybe_cents=priced if maybe_cents is None else maybe_cents
         )
+        possible = _Census(**counts.row(0, named=True)).formats(cents, priced="price" in plain(heading))
+        hinted = [name for name, words in _HINTS.items() if any(word in plain(heading) for word in words)]
         chosen = [name for name in hinted if name in possible or name in ("cents", "fractional")]
         in_doubt = len(possible) > 1 and self.differ(possible).any()
         return chosen[:1] or (possible if in_doubt else possible[:1])
@@ -90,32 +138,6 @@ class Prices:
 def _evident(text: pl.Series) -> pl.Series:
     cents = pl.first().str.extract(_CENTS).str.replace(",", ".").cast(pl.Float64)
     return text.to_frame().select(from_fraction(pl.first()).fill_null(100 / cents)).to_series()
-
-
-def _possible(
-    *,
-    signed: int,
-    evident: int,
-    below: int,
-    short: int,
-    long: int,
-    broken: int,
-    longshots: int,
-    priced: bool,
-    maybe_cents: bool,
-) -> Sequence[OddsFormat]:
-    if signed > DOMINANCE * short or (signed and not long and not short):
-        return ["american"]
-    if long and (signed * DOMINANCE > short or (long > DOMINANCE * short and not broken)):
-        return ["american", "decimal"] if not evident or signed else ["fractional", "decimal", "american"]
-    if below > 1 and not short and not evident:
-        # Hong Kong odds, which are fractions written as decimals, look the same.
-        return ["cents"] if priced else ["cents", "fractional"]
-    if short and not broken and evident > short:
-        return ["fractional", "decimal"]
-    if maybe_cents and not (broken or long or evident) and longshots > max(min(short, 80) / 2, 2):
-        return ["cents", "decimal"]
-    return ["decimal"]
 
 
 def doubt_between(prices: Prices, formats: Sequence[OddsFormat]) -> DoubtError:

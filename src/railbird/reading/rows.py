@@ -1,6 +1,6 @@
 """Rows whose columns have roles, and whose faults are reported by file and line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar, cast
 
@@ -34,7 +34,7 @@ class Rows:
     decisions: dict[tuple[str, str], Any] = field(default_factory=dict)
     # The decisions for an earlier file with the same headings in the same folder, which settle doubt only.
     precedents: Mapping[tuple[str, str], Any] = field(default_factory=dict)
-    _cells: dict[tuple[str, bool], Cells] = field(default_factory=dict)
+    _cells: dict[tuple[str, Hashable], Cells] = field(default_factory=dict)
 
     @property
     def file(self) -> str:
@@ -102,6 +102,10 @@ class Rows:
         if len(answers) == 1:
             self.decisions.setdefault((role, question), answers[0])
         return self.decisions.get((role, question))
+
+    def shown(self, role: str, question: str, here: bool) -> bool:
+        """Whether this batch or an earlier one has shown something to be so."""
+        return bool(self.decide(role, question, [True] if here else []))
 
     def overflowing(self) -> pl.Series:
         """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""

@@ -12,11 +12,11 @@ from railbird.odds.spellings import OddsFormat
 from railbird.reading import limits
 from railbird.reading.cells import Cells, DoubtError, where
 from railbird.reading.containers import grids_of, refusing_damage
-from railbird.reading.dates import parse_dates, to_the_hour
+from railbird.reading.dates import parse_dates, without_time
 from railbird.reading.headings import Field, Header, Layout, find_header
 from railbird.reading.numbers import mark_among, parse_numbers
 from railbird.reading.options import ReadOptions, check_options
-from railbird.reading.prices import Prices, doubt_between, fault_in
+from railbird.reading.prices import Cents, Prices, doubt_between, fault_in
 from railbird.reading.rows import Rows
 from railbird.reading.sources import File, Frame, Source, Sources, listed, parts_of
 
@@ -56,11 +56,13 @@ class Table(Rows):
             role, cells, flags, "must be yes or no, true or false, or 1 or 0. Correct it.", strict
         )
 
-    def number(self, role: str, *, strict: bool = True) -> pl.Series:
+    def number(self, role: str, *, strict: bool = True, ignoring: str | None = None) -> pl.Series:
+        """Numbers, less any words beside them that match the pattern `ignoring`."""
         cells = self.cells(role)
-        return self._read(
-            role, cells, self._numbers(role, cells.filled), "must be a number. Correct it.", strict
-        )
+        values = cells.filled
+        if ignoring and values.dtype == pl.String:
+            values = values.str.replace(ignoring, "")
+        return self._read(role, cells, self._numbers(role, values), "must be a number. Correct it.", strict)
 
     def count(self, role: str) -> pl.Series:
         """Whole numbers of 0 or more, as floats."""
@@ -88,8 +90,14 @@ class Table(Rows):
             role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%. Correct it.", strict
         )
 
+    def days(self, role: str) -> Cells:
+        """A column of dates as they were written, less their times."""
+        if (role, "days") not in self._cells:
+            self._cells[role, "days"] = Cells.of(without_time(self.raw(role)))
+        return self._cells[role, "days"]
+
     def date(self, role: str, *, strict: bool = True) -> pl.Series:
-        cells = Cells.of(to_the_hour(self.raw(role)))
+        cells = self.days(role)
         with self._doubting(role, cells):
             days = parse_dates(
                 cells.filled,
@@ -103,29 +111,22 @@ class Table(Rows):
         *,
         strict: bool = True,
         fits: Callable[[pl.Series], bool] | None = None,
-        maybe_cents: bool | None = None,
-        like: str | None = None,
+        cents: Cents = Cents.IF_PRICED,
+        likely: OddsFormat | None = None,
     ) -> pl.Series:
         """Decimal odds above 1. Where the format is in doubt, `fits` may judge each reading of the column,
-        or it may be written `like` another.
+        and failing that it is the `likely` one.
         """
         cells = self.cells(role)
         prices = Prices.of(cells.filled, lambda values: self._numbers(role, values, small=True))
-        written: OddsFormat | None = self.options.get("odds_format") or self.decisions.get(
-            (role, "odds format")
-        )
+        written = self.options.get("odds_format") or self.decisions.get((role, "odds format"))
         from_python = self.header.grid.in_memory and cells.values.dtype.is_numeric()
         if written is None and not from_python and prices.bare.count():
-            formats = prices.formats(self.header.heading(role), maybe_cents)
-            if (other := self.decisions.get((like or role, "odds format"))) in formats:
-                formats = [name for name in formats if name == other]
-            fitting = [
-                name
-                for name in formats
-                if fits and len(formats) > 1 and fits(cells.spread(prices.decimal(name)))
-            ]
-            written = self.decide(role, "odds format", fitting or formats)
-            if written is None:
+            formats = prices.formats(self.header.heading(role), cents)
+            if len(formats) > 1:
+                fitting = [name for name in formats if fits and fits(cells.spread(prices.decimal(name)))]
+                formats = fitting or [name for name in formats if name == likely] or formats
+            if (written := self.decide(role, "odds format", formats)) is None:
                 with self._doubting(role, cells):
                     raise doubt_between(prices, formats)
         if prices.bare.count():

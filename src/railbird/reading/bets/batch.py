@@ -2,16 +2,16 @@
 
 import polars as pl
 
-from railbird.reading.bets import money, results
-from railbird.reading.bets.entries import IN_PLAY, Entries, is_any
+from railbird.reading.bets import counts, kinds, money, results, settling
+from railbird.reading.bets.entries import Entries, is_any
 from railbird.reading.bets.fields import TIPSTER
 from railbird.reading.bets.layouts import platform_of
-from railbird.reading.bets.money import NET, ODDS
+from railbird.reading.bets.money import AMOUNT, ODDS, STAKE
 from railbird.reading.bets.parlays import join_legs
 from railbird.reading.bets.words import Outcome
 from railbird.reading.cells import Cells
 from railbird.reading.headings import plain
-from railbird.reading.prices import fault_in
+from railbird.reading.prices import Cents, fault_in
 from railbird.reading.table import TOO_MANY_CELLS, Table
 
 # Nobody wins this often at odds of 20 to 99, but contracts at 20 to 99 cents do.
@@ -21,7 +21,7 @@ _WINS_LIKE_CENTS = 0.3
 def understood(table: Table) -> Entries:
     """The rows with their `outcome`, `odds` as a back, `risk` and, where the file gives it, `net` profit."""
     reshape = platform_of(table).reshape
-    wins = None if reshape else results.wins_role(table)
+    wins = None if reshape else counts.wins_role(table)
     role = None if wins else "result" if reshape else results.result_role(table)
     entries = Entries(
         table, reshape(table) if reshape else results.read_outcomes(table, role).to_frame("outcome")
@@ -29,17 +29,19 @@ def understood(table: Table) -> Entries:
     _read_cells(entries, wins, plain_rows=reshape is None)
     if not wins:
         join_legs(entries)
-    results.leave_out_each_way(entries)
+    kinds.leave_out_compounds(entries)
     _check_cells(entries, role)
-    results.settle_places(entries)
+    results.settle_places(entries, role)
     money.turn_lays(entries)
     money.net_profits(entries)
-    money.settle_by_money(entries)
-    _settle_cash_outs(entries)
-    money.note_mismatch(entries)
+    settling.settle_by_money(entries, role)
+    settling.settle_cash_outs(entries)
     if not wins:
+        settling.find_halves(entries)
+        settling.settle_free_bets(entries)
+        settling.note_mismatch(entries)
         results.check_losses_shown(entries, role)
-        money.list_unlabelled(entries)
+        settling.list_unlabelled(entries)
     return entries
 
 
@@ -49,54 +51,69 @@ def _read_cells(entries: Entries, wins: str | None, *, plain_rows: bool) -> None
         entries.mark(shifted, Outcome.UNKNOWN)
         entries.leave_out(shifted, None, TOO_MANY_CELLS)
     if wins:
-        results.read_counts(entries, wins)
+        counts.read_counts(entries, wins)
     if "net" not in entries:
         money.read_money(entries)
     if plain_rows:
-        results.read_sides(entries)
-        results.read_kinds(entries)
-    if "odds" in entries:
-        entries.set(odds=pl.when(ODDS > 1, ODDS.is_finite()).then(ODDS))
-        return
-    often_won = entries.count(is_any(Outcome.WON)) > _WINS_LIKE_CENTS * len(table)
-    maybe_cents = "contracts" in table or (None if wins or "result" not in table else often_won)
-    entries.set(
-        odds=table.odds(
-            "odds", strict=False, fits=lambda odds: money.pays_like(entries, odds), maybe_cents=maybe_cents
-        )
+        results.set_against_picks(entries)
+        kinds.read_cash(entries)
+    if "odds" not in table and "stake" not in entries:
+        raise table.header.missing("odds")
+    if "odds" in entries or "odds" not in table:
+        odds = ODDS if "odds" in entries else 1 + table.number("to_win", strict=False) / STAKE
+        entries.set(odds=pl.when(odds > 1, odds.is_finite()).then(odds))
+    else:
+        _read_odds(entries, counted=bool(wins))
+    if plain_rows:
+        kinds.read_sides(entries)
+
+
+def _read_odds(entries: Entries, *, counted: bool) -> None:
+    table = entries.table
+    cents = Cents.LIKELY if "contracts" in table else Cents.IF_PRICED
+    if cents is Cents.IF_PRICED and "result" in table and not counted:
+        often_won = entries.count(is_any(Outcome.WON)) > _WINS_LIKE_CENTS * len(table)
+        cents = Cents.MAYBE if often_won else Cents.NO
+    odds = table.odds(
+        "odds",
+        strict=False,
+        fits=lambda odds: money.pays_like(entries, odds),
+        cents=cents,
+        likely="cents" if cents is Cents.LIKELY else None,
     )
+    entries.set(odds=odds)
     if "contracts" in table and "stake" not in entries:
         entries.set(stake=table.number("contracts", strict=False) / ODDS)
+
+
+def _check_unpriced(entries: Entries, unpriced: pl.Series) -> None:
+    """A row without odds is a sheet's unused row, a remark, or else a bet that cannot be read."""
+    table = entries.table
+    blank, unstaked = table.blank("odds"), table.blank("stake")
+    unpaid = table.blank("profit") & table.blank("returns")
+    unused = unpaid & table.blank("result") & entries.get(is_any(Outcome.OPEN, Outcome.SETTLED))
+    if "stake" in table and "selection" in table:
+        # Formulas and tick boxes fill a template's rows before there is a bet in them.
+        unpaid = entries.get(AMOUNT.fill_null(0) == 0) if "amount" in entries else unpaid
+        unused = unused | (unpaid & table.blank("selection") & entries.says("^(?:false|0)$", "result"))
+    entries.mark(blank & unstaked & unused, Outcome.NOT_A_BET)
+    remark = unpriced & unstaked & ("stake" in entries) & entries.get(is_any(Outcome.UNKNOWN))
+    entries.leave_out(remark, None, "no odds, stake or known result, so not a bet.", Outcome.NOT_A_BET)
+    unpriced = unpriced & ~entries.get(is_any(Outcome.CASHED_OUT))
+    entries.leave_out(unpriced & blank, None, "the odds are missing. Fill them in.")
+    entries.leave_out(unpriced, "odds", fault_in(pl.col("cell")))
 
 
 def _check_cells(entries: Entries, role: str | None) -> None:
     table = entries.table
     if (unpriced := entries.frame["odds"].is_null()).any():
-        blank = table.blank("odds")
-        nothing = (
-            table.blank("stake") & table.blank("profit") & table.blank("returns") & table.blank("result")
-        )
-        entries.mark(blank & nothing & entries.get(is_any(Outcome.OPEN, Outcome.SETTLED)), Outcome.NOT_A_BET)
-        remark = unpriced & table.blank("stake") & ("stake" in entries) & entries.get(is_any(Outcome.UNKNOWN))
-        entries.leave_out(remark, None, "no odds, stake or known result, so not a bet.", Outcome.NOT_A_BET)
-        unpriced = unpriced & ~entries.get(is_any(Outcome.CASHED_OUT))
-        entries.leave_out(unpriced & blank, None, "the odds are missing. Fill them in.")
-        entries.leave_out(unpriced, "odds", fault_in(pl.col("cell")))
+        _check_unpriced(entries, unpriced)
     entries.leave_out(is_any(Outcome.UNKNOWN), role, "is not a known result. Write won, lost, void or open.")
     money.check_money(entries)
     if "bettor" in table and plain(table.header.heading("bettor")) not in map(plain, TIPSTER):
         unnamed = _unnamed(table.cells("bettor", coded=True))
-        if table.decide("bettor", "named", [] if unnamed.all() else [True]):
+        if table.shown("bettor", "named", not unnamed.all()):
             entries.leave_out(unnamed, None, "the bettor's name is missing. Fill it in.")
-
-
-def _settle_cash_outs(entries: Entries) -> None:
-    """A cash-out counts in profit only, so it needs an amount and no price."""
-    cashed = is_any(Outcome.CASHED_OUT)
-    if entries.get(cashed).any():
-        unpaid = cashed & (NET.is_null() if "net" in entries else pl.lit(True))
-        entries.leave_out(unpaid, None, "cashed out for an amount that is not given.", Outcome.NOT_A_BET)
-        entries.set(odds=pl.when(IN_PLAY).then(ODDS.fill_null(2.0)), risk=pl.col("risk").fill_null(0.0))
 
 
 def _unnamed(cells: Cells) -> pl.Series:

@@ -48,12 +48,16 @@ class Entries:
         if (mask := self.get(rows)).any():
             self.set(outcome=pl.when(mask).then(code(outcome)).otherwise(OUTCOME))
 
+    def note(self, role: str, remark: str) -> None:
+        """Tell the reader something about a column."""
+        self.notes.append(f'"{self.table.header.heading(role)}" {remark}')
+
     def says(self, pattern: str, *roles: str) -> pl.Series:
         """The rows where a cell of any of these roles matches the pattern, in lower case."""
         found = pl.repeat(False, len(self.table), eager=True)
         for role in roles:
             if role in self.table and not self.table.raw(role).dtype.is_numeric():
-                cells = self.table.cells(role, coded=role == "result")
+                cells = self.table.cells(role, coded=role in ("result", "position"))
                 if cells.values.dtype == pl.String:
                     found = found | cells.rows_where(cells.filled.str.contains(pattern))
         return found

@@ -1,11 +1,55 @@
 """The roles of a bet history's columns, and their usual headings in the main European languages."""
 
-from railbird.reading.bets.words import are_dates, are_figures, are_results, are_sides
-from railbird.reading.headings import Field
+from railbird.reading.bets.words import (
+    are_dates,
+    are_figures,
+    are_moneylines,
+    are_results,
+    are_sides,
+    are_spelt_out,
+)
+from railbird.reading.roles import Column, Field
+
+# Words that make a heading something other than the bet's own figure.
+_ANOTHER_FIGURE = (
+    "%|pct|percent|rate|ratio|roi|prob|probability|implied|fair|true|model|ev|expected|exp|est|estimated"
+    "|potential|possible|max|min|target|running|cum|cumulative|cumul|diff|change|id|format|type|boost|if"
+)
+_ANOTHER_PRICE = (
+    "close|closing|clv|open|opening|opp|opponent|exit|sell|current|cur|last|novig|vig|sharp|consensus|leg"
+    "|home|away|draw|over|under|place|req|requested|malay|indo|indonesian"
+)
 
 
 def _each(headings: str) -> tuple[str, ...]:
     return tuple(heading.strip() for heading in headings.split(","))
+
+
+def _like_odds(column: Column) -> bool:
+    if column.mentions(f"{_ANOTHER_FIGURE}|{_ANOTHER_PRICE}"):
+        return False
+    return column.mentions("odds?|price") or (
+        column.mentions("line|ml|juice") and are_moneylines(column.cells)
+    )
+
+
+def _like_result(column: Column) -> bool:
+    if column.mentions(f"{_ANOTHER_FIGURE}|leg|home|away|team|game|match"):
+        return False
+    return column.mentions("(?:bet|pick) (?:win|won|hit|correct)") or are_spelt_out(column.cells)
+
+
+def _like_stake(column: Column) -> bool:
+    return column.mentions("stake|staked|wagered|risked|units bet") and not column.mentions(_ANOTHER_FIGURE)
+
+
+def _like_profit(column: Column) -> bool:
+    others = f"{_ANOTHER_FIGURE}|total|overall|daily|weekly|monthly|ytd|to date|unrealized|unrealised|sp|bsp"
+    return column.mentions("profit|pnl|p l|pl|plus minus") and not column.mentions(others)
+
+
+def _in_money(column: Column) -> bool:
+    return not column.mentions("%|u|units?|pts|points")
 
 
 # Headings under which a yes or a 1 can only be the bet's own result.
@@ -27,7 +71,7 @@ FIELDS = (
             odds decimal, dec odds, odds dec, decimal price, total odds, matched odds, odds matched,
             price matched, avg odds matched, average odds matched, average price matched, avg price matched,
             cotações, cotação, cuota, cuotas, quota, quote, cote, cotes, quoten, quotering, kurs, kerroin,
-            kurz, коэффициент
+            kurz, oran, коэффициент
         """),
         _each("""
             american odds, odds american, us odds, odds us, fractional odds, odds fractional, avg odds,
@@ -38,6 +82,8 @@ FIELDS = (
         """),
         required=True,
         fits=are_figures,
+        resembles=_like_odds,
+        prefers=[lambda column: column.mentions("decimal|dec")],
     ),
     Field(
         "result",
@@ -45,13 +91,15 @@ FIELDS = (
             won, outcome, status, bet result, bet outcome, bet status, w/l, w/l/p, w/l/v, win/loss,
             win/lose, won/lost, win or loss, win or lose, won or lost, win/loss/push, results, is win,
             is won, bet won, resultado, resultat, risultato, esito, stato, estado, statut, état, ergebnis,
-            uitslag, resultaat, utfall, wynik, tulos, výsledek, результат
+            uitslag, resultaat, utfall, wynik, tulos, výsledek, sonuç, результат
         """),
         _each("""
             state, grade, settlement, res, win, winner, did win, has won, won bet, hit, correct, success,
-            gewonnen, settled
+            gewonnen, resolution, resolved to, market result, winning outcome
         """),
         fits=are_results,
+        resembles=_like_result,
+        prefers=[lambda column: are_spelt_out(column.cells)],
     ),
     Field(
         "bettor",
@@ -78,9 +126,11 @@ FIELDS = (
         _each("""
             wager, amount, units wagered, units risked, units staked, stake units, total staked, turnover,
             cost, total cost, size matched, size, units, unit, points, pts, bet, importe, importo, valor,
-            montant, betrag, aposta, apuesta, unidades, ставка, сумма
+            montant, betrag, aposta, apuesta, unidades, miktar, ставка, сумма
         """),
         fits=are_figures,
+        resembles=_like_stake,
+        prefers=[_in_money],
     ),
     Field(
         "profit",
@@ -96,18 +146,23 @@ FIELDS = (
             netto, +/-
         """),
         fits=are_figures,
+        resembles=_like_profit,
+        prefers=[_in_money, lambda column: column.mentions("net")],
     ),
     Field(
         "returns",
         (),
         _each("""
-            returns, return, payout, total return, total returns, total payout, returned, amount returned,
+            actual return, actual payout, returns, return, payout, total return,
+            total returns, total payout, returned, amount returned,
             paid, paid out, winnings, amount won, collected, revenue, gain, gains, retorno, ganancia,
             ganancias, vincita, auszahlung, gewinn, uitbetaling, winst, utbetaling, utbetalning, gevinst,
             vinst, wygrana, выплата
         """),
         fits=are_figures,
     ),
+    Field("position", (), _each("finishing position, finish, position, pos, placing"), fits=are_figures),
+    Field("to_win", fits=are_figures),
     Field("liability", _each("risco, riesgo, responsabilità, haftung")),
     Field("contracts", (), _each("contracts, shares, quantity, qty"), fits=are_figures),
     Field(
@@ -136,16 +191,18 @@ FIELDS = (
             bet type, wager type, type, type of bet, kind, tipo, tipo de aposta, type de pari, wettart, typ
         """),
     ),
-    Field("each_way", _each("e/w, is each way")),
+    Field("each_way", _each("e/w, is each way, win/ew, w/ew, win or ew, win/each way")),
+    Field("free_bet", _each("is free bet, bonus bet, is bonus bet, free play")),
     Field("cashed_out", _each("cash out, is cashed out, was cashed out, cash out amount")),
     Field(
         "bet_id",
         (),
         _each("""
             bet id, ticket id, ticket, ticket number, ticket no, slip id, betslip id, wager id, bet ref,
-            bet reference, receipt, coupon id
+            bet reference, receipt, coupon id, juice bet id, books bet id
         """),
     ),
+    Field("number", (), _each("bet no, bet number, id, ref, number, #")),
     Field("parlay_id", _each("acca id, multi id, accumulator id, combo id")),
     Field(
         "date",

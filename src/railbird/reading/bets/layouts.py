@@ -149,13 +149,25 @@ LAYOUTS = (
         signature=("marketName", "action", "usdcAmount", "tokenAmount"),
         refusal="it lists trades, and not which bets lost. Export the closed positions instead.",
     ),
-    # Beside these headings, the player is an athlete and not a bettor.
+    # Beside these headings, the player or the name is what was backed, and not who backed it.
     *(
-        Platform(name="player props", signature=("Player", other), columns={"athlete": "Player"})
-        for other in ("Prop", "Prop type", "Stat", "Over/Under", "Opponent")
+        Platform(name="player props", signature=(player, *others), columns={"athlete": player})
+        for player in ("Player", "Player name")
+        for others in (["Prop"], ["Prop type"], ["Stat"], ["Over/Under"], ["Opponent"], ["Projection"],
+                       ["Line", "Market"], ["Line", "Side"])
     ),
-    # One price written twice is no rivalry.
-    Platform(name="two odds formats", signature=("Odds", "Decimal odds"), columns={"odds": "Decimal odds"}),
+    *(
+        Platform(name="named horses", signature=("Name", course), columns={"selection": "Name"},
+                 unless=("Horse", "Horse name", "Runner", "Dog", "Selection", "Pick", "Tip", "Bet"))
+        for course in ("Course", "Track")
+    ),
+    # In a prediction market, the outcome is what was bought.
+    *(
+        Platform(name="contracts", signature=("Outcome", result),
+                 columns={"selection": "Outcome", "result": result})
+        for result in ("Resolution", "Resolved to", "Winning outcome")
+    ),
+    Platform(name="contracts", signature=("Ticker", "Side", "Count"), columns={"contracts": "Count"}),
 )
 # fmt: on
 

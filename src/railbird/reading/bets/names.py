@@ -15,7 +15,7 @@ def name_key(name: pl.Expr) -> pl.Expr:
     ['annweiss', 'annweiss']
     """
     lower = name.cast(pl.String).str.normalize("NFKC").str.to_lowercase()
-    return lower.str.replace_all(r"[\s\u200b\ufeff]", "").str.replace_all("ß", "ss", literal=True)
+    return lower.str.replace_all(r"[\s\x00\u200b\ufeff]", "").str.replace_all("ß", "ss", literal=True)
 
 
 def _keys(names: pl.Series) -> pl.Series:

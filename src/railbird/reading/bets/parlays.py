@@ -10,7 +10,6 @@ from railbird.reading.bets import words
 from railbird.reading.bets.entries import IN_PLAY, OUTCOME, Entries, code, is_any
 from railbird.reading.bets.money import AMOUNT, COMMISSION, ODDS, STAKE, near
 from railbird.reading.bets.words import Outcome
-from railbird.reading.dates import to_the_hour
 from railbird.reading.headings import Header
 from railbird.reading.table import Table
 
@@ -23,7 +22,7 @@ PICK_ROLES = ("event", "market_id", "market", "selection", "line")
 def last_bet_starts(rows: pl.DataFrame, header: Header) -> int:
     """The row from which a batch's last bet may run on into the next batch."""
     cell = {role: pl.col(str(position)) for role, position in header.positions.items()}
-    runs_on = [cell[role] == cell[role].shift() for role in ID_ROLES if role in cell]
+    runs_on = [cell[role] == cell[role].shift() for role in (*ID_ROLES, "number") if role in cell]
     if "stake" in cell:
         runs_on.append(cell["stake"].cast(pl.String).fill_null("") == "")
     if not runs_on:
@@ -34,7 +33,7 @@ def last_bet_starts(rows: pl.DataFrame, header: Header) -> int:
 
 
 def _hashed(table: Table, roles: tuple[str, ...]) -> pl.Expr:
-    hashes = {role: table.cells(role).fingerprints() for role in roles if role in table}
+    hashes = {role: table.cells(role).fingerprints for role in roles if role in table}
     return pl.lit(pl.DataFrame(hashes).hash_rows()) if hashes else pl.lit(None, pl.UInt64)
 
 
@@ -48,6 +47,15 @@ def _ticket_ids(entries: Entries) -> pl.Expr | None:
         if role in table
     ]
     return pl.coalesce(ids) if ids else None
+
+
+def _numbered_runs(entries: Entries) -> pl.Expr | None:
+    """A plain ID may number anything, so it joins only neighbouring rows that say they are a parlay."""
+    table = entries.table
+    if "number" not in table or not (parlay := entries.says(words.PARLAY, "bet_type")).any():
+        return None
+    runs = entries.get(_hashed(table, ("bettor", "number"))).rle_id()
+    return pl.when(parlay & ~table.blank("number")).then(runs.cast(pl.UInt64))
 
 
 def _stakeless_runs(entries: Entries) -> pl.Expr | None:
@@ -68,7 +76,7 @@ def _stakeless_runs(entries: Entries) -> pl.Expr | None:
 
 def join_legs(entries: Entries) -> None:
     """Make one bet of the rows that share a ticket, or that stand without a stake under a parlay."""
-    for ticket in (_ticket_ids, _stakeless_runs):
+    for ticket in (_ticket_ids, _numbered_runs, _stakeless_runs):
         if (key := ticket(entries)) is not None:
             counted = ~is_any(Outcome.LEG, Outcome.DUPLICATE, Outcome.NOT_A_BET)
             keys = entries.get(pl.when(counted).then(key))
@@ -124,7 +132,7 @@ def _tickets(legs: pl.DataFrame, table: Table) -> pl.DataFrame:
     product = pl.col("product")
     paid_product = near(AMOUNT, STAKE * (product - 1), COMMISSION) | near(AMOUNT, STAKE * product)
     own_prices = tickets.select((~pl.col("headed") & (pl.col("varied") | paid_product)).any()).item()
-    own_prices = table.decide("odds", "legs have their own", [True] if own_prices else []) or False
+    own_prices = table.shown("odds", "legs have their own", own_prices)
     return tickets.with_columns(
         odds=pl.when(pl.col("headed") | (not own_prices)).then("first").otherwise(product),
         outcome=pl.when("headed").then("stated").otherwise("combined"),
@@ -163,7 +171,7 @@ class Seen:
         table = entries.table
         rows = (entries.get(IN_PLAY) & ~table.blank("bet_id")).arg_true()
         # Ids may start again in each month's file.
-        day = pl.lit(to_the_hour(table.raw("date")).cast(pl.String))
+        day = pl.lit(table.days("date").fingerprints)
         marks = pl.struct(
             ODDS, OUTCOME, "risk", id=_hashed(table, ("bettor", "bet_id")), day=day, owner=pl.lit(owner)
         )

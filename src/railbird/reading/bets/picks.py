@@ -7,8 +7,6 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.money import as_back
-from railbird.reading.cells import Cells
-from railbird.reading.dates import to_the_hour, without_time
 from railbird.reading.headings import plain
 
 # The roles that each of these columns is made from.
@@ -63,28 +61,30 @@ def _days(entries: Entries, needed: bool) -> pl.Series:
         return days
     try:
         days = table.date("date", strict=False)
-        if not days.has_nulls() or not (days.is_null() & ~table.blank("date") & entries.get(IN_PLAY)).any():
+        if (
+            not days.has_nulls()
+            or not (days.is_null() & ~table.days("date").blank & entries.get(IN_PLAY)).any()
+        ):
             return days
     except InputError:
         pass
-    cells = Cells.coded(to_the_hour(table.raw("date")))
-    return cells.spread(without_time(cells.values))
+    cells = table.days("date")
+    return cells.spread(cells.values.cast(pl.String))
 
 
 def _closing(entries: Entries) -> dict[str, pl.Series]:
     table = entries.table
+    written = table.decisions.get(("odds", "odds format"))
     try:
-        closing = table.odds("closing_odds", strict=False, like="odds")
-        american = table.decisions.get(("odds", "odds format")) == "american"
+        closing = table.odds("closing_odds", strict=False, likely=written)
+        american = written == "american"
         if "line" in plain(table.header.heading("closing_odds")):
             figures = table.number("closing_odds", strict=False)
             halves = (
                 ((figures.abs() < _LEAST_MONEYLINE) | (figures % 1 != 0)) if american else figures % 0.5 == 0
             )
             if 2 * halves.sum() > figures.count():
-                entries.notes.append(
-                    f'"{table.header.heading("closing_odds")}" holds lines, not odds, and was not used.'
-                )
+                entries.note("closing_odds", "holds lines, not odds, and was not used.")
                 return {}
     except InputError as doubt:
         entries.notes.append(f"Closing odds were not used. {doubt}")

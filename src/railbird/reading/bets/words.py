@@ -1,5 +1,6 @@
 """What people and platforms write for a bet's result, side and kind."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum, auto
 
@@ -26,6 +27,7 @@ class Outcome(IntEnum):
     DUPLICATE = auto()
     NOT_A_BET = auto()
     EACH_WAY = auto()
+    SYSTEM_BET = auto()
     UNREADABLE = auto()
 
 
@@ -36,7 +38,8 @@ _RESULTS = {
         + 1st ganha ganhas ganho ganhou vitoria vencida acerto sim verdadeiro ganada ganadas ganado
         ganador acierto acertada si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant
         victoire oui vrai gewonnen gewinn sieg ja wahr winst waar vunnet vant vunnen vinst vann vundet
-        gevinst seier sant voitto wygrana wygrany vyhra выигрыш победа
+        gevinst seier sant voitto wygrana wygrany vyhra
+        acertado kazandı выигрыш победа
     """,
     Outcome.LOST: """
         lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
@@ -45,7 +48,8 @@ _RESULTS = {
         perdida perdidas perdido perdeu perda derrota nao falso perdedor
         fallo fallada persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren
         verlust niederlage nein falsch verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej
-        usant falskt tappio havio przegrana przegrany prohra проигрыш поражение
+        usant falskt tappio havio przegrana przegrany prohra
+        fallado kaybetti проигрыш поражение
     """,
     Outcome.HALF_WON: """
         halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12
@@ -66,7 +70,7 @@ _RESULTS = {
     """,
     Outcome.VOID: """
         void voided push pushed p tie tied refund refunded r returned stakereturned moneyback cancelled
-        canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet
+        canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet dnp
         rejected notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo
         cancelada cancelado devolvida devuelta reembolsada reembolso annullata annullato nulla rimborsata
         annule annulee rembourse storniert storno ungultig annulliert erstattet geannuleerd ongeldig
@@ -80,7 +84,7 @@ _RESULTS = {
     """,
     Outcome.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
     Outcome.SETTLED: """
-        settled closed graded resolved resulted complete completed finished paid draw d v empate
+        settled closed graded resolved resulted complete completed finished paid cashed draw d v empate
     """,
     Outcome.NOT_A_BET: "deposit withdrawal withdraw bonus transfer adjustment",
 }
@@ -89,13 +93,25 @@ RESULTS |= {f"{place}th": int(Outcome.LOST) for place in range(7, 21)}
 _CASHED_OUT = "^(?:partial|early|won|win|lost|loss)?cash(?:ed)?out(?:won|win|lost|loss)?$"
 NUMBERED_RESULTS = {1.0: int(Outcome.WON), 0.0: int(Outcome.LOST), -1.0: int(Outcome.LOST)}
 
+# Where a column has both letters of a pair and no L, they are its win and its loss.
+INITIALS = (("g", "p"), ("g", "r"), ("v", "p"), ("v", "d"))
+# Results that name what happened, to be set against a pick from the same set.
+HAPPENINGS = ("yes no", "1 x 2", "h d a", "home draw away", "over under")
+# An amount or a score after the word, as in "Won (+15)" and "L 2-1".
+_FIGURES_AFTER = r"(\p{L})[\s:]+\(?[-+−\p{Sc}]*[0-9][-0-9.,:\s\p{Sc}]*u?\)?$"
+
 # Patterns for cells in lower case.
 LAY = r"^(?:lay|laid|layed|against|contra|en contra|banca|gegen)\b|\blay(?: bet)?\)?$"
 BACK = r"^(?:back|backed|for|a favor|punta|für|buy|b)\b"
 EACH_WAY = r"\b(?:each[\s_-]?way|e\s?[/.-]\s?w|ew)\b|[0-9]e/?w\b"
+FREE_BET = r"\b(?:free[ _-]?(?:bet|play)|bonus[ _-]?bet)\b|\((?:free|bonus)\)"
+# What follows the figure in stakes such as "2pts win", "3%", "2/10" and "5.00 (bonus)".
+AFTER_STAKE = rf"\s*(?:win|%|/10|\(?(?:{FREE_BET})\)?)$"
+QUARTER_LINE = r"[0-9][.,][27]5\b"
 PLACE = r"\b(?:place|placed|show|top ?[0-9]+|tbp)\b"
 WIN = r"^(?:win|winner|win only|to win|single|straight)$"
 PARLAY = r"parlay|\bacca|accumulator|[ck]omb[io]|m[uú]lti|\bdouble$|treble|fold\b|teaser|builder|\bsgp\b"
+SYSTEM_BET = r"^(?:patent|trixie|(?:super )?(?:yankee|heinz)|canadian|goliath|lucky ?[0-9]+)$|^system [0-9]"
 LEG = r"\blegs?\b(?: ?#?[0-9]+)?$"
 NOT_A_BET = r"^(?:d[eé]p[oóô](?:sito?|t)|withdraw\w*|transfer|adjustment|retrait|saque|(?:ein|aus)zahlung)\b"
 
@@ -118,14 +134,15 @@ def outcomes_of(words: pl.Series) -> pl.Series:
     """The outcome that each lower-case word stands for. No word at all is an open bet."""
     word = pl.first()
     number = word.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    letters = squeezed(word.str.replace(_FIGURES_AFTER, "${1}"))
     outcome = (
         pl.when(word.is_null())
         .then(int(Outcome.OPEN))
         .when(number.is_not_null())
         .then(number.replace_strict(NUMBERED_RESULTS, default=int(Outcome.UNKNOWN)))
-        .when(squeezed(word).str.contains(_CASHED_OUT))
+        .when(letters.str.contains(_CASHED_OUT))
         .then(int(Outcome.CASHED_OUT))
-        .otherwise(squeezed(word).replace_strict(RESULTS, default=int(Outcome.UNKNOWN)))
+        .otherwise(letters.replace_strict(RESULTS, default=int(Outcome.UNKNOWN)))
     )
     return words.to_frame().select(outcome.cast(pl.UInt8)).to_series()
 
@@ -137,11 +154,37 @@ def _lower(cells: Sequence[str]) -> pl.Series:
 def are_results(cells: Sequence[str]) -> bool:
     """Whether these cells mostly name results, and some of them a win or a loss."""
     outcomes = outcomes_of(_lower(cells))
-    return 2 * (outcomes == Outcome.UNKNOWN).sum() <= len(outcomes) and (outcomes <= Outcome.CASHED_OUT).any()
+    return not _mostly_unknown(outcomes) and (outcomes <= Outcome.CASHED_OUT).any()
+
+
+def are_unknown(cells: Sequence[str]) -> bool:
+    """Whether these cells are mostly not results, but scores, say, or the winning teams."""
+    return _mostly_unknown(outcomes_of(_lower(cells)))
+
+
+def _mostly_unknown(outcomes: pl.Series) -> bool:
+    return 2 * (outcomes == Outcome.UNKNOWN).sum() > len(outcomes)
+
+
+def are_spelt_out(cells: Sequence[str]) -> bool:
+    """Whether these cells say won and lost in so many words, where a 1 or a yes could mean anything."""
+    said = {cell.lower() for cell in cells}
+    return bool(said & {"w", "win", "won"} and said & {"l", "loss", "lose", "lost"})
+
+
+def are_positions(cells: Sequence[str]) -> bool:
+    """Whether these cells are finishing positions in figures."""
+    places = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 3}
+    return len(places - {0, 1}) > 1 and not any("." in cell or "-" in cell[:-1] for cell in cells)
+
+
+def are_moneylines(cells: Sequence[str]) -> bool:
+    lines = sum(bool(re.fullmatch(r"[-+−]?[1-9][0-9]{2,}(?:\.0)?", cell)) for cell in cells)
+    return lines > 0.8 * len(cells) and any(cell[0] in "-+−" for cell in cells)
 
 
 def are_sides(cells: Sequence[str]) -> bool:
-    return _lower(cells).str.contains(f"{LAY}|{BACK}").any()
+    return _lower(cells).str.contains(f"{LAY}|{BACK}|^(?:yes|no)$").any()
 
 
 def are_figures(cells: Sequence[str]) -> bool:

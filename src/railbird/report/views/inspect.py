@@ -19,6 +19,7 @@ _ROWS = {
     "duplicate": "Repeats of an earlier bet",
     "not_a_bet": "Not settled bets",
     "each_way": "Each-way (left out)",
+    "system_bet": "System bets (left out)",
     "unreadable": "Unreadable (left out)",
     "data": "Data",
     "blank": "Blank",

@@ -1,0 +1,138 @@
+"""What the money adds to each result, and the weights and profit with which a bet is counted."""
+
+import polars as pl
+
+from railbird.reading.bets import words
+from railbird.reading.bets.entries import IN_PLAY, OUTCOME, Entries, is_any
+from railbird.reading.bets.money import (
+    AMOUNT,
+    COMMISSION,
+    DECIDED,
+    EXPECTED,
+    NET,
+    ODDS,
+    RISK,
+    STAKE,
+    amount_role,
+    mostly,
+    near,
+)
+from railbird.reading.bets.words import Outcome
+
+_WINNINGS = RISK * (ODDS - 1)
+
+
+def settle_by_money(entries: Entries, role: str | None) -> None:
+    """Give a result to rows that have none, where the profit is that of exactly one."""
+    unsure = is_any(Outcome.SETTLED)
+    if not entries.get(unsure).any():
+        return
+    if "net" in entries:
+        unstaked = STAKE.is_null() if "stake" in entries else pl.lit(True)
+        shown = {
+            Outcome.OPEN: NET.is_null() & (amount_role(entries) == "result" or entries.table.blank("result")),
+            Outcome.VOID: NET == 0,
+            Outcome.WON: (NET > 0) & (unstaked | near(NET, _WINNINGS, COMMISSION)),
+            Outcome.LOST: (NET < 0) & (unstaked | near(NET, -RISK)),
+            Outcome.HALF_WON: near(NET, _WINNINGS / 2),
+            Outcome.HALF_LOST: near(NET, -RISK / 2),
+        }
+        for outcome, holds in shown.items():
+            entries.mark(unsure & holds, outcome)
+        problem = "is not what a win or a loss would pay at these odds. Give the row a result."
+        entries.leave_out(unsure & NET.is_not_null(), amount_role(entries), problem)
+    problem = "does not say whether the bet won. Write won, lost, void or open."
+    entries.leave_out(unsure, role or "result", problem)
+
+
+def settle_cash_outs(entries: Entries) -> None:
+    """A cash-out counts in profit only, so it needs an amount and no price."""
+    cashed = is_any(Outcome.CASHED_OUT)
+    if entries.get(cashed).any():
+        unpaid = cashed & NET.is_null() if "net" in entries else cashed
+        entries.leave_out(unpaid, None, "cashed out for an amount that is not given.", Outcome.NOT_A_BET)
+        entries.set(odds=pl.when(IN_PLAY).then(ODDS.fill_null(2.0)), risk=RISK.fill_null(0.0))
+
+
+def find_halves(entries: Entries) -> None:
+    """On a quarter line, a win or a loss of half the usual amount is half a result."""
+    if "net" not in entries or "stake" not in entries:
+        return
+    halved = entries.get(DECIDED & (NET / EXPECTED).is_between(0.49, 0.51))
+    if halved.any():
+        halved = halved & entries.says(words.QUARTER_LINE, "line", "selection", "market")
+        entries.mark(is_any(Outcome.WON) & halved, Outcome.HALF_WON)
+        entries.mark(is_any(Outcome.LOST) & halved, Outcome.HALF_LOST)
+
+
+def settle_free_bets(entries: Entries) -> None:
+    """A free bet is as much evidence as any other, but risks nothing and returns no stake."""
+    table = entries.table
+    free = entries.says(words.FREE_BET, "bet_type", "stake")
+    if "free_bet" in table:
+        free = free | table.flag("free_bet", strict=False).fill_null(False)
+    if not free.any():
+        return
+    net = NET if "net" in entries else pl.lit(None, pl.Float64)
+    stated = AMOUNT if "amount" in entries and "stake" in entries else net
+    won, lost = is_any(Outcome.WON) & free, is_any(Outcome.LOST) & free
+    net = (
+        pl.when(won)
+        .then(stated.fill_null(_WINNINGS))
+        .when(lost)
+        .then(stated.clip(upper_bound=0).fill_null(0.0))
+        .otherwise(net)
+    )
+    entries.set(net=net, risk=pl.when(won | lost).then(0.0).otherwise(RISK))
+
+
+def note_mismatch(entries: Entries) -> None:
+    """Profits in money beside stakes in units, or beside none, make a nonsense of the return on stakes."""
+    if "net" not in entries or (role := amount_role(entries)) is None:
+        return
+    if mostly(entries, DECIDED & NET.is_not_null() & (RISK > 0), ~near(NET, EXPECTED, COMMISSION)):
+        stakes = "these stakes" if "stake" in entries else "a stake of 1"
+        entries.note(role, f"is not what {stakes} would win at these odds, so ROI may mislead.")
+
+
+def list_unlabelled(entries: Entries) -> None:
+    """A formula may show a profit for a bet that is still open, or the result may have been forgotten."""
+    if "net" in entries and "result" in entries.table and amount_role(entries) == "profit":
+        unlabelled = entries.get(is_any(Outcome.OPEN) & (NET != 0))
+        if unlabelled.any():
+            unlabelled = unlabelled & entries.table.blank("result")
+            entries.mark(unlabelled, Outcome.UNKNOWN)
+            entries.leave_out(
+                unlabelled, "profit", "has no result beside it, so the bet was taken as open.", Outcome.OPEN
+            )
+
+
+def weighed(entries: Entries) -> list[pl.Expr]:
+    """The `bets`, `wins`, `staked` and `profit` of settled rows."""
+    staked = RISK
+    if "bets" in entries:
+        bets, wins = pl.col("bets"), pl.col("wins")
+        if not entries.table.header.column("stake").mentions("total|staked|wagered|turnover"):
+            staked = RISK * bets
+        profit = pl.when(bets > 0).then(staked * (wins * ODDS / bets - 1)).otherwise(0.0)
+    elif not entries.get(OUTCOME.is_between(int(Outcome.HALF_LOST), int(Outcome.CASHED_OUT))).any():
+        bets, wins = pl.lit(1.0), OUTCOME
+        profit = EXPECTED if "stake" in entries or "liability" in entries else wins * ODDS - 1
+    else:
+        halved, cashed = is_any(Outcome.HALF_LOST, Outcome.HALF_WON), is_any(Outcome.CASHED_OUT)
+        bets = pl.when(cashed).then(0.0).when(halved).then(0.5).otherwise(1.0)
+        won = is_any(Outcome.WON, Outcome.HALF_WON)
+        wins = (
+            pl.when(won).then(bets).when(is_any(Outcome.DEAD_HEAT)).then(_share_paid(entries)).otherwise(0.0)
+        )
+        profit = RISK * (wins * ODDS - bets)
+    profit = NET.fill_null(profit) if "net" in entries else profit
+    return [bets.alias("bets"), wins.alias("wins"), staked.alias("staked"), profit.alias("profit")]
+
+
+def _share_paid(entries: Entries) -> pl.Expr:
+    """The part of a dead heat's stake that won: in twelfths, which hold halves, thirds and quarters."""
+    if "net" not in entries:
+        return pl.lit(0.5)
+    share = ((NET / RISK + 1) / ODDS * 12).round() / 12
+    return pl.when(share.is_between(0, 1, "none")).then(share).otherwise(0.5)

@@ -1,0 +1,125 @@
+"""The ways in which people head their columns and write down their bets. Every history here is made up."""
+
+import pytest
+
+from railbird import InputError
+from railbird.reading.ledger import read_ledger
+from railbird.reading.sources import Upload
+
+
+def ledger_of(text, **options):
+    """The ledger of a file whose lines are set apart by " / "."""
+    return read_ledger(Upload("bets.csv", text.replace(" / ", "\n").encode()), **options)
+
+
+def figures(text):
+    bets = ledger_of(text).bets.select("odds", "bets", "wins", "staked", "profit")
+    return [pytest.approx(row) for row in bets.rows()]
+
+
+# Each of these wins 10 at 3.0 and then loses 10 at 2.0.
+SAME_TWO_BETS = {
+    "currency after an underscore": "odds,stake_nok,result,p_l_nok / 3,10,W,20 / 2,10,L,-10",
+    "qualified headings": "best_odds,fair_odds,kelly_stake,bet_won / 3,2.8,10,1 / 2,1.9,10,0",
+    "the price of the pick": "home_odds,away_odds,pick_odds,stake,result / 3,1.4,3,10,W / 1.8,2,2,10,L",
+    "questions": "What were the odds?,How much did you stake?,Did the bet win? / 3,10,Yes / 2,10,No",
+    "plus or minus": "Odds,Units Bet,Result,Units +/- / 3,10,W,20 / 2,10,L,-10",
+    "a numbered bet is no stake": "Bet #,Odds,Bet,Result / 1,3,10,W / 2,2,10,L",
+    "moneylines headed Line": "Pick,Line,Risk,Result / A,+200,10,W / B,+100,10,L",
+    "risk and to win": "Pick,Risk,To Win,Result / A,10,20,W / B,10,10,L",
+    "to win shows the format": "Odds,Risk,To Win,Result / 200,10,20,W / 100,10,10,L",
+    "Hong Kong odds": "HK Odds,Stake,Result / 2.00,10,W / 1.00,10,L",
+    "a price in two forms": "Odds,Stake,Result / 2/1 (3.00),10,W / Evs (2.00),10,L",
+    "money before units": "Odds,Stake,Result,Profit (u),Profit ($) / 3,10,W,2,20 / 2,10,L,-1,-10",
+    "net before gross": "Odds,Stake,Result,Profit,Net Profit / 3,10,W,21,20 / 2,10,L,-10,-10",
+    "words before flags": "Odds,Stake,Result,Won / 3,10,Win,1 / 2,10,Loss,0 / 2,10,Push,0",
+    "words after a stake": "Odds,Stake,Result / 3,10pts win,W / 2,10%,L",
+    "figures after a result": "Odds,Stake,Result / 3,10,Won (+20) / 2,10,L 1-2",
+    "gagné, perdu": "Cote;Mise;Résultat / 3;10;G / 2;10;P",
+    "vinta, persa": "Quota;Puntata;Esito / 3;10;V / 2;10;P",
+    "the match's result": "Tip,Odds,Stake,Result / 2,3,10,2 / X,2,10,1",
+    "the market's resolution": "outcome,odds,stake,resolution / No,3,10,No / Yes,2,10,No",
+    "contracts in cents": "ticker,side,count,price,result / M,no,30,33.33333333,no / N,yes,20,50,no",
+    "finishing positions": "Horse,Odds,Stake,Position / A,3,10,1 / B,2,10,4",
+    "ordinals": "Horse,Odds,Stake,Result / A,3,10,1st / B,2,10,2nd",
+    "a summary on top": "Bets,Wins,Losses,Profit / 2,1,1,10 /  / Odds,Stake,Result / 3,10,W / 2,10,L",
+    "a template's empty rows": "Pick,Odds,Stake,Won,Profit / A,3,10,TRUE,20 / B,2,10,FALSE,-10 / ,,,FALSE,0",
+    "legs by number": "Bet #,Type,Pick,Odds,Stake,Result / 1,Double,A,2,10,W / 1,Double,B,1.5,10,W"
+    " / 2,Single,C,2,10,L",
+    "a shared number alone": "ID,Type,Pick,Odds,Stake,Result / 1,Single,A,3,10,W / 1,Single,B,2,10,L",
+    "win or each-way": "Odds,Stake,Win/EW,Result / 3,10,Win,W / 11,10,EW,W / 2,10,Win,L",
+    "a system bet": "Type,Odds,Stake,Result / Single,3,10,W / Patent,25,7,W / Single,2,10,L",
+    "a horse called Lay": "Horse,Odds,Stake,Result / Lay Low,3,10,W / Kite,2,10,L",
+    "lays by heading": "Lay Odds,Liability,Result / 1.5,10,W / 2,10,L",
+    "lays by liability": "Odds,Stake,Liability,Result / 1.5,20,10,W / 2,10,,L",
+    "lays by selection": "Pick,Odds,Stake,Result / Lay Kestwick,1.5,20,W / Back Dunmere,2,10,L",
+    "records by key": '{"a":{"odds":3,"stake":10,"won":true},"b":{"odds":2,"stake":10,"won":false}}',
+}
+
+
+@pytest.mark.parametrize("text", SAME_TWO_BETS.values(), ids=SAME_TWO_BETS)
+def test_habits_give_the_same_bets(text):
+    assert figures(text) == [(3, 1, 1, 10, 20), (2, 1, 0, 10, -10)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Odds,Stake,Free bet,Result / 4,10,Yes,W / 3,10,Yes,L / 2,10,No,L",
+        "Type,Odds,Stake,Result,Return / Free bet,4,10,W,30 / Free bet,3,10,L,0 / Single,2,10,L,0",
+        "Odds,Stake,Result,Profit / 4,10 (bonus),W,30 / 3,10 (bonus),L,0 / 2,10,L,-10",
+    ],
+)
+def test_a_free_bet_risks_nothing(text):
+    assert figures(text) == [(4, 1, 1, 0, 30), (3, 1, 0, 0, 0), (2, 1, 0, 10, -10)]
+
+
+def test_a_running_total_is_not_summed():
+    ledger = ledger_of("Odds,Stake,Result,P/L / 3,10,W,20 / 2,10,W,29.5 / 2,10,L,19.5 / 2,10,L,9.5")
+    assert ledger.bets["profit"].to_list() == [20, 9.5, -10, -10]
+    assert "running total" in ledger.notes[0]
+
+
+def test_half_the_usual_amount_on_a_quarter_line_is_half_a_bet():
+    text = "Line,Odds,Stake,Result,Profit / -0.75,2,10,W,5 / -0.25,2,10,L,-5 / -0.5,2,10,L,-5"
+    assert ledger_of(text).bets.select("bets", "wins").rows() == [(0.5, 0.5), (0.5, 0), (1, 0)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Player,Market,Line,Odds,Result / Dov,points,17.5,3,W / Al,assists,5.5,2,L",
+        "Course,Name,Odds,Result / Fenwold,Kite,3,W / Fenwold,Anvil,2,L",
+    ],
+)
+def test_what_was_backed_is_not_the_bettor(text):
+    assert ledger_of(text).names.to_list() == ["bets"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Odds,Stake,Result / 3,big,W / 2,small,L", 'stake "big" must be a number'),
+        ("Pick,Line,Result / A,3.5,W / B,7.5,L", "no odds column"),
+        ("fair_odds,result / 3,W / 2,L", "no odds column"),
+        ("odds_larkbet,odds_oddspring,result / 3,3.1,W / 2,2.1,L", "could each be the odds"),
+        ("Odds,Settled / 3,TRUE / 2,TRUE / 2,FALSE", "no result column"),
+        ("Horse,Odds,Result / A,3,Won / B,2,Placed", "does not say whether the bet won"),
+        ("Pick,Odds,Stake,Won / A,3,10,1 / B,,10,0", "the odds are missing"),
+    ],
+)
+def test_doubt_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        ledger_of(text)
+
+
+def test_a_day_in_doubt_is_one_day_at_any_hour():
+    text = "Date,Odds,Result / 01/02/2025 9:30,3,W / 01/02/2025 17:05,2,L"
+    assert ledger_of(text, want=["date"]).bets["date"].to_list() == ["01/02/2025"] * 2
+    with pytest.raises(InputError, match="--date-order"):
+        ledger_of(text, need=["date"])
+
+
+@pytest.mark.parametrize("text", [text for text in SAME_TWO_BETS.values() if " / 2,1,1" not in text][:-1])
+def test_every_row_is_accounted_for(text):
+    assert sum(ledger_of(text).counts.values()) == text.count(" / ")
