@@ -100,9 +100,13 @@ def _without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
     return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
 
 
+def _absent(table: Table, role: str, dtype: type[pl.DataType] = pl.Float64) -> pl.Series:
+    return pl.Series(role, dtype=dtype).clear(len(table))
+
+
 def _names(table: Table) -> list[pl.Series]:
     """`market`, `selection`, `side` and `bet`."""
-    kinds = table.words("bet", KINDS)
+    kinds = table.words("bet", KINDS) if "bet" in table else _absent(table, "bet", pl.String)
     roles = [
         role
         for role in ("date", "course", "event", "market")
@@ -127,13 +131,13 @@ def _names(table: Table) -> list[pl.Series]:
     if "selection" in table:
         table.refuse(table.blank("selection"), "selection", "is empty. Name it.")
     selection = table.text("selection").fill_null("line " + table.lines.cast(pl.String))
-    side = table.words("side", SIDES).fill_null("back")
-    return [market.alias("market"), selection, side, kinds.fill_null("win")]
+    side = table.words("side", SIDES) if "side" in table else _absent(table, "side", pl.String)
+    return [market.alias("market"), selection, side.fill_null("back"), kinds.fill_null("win")]
 
 
 def _money(table: Table) -> list[pl.Series]:
     names = {"max_stake": "max_stake", "held": "held", "stake": "proposed", "place_stake": "place_proposed"}
-    amounts = {role: table.number(role) for role in names}
+    amounts = {role: table.number(role) if role in table else _absent(table, role) for role in names}
     for role, amount in amounts.items():
         table.refuse(amount < 0, role, "must be an amount of money, 0 or more. Correct it.")
     return [amount.alias(names[role]) for role, amount in amounts.items()]
@@ -144,7 +148,7 @@ def _prices(table: Table, rows: pl.DataFrame) -> list[pl.Series]:
     closed = (rows["max_stake"] == 0).fill_null(False) | (table.header.layout is CARD)
     quoted = []
     for role, money in (("odds", ["held", "proposed"]), ("place_odds", ["place_proposed"])):
-        odds = prices(table, role)
+        odds = prices(table, role) if role in table else _absent(table, role)
         table.refuse((odds == 1) & ~closed, role, "must be above 1. Correct the price, or leave it empty.")
         table.refuse(odds > MAX_ODDS, role, f"is past the limit of {MAX_ODDS:,.0f}. Correct it.")
         staked = rows.select(money).sum_horizontal() > 0
@@ -154,7 +158,7 @@ def _prices(table: Table, rows: pl.DataFrame) -> list[pl.Series]:
     # Only a win back brings its place price with it as a second bet.
     plain = (rows["bet"] == "win") & (rows["side"] == "back")
     table.refuse(
-        (rows["bet"] == "place") & (quoted[0] != quoted[1]),
+        (rows["bet"] == "place") & quoted[1].is_not_null() & quoted[0].ne_missing(quoted[1]),
         "place_odds",
         "differs from the odds of this place bet. Put its price under odds alone.",
     )
@@ -163,7 +167,7 @@ def _prices(table: Table, rows: pl.DataFrame) -> list[pl.Series]:
 
 def _place_fraction(table: Table, each_way: pl.Series) -> pl.Series:
     if not each_way.any():
-        return pl.repeat(None, len(table), dtype=pl.Float64, eager=True).alias("place_fraction")
+        return _absent(table, "place_fraction")
     role = "place_fraction"
     table.require(role)
     divisor = table.text(role).str.extract(r"^1\s*/\s*([1-9][0-9]?)$").cast(pl.Float64)

@@ -92,10 +92,10 @@ def _place_outcomes(
         won = winner[:, None] == position
         return usable, win[winner], won, np.zeros_like(won)
     among, first = np.unique(position[on_place], return_index=True)
-    chance, winner, minor = placings(win, among, bets.p_place[rows[on_place][first]], places)
+    chance, winners, minor = placings(win, among, bets.p_place[rows[on_place][first]], places)
     placed = np.zeros((len(chance), len(win)), dtype=bool)
     placed[:, among] = minor
-    return usable, chance, winner[:, None] == position, placed[:, position]
+    return usable, chance, winners[:, None] == position, placed[:, position]
 
 
 def _followed(bets: Bets, rows: Ints, runner: Ints, places: int, room: int) -> Ints:
