@@ -123,3 +123,8 @@ def test_a_day_in_doubt_is_one_day_at_any_hour():
 @pytest.mark.parametrize("text", [text for text in SAME_TWO_BETS.values() if " / 2,1,1" not in text][:-1])
 def test_every_row_is_accounted_for(text):
     assert sum(ledger_of(text).counts.values()) == text.count(" / ")
+
+
+def test_a_long_tail_of_decimal_odds_is_not_cents():
+    rows = [f"{20 + step / 4},L / 1.5,W" for step in range(300)]
+    assert ledger_of(" / ".join(["Odds,Result", *rows])).bets["odds"].min() == 1.5

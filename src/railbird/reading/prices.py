@@ -66,10 +66,10 @@ class _Census:
         if self.long or self.evident or not self.longshots:
             return False
         share = self.longshots / min(self.short, _WHOLE_LONGSHOTS) if self.short else 0
-        if cents is Cents.LIKELY:
+        if cents is Cents.LIKELY and priced:
             return share > 1 / 4
-        suspect = cents is Cents.MAYBE or (cents is Cents.IF_PRICED and priced and not self.broken)
-        return suspect and share > 1 / 2 and self.longshots > 2
+        suspect = priced if cents is Cents.IF_PRICED else cents is not Cents.NO
+        return suspect and not self.broken and share > 1 / 2 and self.longshots > 2
 
 
 @dataclass(frozen=True)
