@@ -42,7 +42,7 @@ def form_weights(results, kinds):
     # The market teaches even where past prices are hidden from the features.
     runs, features = Runs.of(results), features_of(Runs.of(results.drop(hidden, strict=False)))
     nothing = [0.0] * len(features.names)
-    start = Weights(market=nothing, results=nothing, blend=[0.5, 0.5, 0.0, 0.0])
+    start = Weights(market=nothing, results=nothing, blend=[0.5, 0.5, 0.0, 0.0, 0.0])
     return features.names, learn_form(runs, features, spells_of(runs), start).latest
 
 

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import railbird
+from railbird.report.terminal import render
 
 START = date(2020, 6, 1)
 
@@ -186,3 +187,55 @@ def test_the_report_fits_a_terminal_and_warns_about_final_prices(played):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(railbird.InputError, match=message):
         railbird.backtest(three_even_money_winners(), **options)
+
+
+@pytest.fixture(scope="module")
+def month(neglectful):
+    return neglectful.head(30 * 32)
+
+
+def test_place_bets_are_void_where_only_the_winner_is_known(month):
+    flags = month.with_columns(won=pl.col("position") == 1, place_odds=1 + pl.col("win_odds") / 4).drop(
+        "position"
+    )
+    summary = railbird.backtest(flags, forecasts=month, bet="place").summary
+    assert (summary["bets"], summary["bankroll_end"], summary["scores"][0]["top_pick_placed"]) == (
+        0,
+        1000,
+        None,
+    )
+    assert summary["void_bets"] > 0
+
+
+def test_results_that_list_only_the_first_three_make_no_fortune(month):
+    result = railbird.backtest(month.filter(pl.col("position") <= 3), forecasts=month)
+    assert result.summary["races_on_offer"] < result.summary["races"] / 2
+    assert "If the file leaves out runners" in " ".join(render(result).split())
+
+
+def test_forecasts_that_have_seen_the_results_are_doubted(neglectful):
+    oracle = neglectful.with_columns(probability=(pl.col("position") == 1).cast(float))
+    result = railbird.backtest(neglectful.head(4000), forecasts=oracle.head(4000))
+    assert np.isfinite(result.summary["roi_high"])
+    assert "have not seen the results" in " ".join(render(result).split())
+
+
+def test_chances_that_are_far_from_whole_are_reported(month):
+    tripled = month.with_columns(probability=(3 * pl.col("probability")).clip(0, 1))
+    assert railbird.backtest(month, forecasts=tripled).summary["races_rescaled"] == 120
+
+
+def test_columns_are_named_for_either_file_and_fair_odds_are_forecasts(month):
+    mine = month.select("race_id", nag="horse_id", tissue=1 / pl.col("probability"))
+    column = {"win_odds": "off at", "forecasts.horse_id": "nag"}
+    result = railbird.backtest(month.rename({"win_odds": "off at"}), forecasts=mine, column=column)
+    plain = railbird.backtest(month, forecasts=month)
+    assert result.summary["bankroll_end"] == pytest.approx(plain.summary["bankroll_end"], rel=1e-3)
+    assert result.summary["races_rescaled"] == 0
+
+
+def test_forecasts_of_nothing_and_nothing_to_combine_are_refused(month):
+    with pytest.raises(railbird.InputError, match="no forecast is above 0"):
+        railbird.backtest(month, forecasts=month.with_columns(probability=0.0))
+    with pytest.raises(railbird.InputError, match="Pass --forecasts"):
+        railbird.backtest(month, combine=True)

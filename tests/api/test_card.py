@@ -141,13 +141,14 @@ def test_where_form_adds_the_edges_are_flagged_and_staked(priced):
     assert table.select(power / power.sum().over("race")).to_series().to_list() == pytest.approx(
         table["p_win"].to_list()
     )
-    assert (
-        table.filter(pl.col("edge") > 0, pl.col("odds") >= 11)["horse"].to_list()
-        == priced.summary["live_longshots"]
-        != []
-    )
     assert table.filter(pl.col("edge") == pl.col("edge").max())["stake"].item() > 0
     assert max(map(len, render(priced).splitlines())) <= 80
+
+
+def test_a_long_price_with_an_edge_is_a_live_longshot(today, history):
+    result = rate_card(today.with_columns(pl.col("odds") * 1.09), history)
+    live = result.table.filter(pl.col("edge") > 0, pl.col("odds") >= 11)["horse"].to_list()
+    assert live == result.summary["live_longshots"] != []
 
 
 def test_doubtful_races_are_not_staked(today, history):
@@ -227,3 +228,23 @@ def test_a_walkover_is_certain():
 def test_bad_options_are_refused(examples, options, message):
     with pytest.raises(InputError, match=message):
         rate_card(examples / "card.csv", **options)
+
+
+def test_jockeys_whom_the_history_spells_otherwise_are_not_taken_for_unknowns(today, history):
+    card, history = today.with_columns(pl.col("jockey").str.replace("Rider", "R.")), history.tail(900)
+    result = rate_card(card, history)
+    assert result.summary["history"]["missing_columns"] == ["jockey"]
+    assert result.table.equals(rate_card(today.drop("jockey"), history).table)
+
+
+def test_a_history_of_winners_alone_counts_the_losers_runs_too():
+    past = {"date": ["2025-01-01"] * 8, "race": [1] * 8, "horse": list("abcdefgh"), "won": [1] + [0] * 7}
+    winner, loser, newcomer = rate_card({"horse": list("abz")}, past).table["rate_mean"]
+    assert winner > newcomer > loser
+
+
+def test_the_terminal_is_brief_and_shows_the_place_edge(examples, priced):
+    lines = render(rate_card(examples / "card.csv")).splitlines()
+    assert len(lines) < 36
+    assert "Paying 3 places" in lines
+    assert "Place edge" in render(priced)

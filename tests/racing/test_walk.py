@@ -6,9 +6,12 @@ import pytest
 
 from railbird import published_rating, rate_card
 from railbird.racing.features import features_of
+from railbird.racing.learning import Lesson, strengths
+from railbird.racing.logit import Belief
+from railbird.racing.past import Past
 from railbird.racing.runs import Runs
 from railbird.racing.shipped import shipped
-from railbird.racing.walk import walk_forward
+from railbird.racing.walk import study_form, walk_forward
 
 KEYS = ["race_id", "horse_id"]
 CHANCES = ["p_form", "p_win", "p_place"]
@@ -125,3 +128,25 @@ def test_nothing_is_forecast_after_the_end(results, read, forecasts):
 def test_the_shipped_weights_are_for_these_features_and_earlier_races(simulated, read):
     assert features_of(Runs.of(read(simulated(days=2)))).names == shipped()["features"]
     assert shipped()["fitted_on"][-10:] < "2023"
+
+
+def test_an_even_margin_is_learned_from_earlier_days(simulated, read):
+    table = simulated(days=900, runners=5, heed=1.0).with_columns(
+        win_odds=(1 / pl.col("p_true") / 1.3).clip(1.01)
+    )
+    runs = Runs.of(read(table))
+    even = runs.races.chances(-np.log(runs.number("win_odds")))
+    assert runs.market[-500:] == pytest.approx(even[-500:])
+    assert runs.market[:25].max() > even[:25].max() + 0.01
+
+
+def test_form_keeps_up_with_a_plain_rating_where_the_other_columns_are_noise(results, read):
+    runs = Runs.of(read(results.drop("win_odds", "finish_seconds")))
+    study, late = study_form(runs), runs.day > np.median(runs.day)
+    plain = Past(runs.horse, runs.day, runs.decided).means(runs.score[:, None], 365, 2)
+    lesson = Lesson(plain, runs.won, runs.decided, Belief.around([0.0], 2.0))
+    ours, theirs = (
+        -(runs.won * runs.races.log_chances(strength))[late].sum()
+        for strength in (study.form.strength, strengths(lesson, runs, study.spells)[0])
+    )
+    assert ours < 1.005 * theirs

@@ -21,6 +21,8 @@ def read(text, *history, **options):
         "horse,record\na,7-5-2-23",
         "horse,career\na,23-7-5-2",
         "horse,form\na,23: 7-5-2",
+        "horse,record\na,23 7 5 2 $45000",
+        "Dog,Starts,Wins,Places,Shows\na,23,7,5,2",
     ],
 )
 def test_one_record_in_many_spellings(text):
@@ -34,7 +36,16 @@ def test_an_empty_count_is_none_but_an_empty_record_is_unknown():
 
 @pytest.mark.parametrize(
     ("form", "finishes"),
-    [("/31P-2", (2, 10, 1, 3, None)), ("14067-", (7, 6, 10, 4, 1)), ("3/12/WV/1/PU", (3, 12, 1, 10, None))],
+    [
+        ("/31P-2", (2, 10, 1, 3, None)),
+        ("14067-", (7, 6, 10, 4, 1)),
+        ("3/12/WV/1/PU", (3, 12, 1, 10, None)),
+        ("312.0", (2, 1, 3, None, None)),
+        ("1p3p(23)Da0p", (1, 3, 10, 10, None)),
+        ("1-12-3", (3, 12, 1, None, None)),
+        ("1-12", (2, 1, 1, None, None)),
+        ("2T34", (4, 3, 2, None, None)),
+    ],
 )
 def test_form_is_read_latest_first(form, finishes):
     assert read(f"horse,form\na,{form}").runners.select(f"finish_{n}" for n in range(1, 6)).row(0) == finishes
@@ -83,3 +94,37 @@ def test_the_cards_format_of_odds_is_not_forced_on_the_history():
 def test_refusals(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows", "placed"),
+    [
+        ("places", "a,10,2,3\nb,8,0,1", [5, 1]),
+        ("places", "a,4,2,3\nb,8,0,1", [3, 1]),
+        ("placed", "a,10,2,3\nb,8,0,1", [3, 1]),
+        ("placed", "a,10,2,3\nb,8,1,0", [5, 1]),
+    ],
+)
+def test_one_column_of_places_counts_the_wins_or_not_as_its_figures_allow(heading, rows, placed):
+    assert read(f"horse,runs,wins,{heading}\n{rows}").runners["times_placed"].to_list() == placed
+
+
+def test_win_and_place_with_no_runs_are_prices():
+    runners = read("Horse,Win,Place\na,$3.10,$1.40\nb,$1.50,$1.10").runners
+    assert runners.select("win_odds", "place_odds", "wins").rows() == [(3.1, 1.4, None), (1.5, 1.1, None)]
+
+
+def test_ages_may_be_seconds_or_carry_a_note():
+    runners = read("horse,placed,unplaced,seconds_since_placed,days\na,1,2,864000,7 (45J)").runners
+    assert runners.select("days_since_placed", "days_off").row(0) == (10, 7)
+
+
+def test_races_of_one_name_are_told_apart_by_their_times():
+    rows = "Maiden,13:30,a,2.0\nMaiden,13:30,b,2.0\nMaiden,14:05,c,2.0\nMaiden,14:05,d,2.0"
+    races = read(f"race,time,horse,odds\n{rows}").runners["race"]
+    assert races.to_list() == ["13:30 Maiden"] * 2 + ["14:05 Maiden"] * 2
+
+
+def test_conditions_as_cards_print_them():
+    runners = read("horse,odds,weight,draw,distance\na,2.5,9-4 (3),(3),1 1/16 Miles").runners
+    assert runners.select("weight", "draw", "distance").row(0) == (130, 3, 1710)

@@ -40,7 +40,7 @@ def test_flags_serve_where_there_is_no_order():
     ).runs
     assert words.select("ran", "won", "placed").rows() == [
         (True, True, True),
-        (True, False, None),
+        (True, False, False),
         (False, None, None),
     ]
 
@@ -127,3 +127,23 @@ def test_a_repeat_counts_once_and_is_reported():
 def test_refusals(columns, message):
     with pytest.raises(InputError, match=message):
         race(**columns)
+
+
+@pytest.mark.parametrize("times", [["17.15", "17.30"], ["29.85", "30.10"]])
+def test_a_dogs_time_is_no_time_of_day(times):
+    runs = race(time=times)
+    assert runs.select("race_id", "finish_seconds").rows() == [("1", float(time)) for time in times]
+
+
+def test_the_winner_alone_does_not_show_who_placed():
+    assert race(position=["1", *[None] * 7])["placed"].to_list() == [True, *[None] * 7]
+
+
+def test_flags_show_the_places_paid():
+    runs = race(position=[None] * 9, won=[1] + [0] * 8, placed=[1, 1] + [0] * 7)
+    assert set(runs["places_paid"]) == {2}
+
+
+def test_dividends_for_a_ticket_of_ten_are_refused():
+    with pytest.raises(InputError, match="more than the win price"):
+        race(win_odds=[3.5, 6.0], place_dividend=[15.5, 22.0])

@@ -12,15 +12,18 @@ from railbird.api.result import Result
 from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of
 from railbird.arrays import checked_number
 from railbird.errors import InputError
+from railbird.reading.forecasts import FIELDS as FORECAST_FIELDS
 from railbird.reading.forecasts import read_forecasts
 from railbird.reading.options import ReadOptions
-from railbird.reading.results import read_results
+from railbird.reading.pairs import naming_columns_of, split_options
+from railbird.reading.results import FIELDS, read_results
+from railbird.reading.skipped import Skipped
 from railbird.reading.sources import Source, Sources
 from railbird.reading.typed import typed_chance, typed_day
 from railbird.replay import accounts, scores
-from railbird.replay.forecasts import against_the_market, our_forecasts, your_forecasts
+from railbird.replay.forecasts import against_the_market, our_forecasts, rescaled_races, your_forecasts
 from railbird.replay.money import Strategy, replay, with_an_edge
-from railbird.replay.offers import Pool, offers
+from railbird.replay.offers import Pool, offers, win_book
 from railbird.staking.policy import Policy
 
 # What the strategies that were not asked for stake, for comparison.
@@ -77,6 +80,8 @@ def backtest(
     """
     if bet not in tuple(Pool):
         raise InputError(f'bet "{bet}" must be one of: {", ".join(Pool)}.')
+    if combine and forecasts is None:
+        raise InputError("--combine blends your own forecasts with the prices. Pass --forecasts too.")
     bankroll = checked_bankroll(bankroll)
     limit = policy_of(
         max_loss=max_loss,
@@ -87,13 +92,11 @@ def backtest(
     )
     strategies = _strategies(limit, bankroll, flat, kelly, max_stake)
 
-    history = read_results(results, **reading)
-    runs, skipped = history.runs, history.skipped
-    first = _first_day(runs, start, forecasts is not None, reading)
+    runs, given, skipped = _read(results, forecasts, reading)
+    first = _first_day(runs, start, given is not None, reading)
     runners = our_forecasts(runs, first)
-    if forecasts is not None:
-        given, unmatched = read_forecasts(forecasts, runs, **reading)
-        runners, skipped = your_forecasts(runners, runs, given, combine=combine), skipped + unmatched
+    if given is not None:
+        runners = your_forecasts(runners, runs, given, combine=combine)
     scored = scores.decided(runners)
     if scored.is_empty():
         raise InputError(f"no race from {first} on has both a forecast and a result. Give an earlier --from.")
@@ -108,6 +111,8 @@ def backtest(
         "runners": len(scored),
         "races_on_offer": on_offer["race_id"].n_unique(),
         "races_trusted": on_offer.filter("trusted")["race_id"].n_unique(),
+        "usual_book": scored.select(win_book().median()).item(),
+        "races_rescaled": 0 if given is None else rescaled_races(scored, given),
         "forecasts": "railbird" if forecasts is None else "yours combined" if combine else "yours",
         "bet": Pool(bet),
         **rule_of(limit),
@@ -122,6 +127,20 @@ def backtest(
         "race_id", "horse_id", pl.col(model).alias("p_form"), "p_market", "p_win", "p_place"
     )
     return Backtest(table=ledger, summary=summary, skipped=skipped, predictions=predictions, _paths=paths)
+
+
+def _read(
+    results: Sources, forecasts: Source | None, reading: ReadOptions
+) -> tuple[pl.DataFrame, pl.DataFrame | None, tuple[Skipped, ...]]:
+    """The runs, any forecasts of them, and the rows left out of either."""
+    if forecasts is None:
+        history = read_results(results, **reading)
+        return history.runs, None, history.skipped
+    of_results, of_forecasts = split_options(reading, FIELDS, FORECAST_FIELDS, "forecasts")
+    history = read_results(results, **of_results)
+    with naming_columns_of("forecasts"):
+        given, unmatched = read_forecasts(forecasts, history.runs, **of_forecasts)
+    return history.runs, given, history.skipped + unmatched
 
 
 def _strategies(

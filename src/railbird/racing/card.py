@@ -21,6 +21,7 @@ from railbird.racing.walk import Forecast, forecast, study_form
 
 # The history speaks alone for a horse once it holds this many of its runs, or all that the card counts.
 ENOUGH_RUNS = 4
+PEOPLE = ("jockey", "trainer")
 # A past race with this many runners, and this share of a race on the card, is that race.
 SAME_RACE_RUNNERS, SAME_RACE_SHARE = 4, 0.9
 
@@ -62,23 +63,22 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
     )
     earlier = entries.clear() if history is None else history.filter(pl.col("date") < card["date"].max())
     # Weights that were learned beside a column would mislead on a card without it.
-    unused = [name for name in CONDITIONS if earlier[name].count() and not card[name].count()]
+    unused = [name for name in CONDITIONS if earlier[name].count() and not _usable(card[name], earlier[name])]
     runs = Runs.of(pl.concat([earlier, entries], how="diagonal_relaxed").drop(unused))
     on_card = runs.table["row"].is_not_null().to_numpy()
     today = Runs.of(runs.table.filter(on_card))
     effects = record_effects(today, shipped()["record"])
-    half_life, starts = shipped()["half_life_days"], np.zeros(len(today))
+    nothing = np.zeros(len(today))
+    by_record = sum(effects.values(), nothing)
+    half_life, starts = shipped()["half_life_days"], nothing
 
     if runs.decided.any():
         study = study_form(runs)
         starts, career = study.features.starts[on_card], _career_runs(today)
         trust = np.minimum(np.where(career > 0, starts / np.clip(career, 1, ENOUGH_RUNS), 1), 1)
         strength = study.form.strength.copy()
-        strength[on_card] = _mixed(
-            today, strength[on_card], sum(effects.values(), np.zeros(len(today))), trust
-        )
+        strength[on_card] = _mixed(today, strength[on_card], by_record, trust)
         learned = study.features.by_theme(on_card, study.form.effects[by_row(study.spells)[on_card]])
-        nothing = np.zeros(len(today))
         effects = {
             theme: _mixed(today, learned.get(theme, nothing), effects.get(theme, nothing), trust)
             for theme in learned | effects
@@ -86,21 +86,27 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
         priced, half_life = forecast(study, strength, on_card), learn_half_life(runs, half_life)
         chances = pl.DataFrame(priced.columns(runs)).filter(on_card)
     else:
-        priced = _from_records(today, sum(effects.values(), np.zeros(len(today))))
+        priced = _from_records(today, by_record)
         chances = pl.DataFrame(priced.columns(today))
 
     order = today.table["row"].arg_sort()
+    centred = pl.DataFrame({theme: today.races.centred(effect) for theme, effect in effects.items()})
     return CardForecast(
         chances=chances.with_columns(past_runs=starts.astype(np.int64))[order],
-        effects=pl.DataFrame({theme: today.races.centred(effect) for theme, effect in effects.items()})[
-            order
-        ],
+        effects=centred[order],
         careers=careers_of(card, earlier, field_rate(today)[order.to_numpy()]),
         combination=priced.combination,
         half_life_days=half_life,
         unused_columns=unused,
         history_races=int(runs.decided[runs.races.starts].sum()),
     )
+
+
+def _usable(on_card: pl.Series, in_history: pl.Series) -> bool:
+    """Whether the card has this column, and names most of its people as the history does."""
+    if on_card.name in PEOPLE:
+        return 2 * on_card.is_in(in_history.unique().implode()).sum() > on_card.count()
+    return on_card.count() > 0
 
 
 def _career_runs(today: Runs) -> Floats:

@@ -2,7 +2,8 @@
 
 Two logits read the same features. One learns to foresee the market's chances, which are far less noisy than
 a result. The other learns the finishing order, and so sees what the market neglects. A third, fitted on the
-winners, weighs the forecasts that those two made beforehand.
+winners, weighs the forecasts that those two made beforehand against a plain rating, so that a circuit on
+which the shipped weights mislead soon falls back on that.
 """
 
 from dataclasses import dataclass
@@ -19,7 +20,8 @@ from railbird.racing.runs import Runs
 
 # How far a circuit's weights are expected to lie from the shipped ones.
 TEACHER_SD = {"market": 0.6, "results": 0.1}
-BLEND_SD = (0.3, 0.3, 0.05, 0.1)
+BLEND_SD = (0.3, 0.3, 0.5, 0.05, 0.1)
+PLAIN_RATING = "past runs: ability by finish"
 # Finishers share a race in proportion to exp(this × normal score): of twelve, 63%, 16%, 8%, ...
 ORDER_SHARPNESS = 2.0
 # The standard deviation of strength in an ordinary race.
@@ -74,10 +76,14 @@ def learn_form(runs: Runs, features: Features, spells: list[slice], start: Weigh
     mean = np.mean(views, axis=0)
     bounded = np.clip(mean, -3, 3)
     spread = np.sqrt(races.mean(bounded**2))
-    terms = np.column_stack([*views, bounded**2, bounded * (spread - USUAL_SPREAD)])
+    plain = np.array(features.names) == PLAIN_RATING
+    terms = np.column_stack(
+        [*views, values[:, plain[live]].sum(axis=1), bounded**2, bounded * (spread - USUAL_SPREAD)]
+    )
     lesson = Lesson(terms, runs.won, runs.decided, Belief.around(start["blend"], BLEND_SD))
     strength, blend = strengths(lesson, runs, spells)
+    effects = np.einsum("st,tsf->sf", blend[:, :2], weights) + np.outer(blend[:, 2], plain)
     latest = Weights(
         market=weights[0, -1].tolist(), results=weights[1, -1].tolist(), blend=blend[-1].tolist()
     )
-    return Form(strength, np.einsum("st,tsf->sf", blend[:, :2], weights), latest)
+    return Form(strength, effects, latest)

@@ -19,7 +19,7 @@ TAIL = 10
 LONG_CAREER = 80
 # Each kind of fact, with the theme under which a card gives it as a reason.
 THEMES = {
-    "runs": "career length",
+    "runs": "career stage",
     "places": "place rate",
     "wins": "win rate",
     "form": "recent form",

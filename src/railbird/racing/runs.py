@@ -9,13 +9,15 @@ import polars as pl
 from scipy.special import ndtri
 
 from railbird.arrays import Flags, Floats, Ints
-from railbird.odds.margins import remove_margin
+from railbird.odds.margins import DEFAULT_METHOD, Method, remove_margin
 from railbird.racing.groups import Races
 
 # Lags behind the race's median time, as shares of it. Further back a horse is being eased, not measured.
 TIME_SCALE, TIME_LIMIT = 0.007, 2.5
 # No price says more against a horse than this chance does.
 LEAST_CHANCE = 1e-3
+# In nats: the prior odds against an even margin, so that a few races do not switch to it.
+EVEN_MARGIN_LEAD = 0.5
 
 
 @dataclass(frozen=True)
@@ -119,12 +121,21 @@ class Runs:
 
     @cached_property
     def market(self) -> Floats:
-        """Chances from the prices with their margin removed, or NaN in a race where any price is missing."""
-        odds, chance = self.number("win_odds"), np.full(len(self), np.nan)
+        """Chances from the prices with their margin removed, or NaN in a race where any price is missing.
+
+        The margin is taken to fall mostly on longshots, unless an even one has better foretold the winners
+        of earlier days.
+        """
+        odds, chances = self.number("win_odds"), np.full((2, len(self)), np.nan)
         priced = self.races.everyone(~np.isnan(odds))
         if priced.any():
-            chance[priced] = remove_margin(odds[priced], self.races.among(priced).codes)
-        return chance
+            race = self.races.among(priced).codes
+            for chance, method in zip(chances, (DEFAULT_METHOD, Method.PROPORTIONAL), strict=True):
+                chance[priced] = remove_margin(odds[priced], race, method=method)
+        usual, even = chances[0], chances[1]
+        gain = np.where(priced & self.decided, self.won * np.log(even / usual), 0)
+        lead: Floats = np.append(0, np.cumsum(gain))[np.searchsorted(self.day, self.day)]
+        return np.where(lead > EVEN_MARGIN_LEAD, even, usual)
 
     @cached_property
     def support(self) -> Floats:

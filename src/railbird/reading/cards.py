@@ -1,25 +1,24 @@
 """A race card: the runners of one or more races that are still to be run."""
 
-import re
 from typing import NamedTuple, Unpack
 
 import polars as pl
 
 from railbird.errors import InputError
 from railbird.reading import limits, records, results, runners
-from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.options import ReadOptions
+from railbird.reading.pairs import naming_columns_of, split_options
 from railbird.reading.register import Register
 from railbird.reading.skipped import Skipped
 from railbird.reading.sources import Source, Sources
-from railbird.reading.table import Field, read_table
+from railbird.reading.table import Field, Table, read_table
 
 RUNS = 2_000_000
-_HISTORY = "history."
 FIELDS = (
     runners.HORSE,
     Field("race", [], ["race id", "race", "race no", "race number", "market id", "market", "race name"]),
     Field("date", ["race date", "meeting date"]),
-    Field("odds", [], [*runners.PRICE_NAMES, "morning line", "ml", "forecast"]),
+    Field("odds", [], [*runners.PRICE_NAMES, "morning line", "ml", "ml odds", "forecast"]),
     *records.FIELDS,
     *runners.FIELDS,
 )
@@ -33,21 +32,14 @@ class Card(NamedTuple):
 
 
 def read_card(source: Source, history: Sources | None = None, **options: Unpack[ReadOptions]) -> Card:
-    """Read a card and any results that go with it, so that a horse has one `identity` in both.
-
-    `sheet` is the card's. So is each `column`, unless only results have its role or it begins "history.".
-    """
-    check_options(options)
+    """Read a card and any results that go with it, so that a horse has one `identity` in both."""
     if history is None or (isinstance(history, list | tuple) and not history):
         rows, skipped = _runners(source, None, options)
         return Card(rows, None, skipped)
-    named = options.get("column") or {}
-    roles = {field.role for field in results.FIELDS} - {field.role for field in FIELDS}
-    theirs = {role: name for role, name in named.items() if role in roles or role.startswith(_HISTORY)}
-    column = {role.removeprefix(_HISTORY): name for role, name in theirs.items()}
-    past = _history(history, options | {"column": column, "sheet": None})
-    column = {role: name for role, name in named.items() if role not in theirs}
-    rows, skipped = _runners(source, past.register, options | {"column": column})
+    of_card, of_history = split_options(options, FIELDS, results.FIELDS, "history")
+    with naming_columns_of("history"):
+        past = _history(history, of_history)
+    rows, skipped = _runners(source, past.register, of_card)
     return Card(rows, past.runs, skipped + past.skipped)
 
 
@@ -58,8 +50,15 @@ def _history(sources: Sources, options: ReadOptions) -> results.Results:
     except InputError as error:
         if options.get("odds_format") and "--odds-format" in str(error):
             return results.read_results(sources, **options)
-        error.args = (re.sub(r"--column (?=\w+=)", f"--column {_HISTORY}", str(error)),)
         raise
+
+
+def _priced_by_pool(table: Table) -> bool:
+    """Whether Win and Place are the prices of those pools, as on a tote board, and not part of a record."""
+    if "wins" not in table or any(role in table for role in ("odds", "runs", "thirds")):
+        return False
+    text = runners.lower(table, "wins")
+    return text.str.contains(r"[.,/][0-9]*[1-9]").any() and not text.str.contains(r"^0[.,]|%").any()
 
 
 def _runners(
@@ -68,7 +67,9 @@ def _runners(
     table = read_table(source, FIELDS, **options)
     if len(table) > RUNS:
         raise limits.too_large("the card", RUNS, "runners", "Split it.", file=table.file)
-    out, skipped = runners.withdrawn(table, "odds"), table.skipped
+    by_pool = _priced_by_pool(table)
+    odds = "wins" if by_pool else "odds"
+    out, skipped = runners.withdrawn(table, odds), table.skipped
     absent = zip(table.lines.filter(out), runners.horses(table)["horse"].filter(out), strict=True)
     skipped += tuple(
         Skipped(file=table.file, line=line, reason=f"{horse} is a non-runner") for line, horse in absent
@@ -83,16 +84,20 @@ def _runners(
             "race": table.text("race").forward_fill(),
             "date": table.date("date").forward_fill().backward_fill(),
             **runners.horses(table).to_dict(),
-            "win_odds": runners.prices(table, "odds"),
+            "win_odds": runners.prices(table, odds),
             **runners.conditions(table).to_dict(),
-            **records.records(table, optional=register is not None).to_dict(),
+            **records.records(table, optional=by_pool or register is not None).to_dict(),
         }
     ).with_columns(pl.col("off", "course", "course_name").forward_fill())
+    if by_pool:
+        rows = rows.with_columns(pl.col("place_odds").fill_null(runners.prices(table, "seconds")))
     if rows["race"].count():
         table.refuse(rows["race"].is_null(), None, "the race is empty. Name it, as the later rows do.")
     if not (register or rows["win_odds"].count() or rows["times_placed"].count() or rows["has_form"].any()):
         raise table.header.missing("runs")
-    rows = rows.with_columns(race=runners.race_labels(rows), identity=(register or Register()).identify(rows))
+    # One day's races need no date in their names.
+    labels = runners.race_labels(rows.with_columns(date=pl.when(pl.col("date").n_unique() > 1).then("date")))
+    rows = rows.with_columns(race=labels, identity=(register or Register()).identify(rows))
 
     twice = rows.select(~pl.struct("race", "identity").is_first_distinct()).to_series()
     role = "horse" if "horse" in table else "horse_id"

@@ -16,13 +16,13 @@ FIELDS = (
     Field("race_id", [], ["race id", "market id", "race", "market"]),
     Field("date", ["race date"]),
     runners.HORSE,
-    Field("horse_id", ["runner id", "selection id"]),
+    runners.HORSE_ID,
     Field(
         "probability",
         ["p win", "win probability", "win prob", "win chance"],
         ["prob", "chance", "forecast", "prediction", "p form", "p"],
-        required=True,
     ),
+    Field("fair_odds", ["rated price", "model odds", "tissue"]),
     Field("p_place", ["place probability", "place prob", "place chance"]),
 )
 # The ways to find a row's runner, surest first.
@@ -36,7 +36,12 @@ def read_forecasts(
     table = read_table(source, FIELDS, **options)
     if "date" not in table:
         table.require("race_id")
-    chance, run = table.chance("probability"), _runs_of(table, runs)
+    if "fair_odds" not in table:
+        table.require("probability")
+    chance = table.chance("probability") if "probability" in table else 1 / runners.prices(table, "fair_odds")
+    if not (chance > 0).any():
+        raise InputError("no forecast is above 0. Give each runner's chance of winning.", file=table.file)
+    run = _runs_of(table, runs)
     table.refuse(
         run.is_not_null() & ~run.is_first_distinct(), None, "this runner already has a forecast. Remove one."
     )
@@ -51,7 +56,7 @@ def read_forecasts(
     )
     rows = pl.select(line=table.lines, reason=reason, run=run, p_yours=chance, p_place_yours=place)
     used = rows.filter(pl.col("reason").is_null())
-    if used.is_empty():
+    if not (used["p_yours"] > 0).any():
         raise InputError(
             "no forecast matches a runner in the results. Give race_id (or date) and horse_id (or horse) "
             "as the results spell them.",

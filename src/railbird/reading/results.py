@@ -26,7 +26,12 @@ _OUTCOMES = FLAGS | dict.fromkeys(["won", "win", "winner", "w", "placed"], True)
 _OUTCOMES |= dict.fromkeys(["lost", "lose", "loser", "l", "unplaced"], False)
 
 FIELDS = (
-    Field("date", ["race date", "meeting date"], ["local meeting date", "event date", "day"], required=True),
+    Field(
+        "date",
+        ["race date", "meeting date"],
+        ["local meeting date", "event date", "event dt", "day"],
+        required=True,
+    ),
     Field(
         "race_id", [], ["race id", "win market id", "market id", "race", "race no", "race number", "event id"]
     ),
@@ -87,7 +92,8 @@ def _rows(table: Table) -> pl.DataFrame:
     table.refuse(day.is_null(), None, "the date is empty. Give the day of the race.")
     table.refuse(race.is_null() & table.blank("off"), None, "the race is empty. Give its id or its number.")
     order, winner = _result_roles(table)
-    return pl.DataFrame(
+    time = "off" if "finish_seconds" not in table and runners.times_each_runner(table) else "finish_seconds"
+    rows = pl.DataFrame(
         {
             "date": day,
             "race": race,
@@ -96,14 +102,19 @@ def _rows(table: Table) -> pl.DataFrame:
             "position": _positions(table, order),
             "won": _outcomes(table, winner),
             "placed": _outcomes(table, "placed"),
-            "ordered": pl.repeat(order in table, len(table), eager=True),
             "win_odds": runners.prices(table, "win_odds", zero_is_blank=True),
             "place_dividend": runners.prices(table, "place_dividend", zero_is_blank=True),
-            "finish_seconds": runners.measure(table, "finish_seconds", _seconds, "83.25 or 1:23.25"),
+            "finish_seconds": runners.measure(table, time, _seconds, "83.25 or 1:23.25"),
             **runners.conditions(table).to_dict(),
             "line": table.lines.cast(pl.Int64),
         }
     )
+    # A place seldom pays more than a win, so a file in which most do gives its dividends for a larger ticket.
+    dearer = rows["place_dividend"] > rows["win_odds"]
+    if 2 * dearer.sum() > dearer.count() > 1:
+        problem = "is more than the win price. Give dividends for a stake of 1, not for a ticket of 2 or 10."
+        table.refuse(dearer, "place_dividend", problem)
+    return rows
 
 
 def _result_roles(table: Table) -> tuple[str, str]:
@@ -169,13 +180,18 @@ def _check_races(rows: pl.DataFrame, tables: list[Table]) -> None:
 def _settled(rows: pl.DataFrame) -> pl.DataFrame:
     """Fill in who won and placed. In a race with no winner, nobody lost."""
     ran, position, won = pl.col("ran"), pl.col("position"), pl.col("won")
-    paid = (
-        pl.col("places_paid").max().over("race_id").fill_null(runners.usual_places(ran.sum().over("race_id")))
-    )
+    # Where the file is silent, flags show the places paid, and otherwise the size of the field does.
+    flags = pl.col("placed").sum()
+    paid = pl.coalesce(
+        pl.col("places_paid").max(),
+        pl.when(flags > 0, position.count() == 0).then(flags.cast(pl.Int64)),
+        runners.usual_places(ran.sum()),
+    ).over("race_id")
     decided = ran & won.any().over("race_id")
-    flagged = pl.col("placed").any().over("race_id")
-    by_order = pl.when("ordered").then((position <= pl.col("places_paid")).fill_null(False))
-    placed = pl.when(flagged).then(pl.col("placed").fill_null(False)).otherwise(by_order)
+    # The winner alone does not show who else placed.
+    shown = ((position.count() > 1) | (pl.col("places_paid") == 1)).over("race_id")
+    by_order = pl.when(shown).then((position <= pl.col("places_paid")).fill_null(False))
+    placed = pl.when(flags.over("race_id") > 0).then(pl.col("placed").fill_null(False)).otherwise(by_order)
     return (
         rows.with_columns(position=pl.when(ran).then(position), places_paid=paid)
         # After a dead heat for first the next horse is third, though some files call it second.
@@ -184,5 +200,4 @@ def _settled(rows: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(won=ran & won.fill_null(position == 1).fill_null(False))
         .with_columns(won=pl.when(decided).then(won), placed=pl.when(decided).then(won | placed))
-        .drop("ordered")
     )

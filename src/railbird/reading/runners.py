@@ -12,6 +12,9 @@ from railbird.reading.table import FLAGS, Field, Table
 RUNNERS = 200
 FURLONG, YARD = 201.168, 0.9144
 WITHDRAWN = r"^(?:n/?r|non[- ]?runner|scr|scratch(?:ed)?|w/?d|withdrawn|removed|w[vx](?:-?a|nr)?)$"
+# An apprentice's claim follows a name or a weight, and changes from year to year.
+_CLAIM = r"\s*\(a?-?[0-9.]+(?:kg|lb)?\)$"
+_TIME_OF_DAY = r"(?:[01]?\d|2[0-3])[:.][0-5]\d(?::00)? ?(?:[ap]m)?"
 
 
 def every(pattern: str) -> Callable[[Sequence[str]], bool]:
@@ -19,14 +22,17 @@ def every(pattern: str) -> Callable[[Sequence[str]], bool]:
     return lambda cells: 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in cells) > len(cells)
 
 
-HORSE = Field("horse", ["horse name", "runner", "runner name"], ["selection", "selection name", "name"])
+HORSE = Field(
+    "horse",
+    ["horse name", "runner", "runner name", "dog", "dog name", "greyhound", "greyhound name"],
+    ["selection", "selection name", "name"],
+)
+HORSE_ID = Field("horse_id", ["runner id", "selection id", "horse code", "dog id", "greyhound id"])
 FIELDS = (
-    Field("horse_id", ["runner id", "selection id", "horse code"]),
+    HORSE_ID,
     Field("course", ["track", "racecourse", "venue"], ["meeting"]),
-    Field(
-        "off", ["off time", "race time", "post time"], ["time"], fits=every(r"\d\d?[:.]\d\d(:00)? ?([ap]m)?")
-    ),
-    Field("place_odds", ["place price", "place bsp", "place sp"]),
+    Field("off", ["off time", "race time", "post time"], ["time"], fits=every(_TIME_OF_DAY)),
+    Field("place_odds", ["place price", "place bsp", "place sp"], ["fixed place"]),
     Field("places_paid", ["paid places", "each way places", "ew places"]),
     Field("jockey", ["jockey name", "rider", "driver"], ["jockey id"]),
     Field("trainer", ["trainer name"], ["trainer id"]),
@@ -42,7 +48,10 @@ FIELDS = (
     Field("status", ["runner status"]),
     Field("ran", [], ["ran"], fits=lambda cells: all(cell.lower() in FLAGS for cell in cells)),
 )
-PRICE_NAMES = ("win odds", "odds", "dec", "decimal odds", "win bsp", "bsp", "sp", "starting price", "price")
+PRICE_NAMES = (
+    *("win odds", "odds", "dec", "decimal odds", "win bsp", "bsp", "sp", "starting price", "price"),
+    *("win price", "fixed win", "fixed odds"),
+)
 
 
 def lower(table: Table, role: str) -> pl.Series:
@@ -70,9 +79,8 @@ def prices(table: Table, role: str, *, zero_is_blank: bool = False) -> pl.Series
         return table.raw(role)
     odds, text = table.odds(role, strict=False), lower(table, role)
     floor = text.str.contains(r"^\$?1(?:[.,]0*)?$").fill_null(False) & odds.is_null()
-    none = text.str.contains(rf"{WITHDRAWN}|^(?:sp|tb[acd]{'|0(?:[.,]0*)?' * zero_is_blank})$").fill_null(
-        True
-    )
+    unquoted = "sp|tb[acd]|0(?:[.,]0*)?" if zero_is_blank else "sp|tb[acd]"
+    none = text.str.contains(f"{WITHDRAWN}|^(?:{unquoted})$").fill_null(True)
     if (unreadable := odds.is_null() & ~floor & ~none).any():
         table.refuse(unreadable, role, "must be 1 or more, written like 2.5, 6/4 or +150. Correct the price.")
     return odds.set(floor, 1.0)
@@ -90,14 +98,23 @@ def horses(table: Table) -> pl.DataFrame:
 def race_labels(rows: pl.DataFrame) -> pl.Series:
     """One label for each race: its `race` where that is enough, and otherwise with date, course and time."""
     race, when, course = pl.col("race"), pl.col("date").cast(pl.String), pl.col("course_name")
-    shared = (
-        rows.drop_nulls("race").group_by("race").agg(pl.col("date", "course").drop_nulls().n_unique() > 1)
-    )
-    parts = [part for part, name in ((when, "date"), (course, "course")) if shared[name].any()]
-    named = pl.concat_str(*parts, race, separator=" ", ignore_nulls=True)
+    labels, key = {"date": when, "course": course, "off": pl.col("off")}, ["race"]
+    for name in labels:
+        if rows.drop_nulls(["race", name]).group_by(key).agg(pl.col(name).n_unique() > 1)[name].any():
+            key.append(name)
+    named = pl.concat_str(*(labels[name] for name in key[1:]), race, separator=" ", ignore_nulls=True)
     timed = pl.concat_str(when, course, "off", separator=" ", ignore_nulls=True)
     label = pl.when(race.is_null()).then(timed).otherwise(named)
     return rows.select(label.replace("", "1")).to_series()
+
+
+def times_each_runner(table: Table) -> bool:
+    """Whether a column headed Time differs among a race's runners, so that 17.15 is a dog's seconds."""
+    if "off" not in table or plain(table.header.heading("off")) != "time":
+        return False
+    race = [table.raw(role) for role in ("date", "course", "race_id", "race") if role in table]
+    times = pl.DataFrame([*race, table.text("off")]).filter(~pl.col("off").str.contains(":"))
+    return 2 * times.n_unique() > len(table) > 1
 
 
 def usual_places(runners: pl.Expr) -> pl.Expr:
@@ -112,7 +129,7 @@ def conditions(table: Table) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "course_name": table.text("course"),
-            "off": table.text("off"),
+            "off": table.text("off").clear(len(table)) if times_each_runner(table) else table.text("off"),
             "place_odds": prices(table, "place_odds", zero_is_blank=True),
             "places_paid": places.cast(pl.Int64).replace(0, None),
             **{role: _keys(table, role) for role in ("jockey", "trainer", "course", "surface", "going")},
@@ -130,8 +147,7 @@ def _keys(table: Table, role: str) -> pl.Series:
     if role not in table:
         return lower(table, role)
     cells = table.cells(role, coded=True)
-    # An apprentice's claim follows the name, and changes from year to year.
-    names = cells.filled.str.replace(r"\s*\(a?-?[0-9.]+(?:kg|lb)?\)$", "")
+    names = cells.filled.str.replace(_CLAIM, "")
     return cells.spread(pl.Series([name and plain(name) for name in names], dtype=pl.String))
 
 
@@ -155,13 +171,17 @@ def part(text: pl.Expr, pattern: str, group: int = 1) -> pl.Expr:
 
 
 def _first_number(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
-    return bare.fill_null(part(text, r"^\(?([0-9]+)\D*$"))
+    return part(text, r"^\(?([0-9]+)\D*$").fill_null(bare)
 
 
 def _metres(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
     """No race is under 50 metres or over 50 furlongs, which tells the two apart, and miles from metres."""
     for sign, digits in {"½": ".5", "¼": ".25", "¾": ".75"}.items():
         text = text.str.replace(rf"([0-9])\s*{sign}", "${1}" + digits).str.replace(sign, "0" + digits)
+    # America writes 1 1/16 miles.
+    mixed = r"^([0-9]+)[ -]([0-9]+)/([0-9]+)\s*([mf])[a-z]*$"
+    whole, top, bottom = (part(text, mixed, group) for group in (1, 2, 3))
+    text = pl.format("{}{}", whole + top / bottom, text.str.extract(mixed, 4)).fill_null(text)
     text = text.str.replace(r"([0-9]),([0-9]{3})", "${1}${2}")
     size = r"([0-9]+(?:[.,][0-9]+)?)\s*"
     british = rf"^(?:{size}m[a-z]*\s*)?(?:{size}f[a-z]*\s*)?(?:{size}y[a-z]*)?$"
@@ -180,6 +200,7 @@ def _metres(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
 
 def _pounds(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
     """No horse carries under 90 pounds or over 90 kilograms."""
+    text = text.str.replace(_CLAIM, "")
     stones = r"^([0-9]{1,2})\s*(?:-|st)\s*([0-9]{1,2})?\s*(?:lbs?)?$"
     number = bare.fill_null(part(text, r"^([0-9]+(?:[.,][0-9]+)?)\s*(?:kgs?|lbs?)$"))
     in_stones = 14 * part(text, stones) + part(text, stones, 2).fill_null(0)
@@ -187,10 +208,10 @@ def _pounds(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
 
 
 def _grades(text: pl.Series) -> pl.Series:
-    """Class 1 to 9, with pattern races above them at 0. Other grades have no order that we know."""
+    """Class 1 to 9 or the dogs' A1 to A11, with pattern races at 0. We know no order for others."""
     grade = pl.when(pl.first().str.contains(r"^(?:group|grade|listed|g[123])")).then(0.0)
     return (
         text.to_frame()
-        .select(grade.otherwise(part(pl.first(), r"^(?:class|cl?)?\s*([0-9])(?:[.,]0)?$")))
+        .select(grade.otherwise(part(pl.first(), r"^(?:class|cl?|a)?\s*([0-9]|1[01])(?:[.,]0)?$")))
         .to_series()
     )

@@ -17,6 +17,8 @@ from railbird.racing.walk import walk_forward
 from railbird.replay.settlement import RACE
 
 RUNNER = [RACE, "horse_id"]
+# Rounding, or a late withdrawal, can leave a race's chances this far from 1.
+SLACK = 0.1
 
 
 def our_forecasts(runs: pl.DataFrame, start: date) -> pl.DataFrame:
@@ -36,14 +38,16 @@ def your_forecasts(
 ) -> pl.DataFrame:
     """The races of `ours` that the user forecast, staked on as given or else combined with the prices."""
     listed = pl.col("p_yours").is_not_null()
-    runners = Runs.of(
-        runs.filter("ran").join(given, on=RUNNER, how="left").filter((pl.col("p_yours").sum() > 0).over(RACE))
+    runners = Runs.of(runs.join(given, on=RUNNER, how="left"))
+    # Races with no forecast stay for now, as the market's chances are learned from them too.
+    chance, covered = (
+        column.to_numpy()
+        for column in runners.table.with_columns(p_market=pl.Series(runners.market, nan_to_null=True)).select(
+            _whole_field(), covered=(pl.col("p_yours").sum() > 0).over(RACE)
+        )
     )
-    yours = runners.table.with_columns(p_market=pl.Series(runners.market, nan_to_null=True)).select(
-        _whole_field()
-    )
-    chance, spells = yours.to_series().to_numpy(), spells_of(runners)
-    combinations, spell = learn_combinations(runners, chance, runners.decided, spells), by_row(spells)
+    spells = spells_of(runners)
+    combinations, spell = learn_combinations(runners, chance, covered, spells), by_row(spells)
     combined = win_chances(runners, chance, np.array([each.powers for each in combinations])[spell])
     staked = combined if combine else chance
     implied = pl.Series(place_chances(staked, runners.races.codes, runners.table["places_paid"].to_numpy()))
@@ -54,12 +58,20 @@ def your_forecasts(
         p_win=staked,
         p_place=implied if combine else pl.col("p_place_yours").fill_null(implied).clip(pl.Series(staked)),
         trusted=np.array([each.adds for each in combinations])[spell] if combine else listed,
-    ).fill_nan(None)
+    )
     return (
         ours.drop(columns.columns[len(RUNNER) :])
-        .join(columns, on=RUNNER, how="left", maintain_order="left")
+        .join(columns.filter(covered).fill_nan(None), on=RUNNER, how="left", maintain_order="left")
         .filter(listed.any().over(RACE))
     )
+
+
+def rescaled_races(runners: pl.DataFrame, given: pl.DataFrame) -> int:
+    """In how many races the user's chances were far from 1 in all, with no runner left to take the rest."""
+    chance = pl.col("p_yours")
+    far = (chance.sum() > 1 + SLACK) | ((chance.sum() < 1 - SLACK) & chance.is_not_null().all())
+    races = runners.select(RUNNER).join(given, on=RUNNER, how="left").group_by(RACE).agg(far=far)
+    return int(races["far"].sum())
 
 
 def against_the_market(runners: pl.DataFrame, column: str) -> Combination | None:
@@ -76,4 +88,4 @@ def _whole_field() -> pl.Expr:
     given = pl.col("p_yours")
     weight = pl.when(given.is_null()).then(pl.col("p_market").fill_null(1))
     filled = given.fill_null((1 - given.sum()).clip(0) * weight / weight.sum())
-    return (filled / filled.sum()).over(RACE)
+    return (filled / filled.sum()).fill_nan(1 / pl.len()).over(RACE)

@@ -15,6 +15,8 @@ from railbird.staking.outlook import Outlook, outlook
 from railbird.staking.policy import Policy
 from railbird.staking.sizing import size_bets
 
+# Only forecasts that have seen the results get this far, and they would go on to overflow.
+FORTUNE = 1e100
 _DAY = {"date": pl.Date, **dict.fromkeys(("opening", "profit", "ev", "log_growth"), pl.Float64)}
 
 
@@ -62,7 +64,7 @@ def replay(offers: pl.DataFrame, strategy: Strategy, bankroll: float) -> Replay:
         pl.col("stake"), pl.col("payout"), market=[RACE, "market"], commission=strategy.policy.commission
     )
     for day in steps(offers.partition_by("date"), f"Replaying {strategy.name} stakes"):
-        if bankroll < strategy.policy.round_to:
+        if not strategy.policy.round_to <= bankroll <= FORTUNE:
             break
         stakes, predicted = strategy.stakes(_bets(day, strategy.max_stake), bankroll)
         if stakes.any():

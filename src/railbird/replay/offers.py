@@ -8,6 +8,9 @@ import polars as pl
 from railbird.odds.places import place_chances
 from railbird.replay.settlement import RACE, cut_for_non_runners, place_payout, place_share, win_share
 
+# A book this far under 100% has lost runners, most often the beaten ones, which flatters any bet in it.
+LEAST_BOOK = 0.75
+
 
 class Pool(StrEnum):
     WIN = "win"
@@ -25,10 +28,17 @@ def offers(runs: pl.DataFrame, pool: Pool) -> pl.DataFrame:
         win_odds=cut_for_non_runners(pl.col("win_odds"), pl.lit(1)),
         place_odds=cut_for_non_runners(pl.col("place_odds"), pl.col("places_paid")),
     ).filter("ran")
+    runners = runners.filter((win_book() >= LEAST_BOOK).fill_null(True))
     wanted = [_win_offers] * (pool is not Pool.PLACE) + [_place_offers] * (pool is not Pool.WIN)
     return (
         pl.concat(make(runners) for make in wanted).filter(pl.col("price") > 1).sort("date", RACE, "horse_id")
     )
+
+
+def win_book() -> pl.Expr:
+    """The sum of the chances in a race's win prices, or null if one is missing."""
+    odds = pl.col("win_odds")
+    return pl.when(odds.is_not_null().all()).then((1 / odds).sum()).over(RACE)
 
 
 def _win_offers(runners: pl.DataFrame) -> pl.DataFrame:
@@ -67,7 +77,7 @@ def _estimated_place_prices(runners: pl.DataFrame) -> pl.Series:
         "p_market",
         "places_paid",
         race=pl.col(RACE).rank("dense") - 1,
-        book=(1 / pl.col("win_odds")).sum().over(RACE),
+        book=win_book(),
     )
     win, places, race, book = (column.to_numpy() for column in known)
     estimate = np.full(len(runners), np.nan)

@@ -7,7 +7,7 @@ import polars as pl
 
 from railbird.racing.combination import LEAST_CHANCE
 from railbird.replay.intervals import ratio, return_on_stakes
-from railbird.replay.settlement import RACE, win_share
+from railbird.replay.settlement import RACE, places_known, win_share
 
 MODELS = {
     "yours": "p_yours",
@@ -41,7 +41,7 @@ def scores(runners: pl.DataFrame) -> list[dict[str, Any]]:
             | ratio(races, pl.col("blind") - loss, pl.col("blind"), bounds=(-np.inf, 1)).named("pseudo_r2")
             | ratio(races, loss, each, bounds=(0, np.inf)).named("log_loss")
             | ratio(races, pl.col("top_won"), each, bounds=share).named("top_pick_won")
-            | ratio(races, pl.col("top_placed"), each, bounds=share).named("top_pick_placed")
+            | ratio(races, pl.col("top_placed"), pl.col("known"), bounds=share).named("top_pick_placed")
         )
     return rows
 
@@ -87,13 +87,14 @@ def published_longshots(win_offers: pl.DataFrame) -> dict[str, Any]:
 def _by_race(runners: pl.DataFrame, chance: pl.Expr) -> pl.DataFrame:
     share, pick = pl.col("share"), pl.col("pick")
     return (
-        runners.with_columns(pick=_top_pick(chance))
+        runners.with_columns(pick=_top_pick(chance), known=places_known())
         .group_by("date", RACE, maintain_order=True)
         .agg(
             loss=-(share * _log(chance)).sum(),
             blind=pl.len().log(),
             top_won=(pick * share).sum(),
-            top_placed=(pick * pl.col("placed")).sum(),
+            top_placed=(pick * pl.col("placed") * pl.col("known")).sum(),
+            known=pl.col("known").first(),
         )
     )
 

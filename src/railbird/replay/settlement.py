@@ -20,6 +20,11 @@ def win_share() -> pl.Expr:
     return pl.when(pl.col("ran") & (winners > 0)).then(pl.col("won") / winners)
 
 
+def places_known() -> pl.Expr:
+    """Whether the race's result says of every runner if it placed."""
+    return (pl.col("placed").is_not_null() | ~pl.col("ran")).all().over(RACE)
+
+
 def place_share() -> pl.Expr:
     """The same for a place stake: runners who tie divide the places that those ahead have left."""
     position = pl.col("position")
@@ -27,7 +32,7 @@ def place_share() -> pl.Expr:
     share = ((pl.col("places_paid").cast(pl.Float64) - ahead) / pl.len().over(RACE, position)).clip(0, 1)
     # A full order overrules nobody who was settled as placed, as after a disqualification.
     paid = pl.when(pl.col("placed") & (share > 0)).then(share).otherwise(pl.col("placed").cast(pl.Float64))
-    return pl.when(pl.col("ran") & pl.col("placed").any().over(RACE)).then(paid)
+    return pl.when(pl.col("ran") & places_known() & pl.col("placed").any().over(RACE)).then(paid)
 
 
 def place_payout(dividend: pl.Expr) -> pl.Expr:

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from railbird.api.backtest import Backtest
+from railbird.replay.scores import Z_95
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Grid, Style, View
 
@@ -19,6 +20,9 @@ MODELS = {
     "published": "Published rating",
 }
 UNLIKELY_GROWTH = 40
+SHORT_BOOK = 0.97
+# Markets reach a pseudo-R² of about 0.2.
+TOO_GOOD = 0.4
 VERDICTS = {
     "edge": "Judged as a bettor, it has an edge: luck is an unlikely explanation.",
     "unproven": "Judged as a bettor, it is unproven: this may well be luck.",
@@ -124,9 +128,11 @@ def _against_the_market(summary: Summary) -> str:
     if not test:
         return "No race has a full set of win prices, so the forecasts are only scored."
     subject, verb = ("Form", "adds") if summary["forecasts"] == "railbird" else ("Your forecasts", "add")
-    weight = f"weight {test['alpha']:z.2f} ± {1.96 * test['alpha_se']:.2f}"
+    weight = f"weight {test['alpha']:z.2f} ± {Z_95 * test['alpha_se']:.2f}"
     if summary["adds_to_market"]:
         return f"{subject} {verb} something to the prices ({weight})."
+    if test["alpha"] > Z_95 * test["alpha_se"]:
+        return f"{subject} may add to the prices ({weight}), but these races are too few to rule out luck."
     return f"{subject} {verb} nothing to the prices that these races can show ({weight})."
 
 
@@ -134,12 +140,22 @@ def _money(summary: Summary) -> str:
     if not summary["combination"]:
         return "Add a win_odds column to replay the money."
     if not summary["bets"]:
-        return f"No bet was {'settled' if summary['void_bets'] else 'made'}, and the bankroll is unchanged."
+        return f"No bet was {_why_no_bet(summary)}, and the bankroll is unchanged."
     start, end = (written(summary[name], Style.MONEY) for name in ("bankroll_start", "bankroll_end"))
     return (
         f"The {summary['strategy']} stakes took {start} to {end} in {counted(summary['bets'], 'bet')}, "
         f"returning {_with_interval(summary, 'roi', Style.RETURN)}. {_luck(summary)}"
     ).strip()
+
+
+def _why_no_bet(summary: Summary) -> str:
+    if summary["void_bets"]:
+        return "settled"
+    if summary["races_trusted"]:
+        return "made, as none had an edge within the limits on stakes"
+    if summary["adds_to_market"] and summary["races_on_offer"]:
+        return "made, as that was not yet known on the day"
+    return "made"
 
 
 def _luck(summary: Summary) -> str:
@@ -161,7 +177,8 @@ def _notes(summary: Summary) -> Iterator[str]:
             f"{_with_interval(claim, 'roi', Style.RETURN)} over {counted(claim['bets'], 'bet')}."
         )
     if summary["combination"] and (unpriced := summary["races"] - summary["races_on_offer"]) > 0:
-        yield f"No bet was on offer in {counted(unpriced, 'race')}, for want of prices or places."
+        yield f"No bet was on offer in {counted(unpriced, 'race')}, for want of prices, runners or places."
+    yield from _doubts(summary)
     if summary["void_bets"]:
         yield f"Void, for want of a result or a dividend: {counted(summary['void_bets'], 'bet')}."
     if summary["combination"]:
@@ -169,6 +186,22 @@ def _notes(summary: Summary) -> Iterator[str]:
             "Final prices could not have been known when staking, and real stakes would have moved them, "
             "so a replay flatters any strategy."
         )
+
+
+def _doubts(summary: Summary) -> Iterator[str]:
+    """Signs that the files are not what they seem."""
+    if (summary["usual_book"] or 1) < SHORT_BOOK:
+        yield (
+            f"The win prices of a typical race add up to only {summary['usual_book']:.0%}. If the file "
+            "leaves out runners, such as those that did not finish, every return here is too high."
+        )
+    if summary["races_rescaled"]:
+        yield (
+            f"In {counted(summary['races_rescaled'], 'race')} your chances were far from summing to 1, "
+            "and were scaled. Check that they are chances of winning."
+        )
+    if any(row["model"] == "yours" and (row["pseudo_r2_low"] or 0) > TOO_GOOD for row in summary["scores"]):
+        yield "Your forecasts score far better than any market. Check that they have not seen the results."
 
 
 def _assumptions(summary: Summary) -> Iterator[str]:

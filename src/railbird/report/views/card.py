@@ -7,19 +7,20 @@ from typing import Any
 import polars as pl
 
 from railbird.api.card import INTERVAL, CardResult
+from railbird.racing.careers import MULTIPLES
 from railbird.racing.ratings import Method
 from railbird.racing.value import Standing
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Grid, Style, View
 
 # Up to this many races get a table each. More share one.
-SEPARATE_RACES = 16
+SEPARATE_RACES = 60
 # Past this many runners, the sensitivity of the order is left to `CardResult.sensitivity`.
 SENSITIVITY_RUNNERS = 2_000
 NAMES_SHOWN = 8
 
+_HORSE = Column("horse", "Horse")
 _CHANCES = (
-    Column("horse", "Horse"),
     Column("rating", "Rating", Style.NUMBER),
     Column("p_form", "Form", Style.PERCENT),
     Column("p_market", "Market", Style.PERCENT),
@@ -28,8 +29,10 @@ _CHANCES = (
     Column("fair_odds", "Fair", Style.ODDS),
     Column("odds", "Odds", Style.ODDS),
     Column("edge", "Edge", Style.RETURN),
-    Column("place_odds", "Place odds", Style.ODDS, optional=True),
-    Column("place_edge", "Place edge", Style.RETURN, optional=True),
+)
+_PLACE_PRICES = (
+    Column("place_odds", "Place odds", Style.ODDS),
+    Column("place_edge", "Place edge", Style.RETURN),
 )
 _REASONS = Column("reasons", "What most moved its form chance")
 _CLOSED = {
@@ -54,39 +57,49 @@ def view(result: CardResult) -> View:
 
 
 def _races(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid]:
-    columns = tuple(column for column in _CHANCES if table[column.key].count())
+    """Each race's chances, and below them what will not fit beside them."""
+    chances, rest = (_filled(table, columns) for columns in (_CHANCES, (*_PLACE_PRICES, _REASONS)))
     if summary["races"] > SEPARATE_RACES:
-        yield Grid("Chances", table, (Column("race", "Race"), *columns, replace(_REASONS, optional=True)))
+        extras = (replace(column, optional=True) for column in rest)
+        yield Grid("Chances", table, (Column("race", "Race"), _HORSE, *chances, *extras))
         return
     for (race,), rows in table.group_by("race", maintain_order=True):
-        title = race if race.lower().startswith("race") else f"Race {race}"
-        yield Grid(f"{title}, paying {counted(rows['places'][0], 'place')}", rows, columns)
-        if rows["reasons"].count():
-            yield Grid(f"{title}, reasons", rows.drop_nulls("reasons"), (_CHANCES[0], _REASONS))
+        places = counted(rows["places"][0], "place")
+        name = f"Race {race}" if race[0].isdigit() and race.isalnum() else race
+        title = f"Paying {places}" if (summary["races"], race) == (1, "1") else f"{name}, paying {places}"
+        yield Grid(title, rows, (_HORSE, *chances))
+        if rest := _filled(rows, (*_PLACE_PRICES, _REASONS)):
+            told = pl.any_horizontal(pl.col(column.key).is_not_null() for column in rest)
+            yield Grid("", rows.filter(told), (_HORSE, *rest))
+
+
+def _filled(rows: pl.DataFrame, columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if rows[column.key].count()]
 
 
 def _sensitivity(result: CardResult) -> Iterator[Grid]:
-    """For each setting, how far the order of the ratings moves from today's."""
+    """A row for each setting that matters: how many ranks move as it is multiplied, and who comes top."""
     if not 1 < len(result.table) <= SENSITIVITY_RUNNERS:
         return
     varied, runners = result.sensitivity(), len(result.table)
-    usual = pl.concat([result.table["rank"]] * (len(varied) // runners))
-    moved, led = pl.col("rank") != pl.col("usual"), pl.col("rank") == 1
+    moved = pl.col("rank") != pl.concat([result.table["rank"]] * (len(varied) // runners))
+    multiple = pl.col("value") / pl.col("value").filter("chosen").first()
+    others = {f"×{times:g}": times for times in MULTIPLES if times != 1}
     rows = (
-        varied.with_columns(usual=usual)
-        .group_by("setting", "label", "chosen", maintain_order=True)
-        .agg(moved=moved.sum(), leaders=pl.col("horse").filter(led & moved).str.join(", "))
-        .filter(pl.col("moved").max().over("setting") > 0)
-        .with_columns(label=pl.when("chosen").then(pl.col("label") + " (in use)").otherwise("label"))
+        varied.with_columns(moved=moved)
+        .group_by("setting", maintain_order=True)
+        .agg(
+            **{name: pl.col("moved").filter(multiple == times).sum() for name, times in others.items()},
+            used=pl.col("label").filter("chosen").first(),
+            leaders=pl.col("horse").filter("moved", rank=1).unique(maintain_order=True).str.join(", "),
+        )
+        .filter(pl.sum_horizontal(*others) > 0)
     )
     if len(rows):
-        columns = (
-            Column("setting", "Setting"),
-            Column("label", "Value"),
-            Column("moved", "Ranks moved", Style.COUNT),
-            Column("leaders", "Newly top-rated"),
-        )
-        yield Grid("How the order of the ratings changes with the settings", rows, columns)
+        columns = [Column("setting", "Setting"), Column("used", "In use")]
+        columns += [Column(name, name, Style.COUNT) for name in others]
+        columns += [Column("leaders", "Newly top-rated")] * (rows["leaders"] != "").any()
+        yield Grid("Ratings that change rank when a setting is multiplied", rows, tuple(columns))
 
 
 def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid | Facts]:
@@ -101,7 +114,7 @@ def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid | 
         if stake in table.columns
     ).filter(pl.col("stake") > 0)
     if len(bets):
-        texts = (Column("race", "Race"), Column("horse", "Horse"), Column("bet", "Bet"))
+        texts = (Column("race", "Race"), _HORSE, Column("bet", "Bet"))
         figures = (Column("odds", "Odds", Style.ODDS), Column("edge", "Edge", Style.RETURN))
         yield Grid("Stakes", bets, (*texts, *figures, Column("stake", "Stake", Style.MONEY)))
         yield facts(summary["stakes"])
@@ -128,9 +141,13 @@ def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
             return "The history has no earlier priced races to test form on, so no horse is value: no bet."
         if summary["history"]:
             return f"On {tested}, form was not shown to add to the prices, so no horse is value: no bet."
+        if (table["p_form"] * table.select(pl.len().over("race")).to_series() - 1).abs().lt(1e-9).all():
+            return "Only the prices separate the runners, so no horse is value: no bet."
         return f"A bare record added nothing to the prices in {tested}, so no horse is value: no bet."
     value = table.filter(pl.col("max_stake").is_null(), pl.col("edge") > 0).sort("edge", descending=True)
     said = f"On {tested}, form added to the prices. "
+    if not summary["standings"][Standing.OPEN]:
+        return f"{said}But this card cannot be judged against them, so no bet."
     if value.is_empty():
         said += "Even so, no win price here is shown to be worth taking."
     else:
@@ -166,7 +183,7 @@ def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
             "judged on the card's record, or else as a newcomer."
         )
     if missing := history["missing_columns"]:
-        yield f"Not used, as the history has them but the card does not: {', '.join(missing)}."
+        yield f"Not used, as the card lacks them or spells them unlike the history: {', '.join(missing)}."
 
 
 def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str]:
@@ -175,7 +192,7 @@ def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str
     for standing, why in _CLOSED.items():
         if races := table.filter(standing=standing.value)["race"].unique(maintain_order=True).to_list():
             yield f"No bet in {'race' if len(races) == 1 else 'races'} {_names(races)}: {why}."
-    if (table["place_edge"] > 0).any():
+    if (table.filter(standing=Standing.OPEN.value)["place_edge"] > 0).any():
         yield "Place chances are derived from win chances, so an edge at a place price is less certain."
 
 
