@@ -97,6 +97,10 @@ class Records:
         shares = self.shares[:, who] if isinstance(who, slice) else self.shares.take(who, axis=1)
         return Records(self.nodes, shares, self.bets[who], self.wins[who])
 
+    def winning(self, wins: Floats) -> "Records":
+        """The same bets, with these totals of wins."""
+        return Records(self.nodes, self.shares, np.maximum(self.bets, wins), wins)
+
     def scaled(self, factor: float) -> "Records":
         """The same records, with every bet counting for `factor` of what it did."""
         return Records(self.nodes, self.shares * factor, self.bets * factor, self.wins * factor)

@@ -36,10 +36,10 @@ def sum_by_bettor(
 
     bits, is_shared = len(examples).bit_length(), len(examples) <= MOST_SHARED_KINDS
     shared = table(np.arange(len(examples) if is_shared else 0))
-    keys = np.left_shift(
-        bettor, bits, dtype=np.int32 if bettors << bits < 2**31 else np.int64, casting="unsafe"
-    )
-    keys |= kind
+    runs = spans(len(kind), BETS_AT_ONCE)
+    keys = kind if bettors << bits < 2**31 else kind.astype(np.int64)
+    for run in runs:
+        keys[run] |= bettor[run].astype(keys.dtype, copy=False) << bits
     keys.sort()
 
     def add_up(run: slice) -> tuple[int, Floats]:
@@ -50,7 +50,7 @@ def sum_by_bettor(
         return int(who[0]), np.asarray(counts @ rows)
 
     sums = np.zeros((bettors, shared.shape[1]))
-    for first, part in each(add_up, spans(len(keys), BETS_AT_ONCE), rows=len(keys) // 10):
+    for first, part in each(add_up, runs, rows=len(keys) // 10):
         sums[first : first + len(part)] += part
     return sums
 

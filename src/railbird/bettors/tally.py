@@ -1,6 +1,7 @@
 """A bucket of bettors' bets, summed into all that ranking needs. Buckets' tallies join into one."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from typing import Self, cast
@@ -13,7 +14,7 @@ from railbird.arrays import Floats, Ints
 from railbird.bettors.closing import closing_sums
 from railbird.bettors.records import Records
 from railbird.bettors.scope import Scope, pick_shares
-from railbird.bettors.threads import each, spans
+from railbird.bettors.threads import spans
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +40,13 @@ class Tally:
         # With no stakes given, the money staked is the count of bets.
         staked = [] if inside.select(pl.col("staked").eq(pl.col("bets")).all()).item() else ["staked"]
         summed = inside.select("wins", *staked, "profit", *closing_sums(inside, shares))
-        sums = _sums(summed, row, len(totals))
         odds = _floats(inside, "odds")
-        listed = evidence = Records.of(row, odds, _floats(inside, "bets"), sums["wins"])
+        # Sorting the bets takes one core, so the plain sums run beside it.
+        with ThreadPoolExecutor(1) as beside:
+            pending = beside.submit(_sums, summed, row, len(totals))
+            winless = Records.of(row, odds, _floats(inside, "bets"), np.zeros(len(totals)))
+        sums = pending.result()
+        listed = evidence = winless.winning(sums["wins"])
 
         today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
         if (weights := _faded(shares, inside, today, scope)) is not None:
@@ -99,7 +104,7 @@ def _sums(bets: pl.DataFrame, row: Ints, rows: int) -> dict[str, Floats]:
             sums += coo_array((values, (row[span],)), shape=(rows,)).toarray()
         return sums
 
-    return dict(zip(bets.columns, each(total, bets.columns, rows=len(bets) // 10), strict=True))
+    return {column: total(column) for column in bets.columns}
 
 
 def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[Ints, pl.DataFrame]:
