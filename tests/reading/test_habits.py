@@ -31,6 +31,8 @@ SAME_TWO_BETS = {
     "Hong Kong odds": "HK Odds,Stake,Result / 2.00,10,W / 1.00,10,L",
     "a price in two forms": "Odds,Stake,Result / 2/1 (3.00),10,W / Evs (2.00),10,L",
     "money before units": "Odds,Stake,Result,Profit (u),Profit ($) / 3,10,W,2,20 / 2,10,L,-1,-10",
+    "a stake twice": "odds,stake,stake_dollars,result / 3,10,100,W / 2,10,100,L",
+    "another plan's profit": "odds,stake,result,profit_bestbet / 3,10,W,0 / 2,10,L,0",
     "net before gross": "Odds,Stake,Result,Profit,Net Profit / 3,10,W,21,20 / 2,10,L,-10,-10",
     "words before flags": "Odds,Stake,Result,Won / 3,10,Win,1 / 2,10,Loss,0 / 2,10,Push,0",
     "words after a stake": "Odds,Stake,Result / 3,10pts win,W / 2,10%,L",

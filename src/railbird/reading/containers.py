@@ -9,7 +9,8 @@ import polars as pl
 
 from railbird.errors import InputError
 from railbird.reading.delimited import HEAD_BYTES, blocks, delimited_grids
-from railbird.reading.frames import json_grids, memory_grid, parquet_grid
+from railbird.reading.documents import json_grids
+from railbird.reading.frames import memory_grid, parquet_grid
 from railbird.reading.grid import Grid
 from railbird.reading.sources import File, Frame
 from railbird.reading.workbooks import named_sheet, workbook_grids

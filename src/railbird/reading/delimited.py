@@ -16,7 +16,8 @@ from railbird.reading.grid import LINE, OVERFLOW, Grid, numbered
 from railbird.reading.sources import File
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-BLOCK_BYTES = 32 * limits.MEGABYTE
+# The allocator reuses buffers of this size, where one of 32 MB is mapped afresh each time.
+BLOCK_BYTES = 24 * limits.MEGABYTE
 HEAD_BYTES = limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

@@ -83,8 +83,10 @@ def find_header(
 
 
 def _known_in(cells: Sequence[str], known: set[str]) -> set[tuple[str, str]]:
-    worded = (keys_of(cell) for cell in cells if cell and not cell[0].isdigit())
-    return {keys for keys in worded if not known.isdisjoint(keys)}
+    """A row's known headings. One alone among figures is a cell of the data, such as a result of Won."""
+    figures = {cell for cell in cells if cell[:1].isdigit()}
+    found = {keys for cell in {*cells} - figures if not known.isdisjoint(keys := keys_of(cell))}
+    return set() if figures and len(found) == 1 else found
 
 
 def _best_row(grid: Grid, known: set[str]) -> tuple[int, int]:
@@ -92,9 +94,8 @@ def _best_row(grid: Grid, known: set[str]) -> tuple[int, int]:
     rows = grid.head[:1] if grid.named else grid.head
     found = [_known_in(cells, known) for cells in rows]
     scores = [len(keys) for keys in found]
-    if max(scores) < 2:
-        # One known word may as well be a cell of the data, such as a result of W.
-        return max(scores), max(range(len(rows)), key=lambda row: sum(map(bool, rows[row])))
+    if not any(scores):
+        return 0, max(range(len(rows)), key=lambda row: sum(map(bool, rows[row])))
     for upper, lower in pairwise(row for row, score in enumerate(scores) if score >= _HEADS_A_TABLE):
         # One row of figures under headings of its own sums up the table below.
         is_summary = sum(map(any, rows[upper + 1 : lower])) == 1

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-_CURRENCIES = r"r\$|usdc?|eur|gbp|aud|cad|nzd|brl|nok|sek|dkk|chf|pln|kr|dollars|euros|pounds"
-_UNITS = re.compile(rf"\(.*?\)|\[.*?\]|\b(?:in )?(?:{_CURRENCIES})(?!\w)")
+CURRENCIES = r"r\$|usdc?|eur|gbp|aud|cad|nzd|brl|nok|sek|dkk|chf|pln|kr|dollars|euros|pounds"
+_UNITS = re.compile(rf"\(.*?\)|\[.*?\]|\b(?:in )?(?:{CURRENCIES})(?!\w)")
 # Signs that carry a heading's meaning, which is lost with the rest of its punctuation.
 _SIGNS = {"+/-": " plus minus ", "¢": " cents ", "bet #": "bet no"}
 _LONGEST_HEADING = 200

@@ -1,5 +1,7 @@
 """The roles of a bet history's columns, and their usual headings in the main European languages."""
 
+import re
+
 from railbird.reading.bets.words import (
     are_dates,
     are_figures,
@@ -8,7 +10,7 @@ from railbird.reading.bets.words import (
     are_sides,
     are_spelt_out,
 )
-from railbird.reading.roles import Column, Field
+from railbird.reading.roles import CURRENCIES, Column, Field, words_of
 
 # Words that make a heading something other than the bet's own figure.
 _ANOTHER_FIGURE = (
@@ -44,12 +46,19 @@ def _like_stake(column: Column) -> bool:
 
 
 def _like_profit(column: Column) -> bool:
-    others = f"{_ANOTHER_FIGURE}|total|overall|daily|weekly|monthly|ytd|to date|unrealized|unrealised|sp|bsp"
-    return column.mentions("profit|pnl|p l|pl|plus minus") and not column.mentions(others)
+    """Sheets often hold the profits of other staking plans too, so every word must be a harmless one."""
+    profit = "profit|pnl|p l|pl|plus minus"
+    harmless = "loss|net|bet|actual|realized|realised|amount|units?|u|pts|points|in|after|fees|commission"
+    word = f"(?:{profit}|{harmless}|{CURRENCIES})"
+    return column.mentions(profit) and bool(re.fullmatch(f"{word}(?: {word})*", words_of(column.heading)))
 
 
 def _in_money(column: Column) -> bool:
     return not column.mentions("%|u|units?|pts|points")
+
+
+def _unconverted(column: Column) -> bool:
+    return not column.mentions(CURRENCIES)
 
 
 # Headings under which a yes or a 1 can only be the bet's own result.
@@ -130,7 +139,7 @@ FIELDS = (
         """),
         fits=are_figures,
         resembles=_like_stake,
-        prefers=[_in_money],
+        prefers=[_in_money, _unconverted],
     ),
     Field(
         "profit",
@@ -147,7 +156,7 @@ FIELDS = (
         """),
         fits=are_figures,
         resembles=_like_profit,
-        prefers=[_in_money, lambda column: column.mentions("net")],
+        prefers=[_in_money, lambda column: column.mentions("net"), _unconverted],
     ),
     Field(
         "returns",

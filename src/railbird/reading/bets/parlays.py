@@ -1,6 +1,7 @@
 """Bets that span several rows, and rows that repeat a bet. Each bet is kept once, on its first row."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from railbird.reading.bets import words
 from railbird.reading.bets.entries import IN_PLAY, OUTCOME, Entries, code, is_any
-from railbird.reading.bets.money import AMOUNT, COMMISSION, ODDS, STAKE, near
+from railbird.reading.bets.money import AMOUNT, COMMISSION, ODDS, RISK, STAKE, near
 from railbird.reading.bets.words import Outcome
 from railbird.reading.headings import Header
 from railbird.reading.table import Table
@@ -32,9 +33,14 @@ def last_bet_starts(rows: pl.DataFrame, header: Header) -> int:
     return rows.height if start is None else rows.height - tail.height + int(start)
 
 
+def _mixed(*parts: pl.Expr) -> pl.Expr:
+    """One hash of several columns, which is quicker than hashing them as a struct."""
+    return reduce(lambda mixed, part: mixed.hash() ^ part, parts)
+
+
 def _hashed(table: Table, roles: tuple[str, ...]) -> pl.Expr:
-    hashes = {role: table.cells(role).fingerprints for role in roles if role in table}
-    return pl.lit(pl.DataFrame(hashes).hash_rows()) if hashes else pl.lit(None, pl.UInt64)
+    hashes = [pl.lit(table.cells(role).fingerprints) for role in roles if role in table]
+    return _mixed(*hashes) if hashes else pl.lit(None, pl.UInt64)
 
 
 def _ticket_ids(entries: Entries) -> pl.Expr | None:
@@ -100,12 +106,7 @@ def _join(entries: Entries, keys: pl.Series, shared: pl.Series) -> None:
         if "parlay" not in entries:
             entries.set(parlay=pl.lit(False))
         _scatter(entries, legs.select("row", "parlay", outcome=code(Outcome.LEG)))
-        _scatter(
-            entries,
-            _tickets(legs, entries.table).select(
-                "row", pl.col("odds", "outcome", "stake", "amount").exclude(list(nothing))
-            ),
-        )
+        _scatter(entries, _tickets(legs, entries.table).drop(list(nothing)))
 
 
 def _tickets(legs: pl.DataFrame, table: Table) -> pl.DataFrame:
@@ -118,14 +119,7 @@ def _tickets(legs: pl.DataFrame, table: Table) -> pl.DataFrame:
         first=ODDS.first(),
         product=pl.when(live.null_count() == 0).then(live.product()),
         varied=ODDS.drop_nulls().n_unique() > 1,
-        headed=ODDS.slice(1).is_null().all()
-        | ((pl.len() > 2) & near(ODDS.first(), ODDS.slice(1).product()))
-        | (
-            (pl.len() > 2)
-            & (STAKE.slice(1).max().fill_null(0) == 0)
-            & (STAKE.first() > 0)
-            & (ODDS.first() > ODDS.slice(1).max())
-        ),
+        headed=_first_row_is_ticket(),
         stated=OUTCOME.first(),
         combined=_combined(),
     )
@@ -133,10 +127,22 @@ def _tickets(legs: pl.DataFrame, table: Table) -> pl.DataFrame:
     paid_product = near(AMOUNT, STAKE * (product - 1), COMMISSION) | near(AMOUNT, STAKE * product)
     own_prices = tickets.select((~pl.col("headed") & (pl.col("varied") | paid_product)).any()).item()
     own_prices = table.shown("odds", "legs have their own", own_prices)
-    return tickets.with_columns(
+    return tickets.select(
+        "row",
+        "stake",
+        "amount",
         odds=pl.when(pl.col("headed") | (not own_prices)).then("first").otherwise(product),
         outcome=pl.when("headed").then("stated").otherwise("combined"),
     )
+
+
+def _first_row_is_ticket() -> pl.Expr:
+    """Whether a parlay's first row is the whole bet: the only price, or the product of those below it."""
+    first, rest = ODDS.first(), ODDS.slice(1)
+    alone_staked = (STAKE.first() > 0) & (STAKE.slice(1).max().fill_null(0) == 0)
+    # A boost or a void leg leaves the price off the product, but still above every leg's.
+    covers_legs = near(first, rest.product()) | (alone_staked & (first > rest.max()))
+    return rest.is_null().all() | ((pl.len() > 2) & covers_legs)
 
 
 def _combined() -> pl.Expr:
@@ -172,10 +178,9 @@ class Seen:
         rows = (entries.get(IN_PLAY) & ~table.blank("bet_id")).arg_true()
         # Ids may start again in each month's file.
         day = pl.lit(table.days("date").fingerprints)
-        marks = pl.struct(
-            ODDS, OUTCOME, "risk", id=_hashed(table, ("bettor", "bet_id")), day=day, owner=pl.lit(owner)
-        )
-        found = pl.DataFrame({"row": rows, "mark": entries.get(marks.hash()).gather(rows)}).sort("mark")
+        figures = (part.hash() for part in (pl.lit(owner), ODDS, OUTCOME, RISK))
+        marks = entries.get(_mixed(*figures, day, _hashed(table, ("bettor", "bet_id"))))
+        found = pl.DataFrame({"row": rows, "mark": marks.gather(rows)}).sort("mark")
         new = found["mark"].to_numpy()
         repeated = np.zeros(len(new), dtype=bool)
         for old in self._sorted:

@@ -8,6 +8,7 @@ from railbird.errors import InputError
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.money import as_back
 from railbird.reading.headings import plain
+from railbird.reading.table import Table
 
 # The roles that each of these columns is made from.
 ROLES = {
@@ -25,30 +26,34 @@ _LEAST_MONEYLINE = 100
 
 def picks(entries: Entries, want: Collection[str], need: Collection[str]) -> dict[str, pl.Series]:
     """The wanted columns that the file has. A fault in one refuses the file only if the column is needed."""
-    table, found = entries.table, {}
+    found = {}
     for name in (name for name in ROLES if name in want or name in need):
-        roles = [role for role in ROLES[name] if role in table.header.positions]
+        roles = [role for role in ROLES[name] if role in entries.table.header.positions]
         if name in entries:
             found[name] = entries.frame[name]
         elif name == "side" and "lay" in entries:
             found[name] = entries.get(pl.when("lay").then(pl.lit("lay")).otherwise(pl.lit("back")))
+        elif roles and (column := _read(entries, name, roles, name in need)) is not None:
+            found[name] = column
         elif not roles and name in need:
-            raise table.header.missing(name)
-        elif not roles:
-            continue
-        elif name == "side":
-            found[name] = entries.get(pl.lit("back"))
-        elif name == "date":
-            found[name] = _days(entries, name in need)
-        elif name == "closing_odds":
-            found |= _closing(entries)
-        else:
-            joined = pl.concat_str([table.text(role) for role in roles], separator=" ", ignore_nulls=True)
-            found[name] = table.text(roles[0]) if len(roles) == 1 else entries.get(joined.replace("", None))
+            raise entries.table.header.missing(name)
     if "parlay" in entries and "event" in found:
         # A parlay is not the same pick as its first leg.
         found["event"] = found["event"].set(entries.frame["parlay"], None)
     return found
+
+
+def _read(entries: Entries, name: str, roles: list[str], needed: bool) -> pl.Series | None:
+    match name:
+        case "side":
+            return entries.get(pl.lit("back"))
+        case "date":
+            return _days(entries, needed)
+        case "closing_odds":
+            return _closing(entries)
+    first, *others = (entries.table.text(role) for role in roles)
+    joined = pl.concat_str(first, *others, separator=" ", ignore_nulls=True).replace("", None)
+    return entries.get(joined) if others else first
 
 
 def _days(entries: Entries, needed: bool) -> pl.Series:
@@ -72,23 +77,26 @@ def _days(entries: Entries, needed: bool) -> pl.Series:
     return cells.spread(cells.values.cast(pl.String))
 
 
-def _closing(entries: Entries) -> dict[str, pl.Series]:
+def _closing(entries: Entries) -> pl.Series | None:
     table = entries.table
     written = table.decisions.get(("odds", "odds format"))
     try:
         closing = table.odds("closing_odds", strict=False, likely=written)
-        american = written == "american"
-        if "line" in plain(table.header.heading("closing_odds")):
-            figures = table.number("closing_odds", strict=False)
-            halves = (
-                ((figures.abs() < _LEAST_MONEYLINE) | (figures % 1 != 0)) if american else figures % 0.5 == 0
-            )
-            if 2 * halves.sum() > figures.count():
-                entries.note("closing_odds", "holds lines, not odds, and was not used.")
-                return {}
+        if _are_lines(table, american=written == "american"):
+            entries.note("closing_odds", "holds lines, not odds, and was not used.")
+            return None
     except InputError as doubt:
         entries.notes.append(f"Closing odds were not used. {doubt}")
-        return {}
-    if "lay" in entries:
-        closing = entries.get(as_back(pl.lit(closing)))
-    return {"closing_odds": closing} if closing.count() else {}
+        return None
+    if not closing.count():
+        return None
+    return entries.get(as_back(pl.lit(closing))) if "lay" in entries else closing
+
+
+def _are_lines(table: Table, *, american: bool) -> bool:
+    """Whether a "closing line" holds point spreads and totals."""
+    if "line" not in plain(table.header.heading("closing_odds")):
+        return False
+    figures = table.number("closing_odds", strict=False)
+    lines = (figures.abs() < _LEAST_MONEYLINE) | (figures % 1 != 0) if american else figures % 0.5 == 0
+    return 2 * lines.sum() > figures.count()
