@@ -55,6 +55,7 @@ SAME_TWO_BETS = {
     "lays by heading": "Lay Odds,Liability,Result / 1.5,10,W / 2,10,L",
     "lays by liability": "Odds,Stake,Liability,Result / 1.5,20,10,W / 2,10,,L",
     "lays by selection": "Pick,Odds,Stake,Result / Lay Kestwick,1.5,20,W / Back Dunmere,2,10,L",
+    "lays by position": "Horse,Side,Odds,Stake,Position / A,Lay,1.5,20,9 / B,Lay,2,10,1",
     "records by key": '{"a":{"odds":3,"stake":10,"won":true},"b":{"odds":2,"stake":10,"won":false}}',
 }
 
@@ -107,6 +108,8 @@ def test_what_was_backed_is_not_the_bettor(text):
         ("odds_larkbet,odds_oddspring,result / 3,3.1,W / 2,2.1,L", "could each be the odds"),
         ("Odds,Settled / 3,TRUE / 2,TRUE / 2,FALSE", "no result column"),
         ("Horse,Odds,Result / A,3,Won / B,2,Placed", "does not say whether the bet won"),
+        ("Horse,Odds,Stake,Result / A,3,10,30 / B,2,10,20 / C,2,10,0", "is not a known result"),
+        ("Tip,Odds,Result / X,3,1 / 1,2,1 / 2,2, / 1,2,", "no bet is lost"),
         ("Pick,Odds,Stake,Won / A,3,10,1 / B,,10,0", "the odds are missing"),
     ],
 )

@@ -89,6 +89,7 @@ def turn_lays(entries: Entries) -> None:
         return
     platform = platform_of(entries.table)
     selections, liability = platform.result_is_selections, platform.stake_is_liability
+    selections |= "position" in entries.table and "result" not in entries.table
     if "amount" in entries:
         won, lost = LAY & is_any(Outcome.WON), LAY & is_any(Outcome.LOST)
         agrees, differs = (

@@ -100,6 +100,9 @@ def set_against_picks(entries: Entries) -> None:
     roles = [role for role in ("side", "selection") if role in table]
     if not roles or "result" not in table or means_won(table) or _is_racing(table):
         return
+    if set(table.header.column("result").cells) == {"1"}:
+        # These are as likely to mark the wins.
+        return
     happened = table.cells("result", coded=True)
     for happenings in map(str.split, words.HAPPENINGS):
         named = happened.rows_where(happened.filled.is_in(happenings))

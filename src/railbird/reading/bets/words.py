@@ -175,7 +175,11 @@ def are_spelt_out(cells: Sequence[str]) -> bool:
 def are_positions(cells: Sequence[str]) -> bool:
     """Whether these cells are finishing positions in figures."""
     places = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 3}
-    return len(places - {0, 1}) > 1 and not any("." in cell or "-" in cell[:-1] for cell in cells)
+    return (
+        1 in places
+        and len(places - {0, 1}) > 1
+        and not any("." in cell or "-" in cell[:-1] for cell in cells)
+    )
 
 
 def are_moneylines(cells: Sequence[str]) -> bool:
