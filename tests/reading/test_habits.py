@@ -110,6 +110,7 @@ def test_what_was_backed_is_not_the_bettor(text):
         ("Horse,Odds,Result / A,3,Won / B,2,Placed", "does not say whether the bet won"),
         ("Horse,Odds,Stake,Result / A,3,10,30 / B,2,10,20 / C,2,10,0", "is not a known result"),
         ("Tip,Odds,Result / X,3,1 / 1,2,1 / 2,2, / 1,2,", "no bet is lost"),
+        ('```json / [{"odds": 3, "won": true}] / ```', "line 1: this line is not part of the JSON"),
         ("Pick,Odds,Stake,Won / A,3,10,1 / B,,10,0", "the odds are missing"),
     ],
 )

@@ -15,6 +15,9 @@ from railbird.reading.grid import Grid
 from railbird.reading.sources import File, Frame
 from railbird.reading.workbooks import named_sheet, workbook_grids
 
+_JSON = r'\s*(\{\s*["}]|\[\s*[\[\]{])'
+_JSON_BELOW_A_LINE = r'.*\n[\s\[]*\{\s*"\w+"\s*:'
+
 
 def grids_of(part: File | Frame, sheet: str | None) -> list[Grid]:
     """Every way to see a file or a table in memory as rows and columns."""
@@ -54,7 +57,9 @@ def _file_grids(file: File, sheet: str | None) -> list[Grid]:
         raise InputError("the file is empty. It needs a header and at least one row.", file=file.name)
     if re.match(r"\s*(%PDF|<[!?a-zA-Z])", start):
         raise InputError("this is a PDF, XML or web page. Save its table as CSV or xlsx.", file=file.name)
-    if not re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', start):
+    if not re.match(_JSON, start):
+        if re.match(_JSON_BELOW_A_LINE, start):
+            raise InputError("this line is not part of the JSON below it. Remove it.", file=file.name, line=1)
         return delimited_grids(file, start)
     grids = json_grids(file)
     if sheet is not None and len(grids) > 1:

@@ -47,6 +47,8 @@ class Rows:
     @property
     def skipped(self) -> tuple[Skipped, ...]:
         """The totals and notes that were left out."""
+        if self.clutter.is_empty():
+            return ()
         rows = self.clutter.filter(~pl.col("kind").is_in([BLANK, HEADER])).head(limits.LISTED_ROWS).rows()
         return tuple(Skipped(file=self.file, line=line, reason=f"a {kind} row") for line, kind in rows)
 
