@@ -239,3 +239,18 @@ def test_forecasts_of_nothing_and_nothing_to_combine_are_refused(month):
         railbird.backtest(month, forecasts=month.with_columns(probability=0.0))
     with pytest.raises(railbird.InputError, match="Pass --forecasts"):
         railbird.backtest(month, combine=True)
+
+
+def test_level_place_bets_on_most_of_a_big_field_are_replayed():
+    field = pl.DataFrame({"horse": [f"h{n}" for n in range(30)], "position": range(1, 31)}).with_columns(
+        date=date(2020, 1, 1), race_id=1, win_odds=25.0, place_odds=5.5, places_paid=5
+    )
+    chances = field.with_columns(probability=(pl.col("position") <= 24) / 24)
+    summary = railbird.backtest(field, forecasts=chances, bet="place", flat="1%").summary
+    assert summary["bets"] == 24
+    assert summary["predicted_ev"] == pytest.approx(0.24 * (5.5 * 5 / 24 - 1))
+
+
+def test_ids_written_with_a_point_still_match(month):
+    pointed = month.with_columns(pl.col("race_id", "horse_id").cast(float).cast(str))
+    assert railbird.backtest(month, forecasts=pointed).skipped == ()

@@ -135,7 +135,8 @@ class Runs:
         usual, even = chances[0], chances[1]
         gain = np.where(priced & self.decided, self.won * np.log(even / usual), 0)
         lead: Floats = np.append(0, np.cumsum(gain))[np.searchsorted(self.day, self.day)]
-        return np.where(lead > EVEN_MARGIN_LEAD, even, usual)
+        market: Floats = np.where(lead > EVEN_MARGIN_LEAD, even, usual)
+        return market
 
     @cached_property
     def support(self) -> Floats:

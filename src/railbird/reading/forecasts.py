@@ -79,7 +79,12 @@ def _runs_of(table: Table, runs: pl.DataFrame) -> pl.Series:
         horse_id=named["given_id"].fill_null(named["horse"]),
         name=_names(named["horse"]),
     )
-    known = runs.with_columns(name=_names(runs["horse"])).with_row_index("run")
+    # A program that took the ids for numbers may have written 12 as 12.0.
+    ids = pl.col("race_id", "horse_id").str.replace(r"^([0-9]+)\.0$", "${1}")
+    rows, known = (
+        rows.with_columns(ids),
+        runs.with_columns(ids, name=_names(runs["horse"])).with_row_index("run"),
+    )
     found = [
         rows.join(
             known.select(*key, "run").unique(key, keep="none"), on=key, how="left", maintain_order="left"

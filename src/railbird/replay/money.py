@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from railbird.arrays import Floats
+from railbird.errors import InputError
 from railbird.progress import steps
 from railbird.replay.offers import Pool
 from railbird.replay.settlement import RACE, profits
 from railbird.staking.bets import NO_EDGE, Bets
-from railbird.staking.markets import live_markets
+from railbird.staking.markets import Market, live_markets
 from railbird.staking.outlook import Outlook, outlook
 from railbird.staking.policy import Policy
 from railbird.staking.sizing import size_bets
@@ -38,9 +39,15 @@ class Strategy:
         room = bankroll if policy.max_total is None else min(bankroll, policy.max_total)
         each = min(self.flat, self.max_stake, room / max(worthwhile.sum(), 1))
         stakes = policy.rounded(np.where(worthwhile, each, 0.0))
-        return stakes, outlook(
-            live_markets(replace(bets, proposed=stakes)), stakes / bankroll, policy.commission
-        )
+        return stakes, outlook(_markets(replace(bets, proposed=stakes)), stakes / bankroll, policy.commission)
+
+
+def _markets(bets: Bets) -> list[Market]:
+    """The day's races or, where place bets have too many joint outcomes, each bet as if it stood alone."""
+    try:
+        return live_markets(bets)
+    except InputError:
+        return live_markets(replace(bets, market=np.arange(len(bets.market))))
 
 
 @dataclass(frozen=True)
