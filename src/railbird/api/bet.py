@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Unpack
 
 import numpy as np
@@ -86,14 +87,17 @@ def assess_bet(
     policy = policy_of(kelly=kelly, max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
     # With a history, the format describes the file.
     spelling = reading.get("odds_format") if history is None else None
-    odds = _parsed(odds, lambda text: typed_odds(text, odds_format=spelling))
-    price = checked("odds", odds, lambda o: (o > 1) & (o <= MAX_ODDS), "above 1 and at most 1e15, like 2.5")
+    odds = _parsed(odds, lambda text: typed_odds(text, odds_format=spelling), every=bool(spelling))
+    rule = 'above 1 and at most 1e15, like 2.5, or else text, like "-110"'
+    price = checked("odds", odds, lambda o: (o > 1) & (o <= MAX_ODDS), rule)
     probability, tip, skipped = _chance(price, probability, tipster, history, reading)
     given = {
         "odds": price,
         "probability": _share("probability", probability),
         "fraction": _share("fraction", 0 if fraction is None else fraction),
-        "bankroll": checked("bankroll", bankroll, lambda money: money > 0, "an amount of money above 0"),
+        "bankroll": checked(
+            "bankroll", bankroll, lambda b: (b > 0) & (b <= 1e290), "above 0 and at most 1e290"
+        ),
         "markets": checked("markets", markets, _is_count, "a whole number from 0 to 1e15"),
     }
     shape = _common_shape(given)
@@ -105,15 +109,13 @@ def assess_bet(
     return BetResult(table=table, summary=summary, skipped=skipped, shape=shape)
 
 
-def _parsed(values: ArrayLike, parse: Callable[[str], float]) -> ArrayLike:
-    """The values with any text among them read as numbers."""
-    if isinstance(values, str):
-        return parse(values)
-    if isinstance(values, list | tuple) or np.asarray(values).dtype.kind in "OU":
-        items = np.asarray(values, dtype=object)
-        parsed = [parse(item) if isinstance(item, str) else item for item in items.flat]
-        return np.fromiter(parsed, dtype=object).reshape(items.shape)
-    return values
+def _parsed(values: ArrayLike, parse: Callable[[str], float], *, every: bool = False) -> ArrayLike:
+    """The values with any text among them, or `every` one, read by `parse`."""
+    if not (every or isinstance(values, list | tuple) or np.asarray(values).dtype.kind in "OU"):
+        return values
+    items, parse = np.asarray(values, dtype=object), cache(parse)
+    parsed = [parse(str(item)) if every or isinstance(item, str) else item for item in items.flat]
+    return np.fromiter(parsed, dtype=object).reshape(items.shape)
 
 
 def _share(name: str, values: ArrayLike) -> Floats:

@@ -1,9 +1,9 @@
 """Prices in every format, their fair chances, and chances of a place."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -16,12 +16,16 @@ from railbird.odds.margins import DEFAULT_METHOD, Method, remove_margin
 from railbird.odds.places import DISCOUNTS, PLAIN, place_chances
 from railbird.odds.spellings import OddsFormat, as_american, as_fraction
 from railbird.reading.markets import read_markets, read_markets_across
-from railbird.reading.options import ReadOptions
+from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.prices import LONGEST_ODDS
+from railbird.reading.skipped import Skipped
 from railbird.reading.sources import Source
 from railbird.reading.typed import typed_odds
 
 MAX_PLACES = 50
 MAX_FIELD = 1000
+# A book past this is more likely several markets, or one with several winners, than a margin.
+HIGHEST_BOOK = 1.75
 # Win chances may miss 1 by this much, as rounded figures do.
 ROUNDING = 0.02
 
@@ -34,12 +38,12 @@ class Prices(Result):
 
 
 def convert_odds(
-    prices: list[str | float] | Floats | Source,
+    prices: Sequence[str | float] | Floats | float | Source,
     *,
     method: Method | str = DEFAULT_METHOD,
     winners: int = 1,
     places: int | None = None,
-    across: Sequence[str] | None = None,
+    across: str | Sequence[str] | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Prices:
     """Write prices in every format and remove their margin, for one market's prices or a table of markets.
@@ -50,12 +54,9 @@ def convert_odds(
     method, winners = _method(method), _count("winners", winners)
     if places is not None and winners > 1:
         raise InputError("place chances come from a market with one winner. Leave out --winners or --places.")
-    if isinstance(prices, list | tuple | np.ndarray):
-        table, skipped = read_markets({"odds": _decimal(prices, reading.get("odds_format"))})
-    elif across:
-        table, skipped = read_markets_across(prices, across, **reading)
-    else:
-        table, skipped = read_markets(prices, **reading)
+    if places is not None:
+        places = _count("places", places)
+    table, skipped = _read(prices, across, reading)
 
     odds, distinct = pl.col("odds"), table["odds"].filter(table["odds"] > 1).unique()
     table = table.with_columns(
@@ -77,7 +78,7 @@ def convert_odds(
     if places is not None:
         _check_field(np.bincount(market).max(initial=0))
         for name, discounts in (("p_place", DISCOUNTS), ("p_place_plain", PLAIN)):
-            chances[name] = place_chances(fair, market, _count("places", places), discounts=discounts)
+            chances[name] = place_chances(fair, market, places, discounts=discounts)
     blank = pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
     table = table.with_columns(**{k: blank.clone().scatter(whole.arg_true(), v) for k, v in chances.items()})
 
@@ -89,6 +90,7 @@ def convert_odds(
         "markets": len(books),
         "incomplete_markets": books.null_count(),
         "markets_under_100": (books < 1 - 1e-9).sum(),
+        "markets_far_over_100": (books > HIGHEST_BOOK).sum(),
         "book": books.median(),
     }
     fair_odds = pl.when(pl.col("probability") > 0).then(1 / pl.col("probability"))
@@ -105,9 +107,7 @@ def fair_probabilities(
     """
     decimal, winners = _decimal(odds), _count("winners", winners)
     if len(decimal) <= winners:
-        raise InputError(
-            f"a market with {winners} to win needs more than {len(decimal)} priced. Give every price."
-        )
+        raise InputError(f"a market needs more selections than its {winners} to win. Give every price.")
     return remove_margin(decimal, np.zeros(len(decimal), int), method=_method(method), winners=winners)
 
 
@@ -127,16 +127,42 @@ def place_probabilities(probabilities: ArrayLike, places: int = 3, *, discounted
     return place_chances(win / win.sum(), race, _count("places", places), discounts=discounts)
 
 
+def _read(
+    prices: Any, across: str | Sequence[str] | None, reading: ReadOptions
+) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
+    """`market`, `selection` and `odds`, from one price, a list of them, or a table."""
+    if isinstance(prices, int | float) or (isinstance(prices, str) and not _names_a_file(prices)):
+        prices = [prices]
+    if isinstance(prices, pl.Series) or getattr(prices, "ndim", None) == 1:
+        prices = list(prices)
+    if isinstance(prices, list | tuple | np.ndarray) and not any(isinstance(row, Mapping) for row in prices):
+        if across:
+            raise InputError("--across names the columns of a file. Give a file, or leave it out.")
+        check_options(reading)
+        return read_markets({"odds": _decimal(prices, reading.get("odds_format"))})
+    if across:
+        headings = across.split(",") if isinstance(across, str) else across
+        return read_markets_across(prices, list(dict.fromkeys(map(str.strip, headings))), **reading)
+    return read_markets(prices, **reading)
+
+
+def _names_a_file(text: str) -> bool:
+    return text == "-" or bool(re.search(r"\.[A-Za-z]+$|^/", text))
+
+
 def _decimal(prices: Sequence[str | float] | Floats, odds_format: OddsFormat | None = None) -> Floats:
-    if np.ndim(prices) != 1 or not len(prices):
+    items = np.asarray(prices, dtype=object)
+    if items.ndim != 1 or not len(items):
         raise InputError("give a list of one market's prices, as in 4.20 3.70 1.95.")
+    texts = [price for price in items if isinstance(price, str)]
+    if not texts and not odds_format:
+        return checked("odds", prices, lambda o: (o > 1) & (o < LONGEST_ODDS), 'above 1, or text like "-110"')
     # Beside a price such as 1.5, a price of 101 is no moneyline.
-    texts = [price for price in prices if isinstance(price, str)]
     if any(re.fullmatch(r"\d\d?([.,]\d+)?", text) for text in texts) and not any(
         text.startswith(("+", "-")) for text in texts
     ):
         odds_format = odds_format or "decimal"
-    return np.array([typed_odds(price, odds_format=odds_format) for price in prices])
+    return np.array([typed_odds(price, odds_format=odds_format) for price in items])
 
 
 def _method(name: str) -> Method:

@@ -12,6 +12,7 @@ from railbird.api.staking import BANKROLL, Share, checked_bankroll, fan_of, poli
 from railbird.arrays import checked_number
 from railbird.errors import InputError
 from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.slate.terms import MAX_ODDS
 from railbird.reading.slates import Slate, read_slate
 from railbird.reading.sources import Source
 from railbird.reading.typed import typed_chance, typed_odds
@@ -53,6 +54,7 @@ def simulate(
     commission: Share | None = None,
     overconfidence: Share = 0.0,
     seed: int = 0,
+    independent: bool | None = None,
     **reading: Unpack[ReadOptions],
 ) -> SimulationResult:
     """Repeat a slate, or one bet at `odds` and `probability`, for `rounds` rounds in `paths` bankrolls.
@@ -72,7 +74,12 @@ def simulate(
     doubt = typed_chance(overconfidence, name="overconfidence")
     limit = policy_of(max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
     multiple = replace(limit, kelly=0.5 if kelly is None else kelly)
-    slate = _slate(bets, odds, probability, fraction, bankroll, reading)
+    if bets is None and odds is not None and probability is not None:
+        slate = _one_bet(odds, probability, fraction, bankroll, reading)
+    elif bets is not None and odds is None and probability is None and fraction is None:
+        slate = read_slate(bets, independent=independent, **reading)
+    else:
+        raise InputError("give either a slate file, or --odds and --probability with --fraction if you like.")
 
     strategies, outlays = _strategies(slate, limit, multiple, bankroll, doubt)
     walks = walk(strategies, rounds=rounds, paths=paths, seed=seed)
@@ -90,6 +97,8 @@ def simulate(
         "commission": limit.commission,
         "overconfidence": doubt,
         "seed": seed,
+        "independent": slate.listing.independent,
+        "unused_columns": slate.unused,
     }
     fan = fan_of({name: each for name, each in walks.items() if outlays[name]}, rounds, bankroll)
     return SimulationResult(table=pl.DataFrame(rows), summary=summary, skipped=slate.skipped, _fan=fan)
@@ -100,23 +109,13 @@ def _whole(name: str, value: int, least: int, most: int) -> int:
     return int(checked_number(name, value, lambda n: (n >= least) & (n <= most) & (np.floor(n) == n), rule))
 
 
-def _slate(
-    bets: Source | None,
-    odds: float | str | None,
-    probability: Share | None,
-    fraction: Share | None,
-    bankroll: float,
-    reading: ReadOptions,
+def _one_bet(
+    odds: float | str, probability: Share, fraction: Share | None, bankroll: float, reading: ReadOptions
 ) -> Slate:
-    if bets is not None and odds is None and probability is None and fraction is None:
-        return read_slate(bets, **reading)
-    if bets is not None or odds is None or probability is None:
-        raise InputError("give either a slate file, or --odds and --probability with --fraction if you like.")
     check_options(reading)
-    row = {
-        "odds": [typed_odds(odds, odds_format=reading.get("odds_format"))],
-        "probability": [typed_chance(probability)],
-    }
+    price = typed_odds(odds, odds_format=reading.get("odds_format"))
+    checked_number("odds", price, lambda o: o <= MAX_ODDS, f"at most {MAX_ODDS:,.0f}")
+    row = {"odds": [price], "probability": [typed_chance(probability)]}
     if fraction is not None:
         row["stake"] = [typed_chance(fraction, name="fraction") * bankroll]
     return read_slate(row)

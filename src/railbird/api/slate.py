@@ -1,5 +1,6 @@
 """A day's bets: the best stakes, and a judgement of your own."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Unpack
@@ -9,19 +10,18 @@ import polars as pl
 
 from railbird.api.result import Result
 from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of, sketched_fan
-from railbird.arrays import Floats
 from railbird.errors import InputError
 from railbird.reading.options import ReadOptions
 from railbird.reading.slates import Slate, read_slate
 from railbird.reading.sources import Source
 from railbird.staking.law import Law, profit_law
-from railbird.staking.markets import Market, outlay
-from railbird.staking.outlook import outlook
+from railbird.staking.markets import outlay
+from railbird.staking.outlook import Outlook, outlook
 from railbird.staking.policy import Policy
 from railbird.staking.single import decide
 from railbird.staking.sizing import RISK_TOLERANCE, Sizing, size_bets
 
-ALWAYS_SHOWN = ("market", "selection", "side", "bet", "odds", "probability")
+ALWAYS_SHOWN = ("odds", "probability")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -83,6 +83,7 @@ def size_slate(
     max_total: float | None = None,
     min_stake: float | None = None,
     round_to: float | None = None,
+    independent: bool | None = None,
     **reading: Unpack[ReadOptions],
 ) -> SlateResult:
     """The stakes that grow the bankroll fastest with at most a 10% chance of ever losing half of it.
@@ -90,6 +91,7 @@ def size_slate(
     `kelly` replaces that limit with a multiple of the growth-optimal stakes. The summary's `ev`, `lp` and
     `log_growth` are those of the unrounded fractions. Its `recommended` judges the stakes in money, and
     its `proposed` judges the slate's own `stake` column. Held bets count in all of them.
+    `independent` says whether rows with no market are separate bets, or else rivals in one.
 
     >>> race = {"market": ["R1", "R1"], "selection": ["A", "B"], "odds": [4, 6], "probability": [0.3, 0.2]}
     >>> size_slate(race, bankroll=1000, kelly=1).table["stake"].to_list()
@@ -105,34 +107,31 @@ def size_slate(
         min_stake=min_stake,
         round_to=round_to,
     )
-    slate = read_slate(bets, **reading)
+    slate = read_slate(bets, independent=independent, **reading)
     sizing = size_within_means(slate, policy, bankroll)
-    held = slate.bets.held
-    choices = {"recommended": sizing.stakes} | (
-        {"proposed": slate.bets.proposed} if slate.has_proposal else {}
-    )
+    markets, held = sizing.markets, slate.bets.held
+    choices = {"recommended": (sizing.stakes, sizing.outlook)}
+    if slate.has_proposal:
+        yours = outlook(markets, (held + slate.bets.proposed) / bankroll, policy.commission, policy.aversion)
+        choices["proposed"] = slate.bets.proposed, yours
     judged = {}
-    for name, stakes in choices.items():
-        fractions = (held + stakes) / bankroll
-        law = profit_law(sizing.markets, fractions, policy.commission)
-        judged[name] = {"bets": int((stakes > 0).sum())} | _judged(
-            sizing.markets, fractions, law, policy, bankroll
-        )
+    for name, (stakes, ahead) in choices.items():
+        law = profit_law(markets, (held + stakes) / bankroll, policy.commission)
+        judged[name] = {"bets": int((stakes > 0).sum()), **_judged(ahead, law, policy, bankroll)}
 
-    exact = outlook(sizing.markets, held / bankroll + sizing.fractions, policy.commission)
+    exact = outlook(markets, held / bankroll + sizing.fractions, policy.commission)
     summary = {
         "bankroll": bankroll,
         **judged["recommended"],
         "ev": exact.ev,
         "lp": exact.lp,
         "log_growth": exact.log_growth,
-        "held": outlay(sizing.markets, held),
+        "held": outlay(markets, held),
         **rule_of(policy),
         "max_total": policy.max_total,
         "min_stake": policy.min_stake,
         "round_to": policy.round_to,
-        "unsized": int(slate.bets.attractive.sum())
-        - sum(int(slate.bets.attractive[m.bets].sum()) for m in sizing.markets),
+        **_caveats(slate, sizing, policy, bankroll),
         **judged,
     }
     return SlateResult(
@@ -140,7 +139,7 @@ def size_slate(
         summary=summary,
         skipped=slate.skipped,
         _law=law.merged(),
-        _outlay=outlay(sizing.markets, fractions),
+        _outlay=ahead.outlay,
     )
 
 
@@ -157,10 +156,7 @@ def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
     return sizing
 
 
-def _judged(
-    markets: list[Market], fractions: Floats, law: Law, policy: Policy, bankroll: float
-) -> dict[str, Any]:
-    ahead = outlook(markets, fractions, policy.commission, policy.aversion)
+def _judged(ahead: Outlook, law: Law, policy: Policy, bankroll: float) -> dict[str, Any]:
     return {
         "outlay": round(ahead.outlay * bankroll, 9),
         "ev": ahead.ev,
@@ -173,14 +169,42 @@ def _judged(
     }
 
 
+def _caveats(slate: Slate, sizing: Sizing, policy: Policy, bankroll: float) -> dict[str, Any]:
+    """What was assumed or left out."""
+    bets, listing = slate.bets, slate.listing
+    unsized = bets.attractive.copy()
+    for market in sizing.markets:
+        unsized[market.bets] = False
+    staked = np.unique(bets.market[(sizing.stakes > 0) | bets.committed]) if listing.event else ()
+    events = Counter(listing.event[row] for row in staked if listing.event)
+    wanted = sizing.fractions * bankroll * (1 + 1e-5)
+    spent = policy.max_total is not None and outlay(sizing.markets, wanted + bets.held) >= policy.max_total
+    return {
+        "capped": spent or bool(((wanted > 0) & (wanted >= bets.max_stake)).any()),
+        "edges": int(bets.attractive.sum()),
+        "unsized": int(unsized.sum()),
+        "independent": listing.independent,
+        "shared_events": [event for event, markets in events.items() if markets > 1],
+        "unused_columns": slate.unused,
+    }
+
+
 def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
-    rows, count = slate.rows, len(slate.rows)
-    rows = rows.select(name for name in rows.columns if name in ALWAYS_SHOWN or rows[name].count())
-    edge = pl.Series("edge", slate.bets.edge[:count]).set(rows["odds"].is_null(), None)
-    columns = {"fraction": sizing.fractions[:count], "stake": sizing.stakes[:count]}
-    if (rows["side"] == "lay").any():
-        columns["liability"] = (sizing.stakes * slate.bets.liability)[:count].round(9)
+    listing, count = slate.listing, len(slate.listing.market)
+    numbers = {
+        name: values
+        for name, values in slate.numbers.items()
+        if name in ALWAYS_SHOWN or not np.isnan(values).all()
+    }
+    numbers["edge"] = np.where(np.isnan(numbers["odds"]), np.nan, slate.bets.edge[:count])
+    numbers |= {"fraction": sizing.fractions[:count], "stake": sizing.stakes[:count]}
+    if slate.bets.lay.any():
+        numbers["liability"] = (sizing.stakes * slate.bets.liability)[:count].round(9)
     if len(slate.extra_places):
         for name, values in (("place_stake_fraction", sizing.fractions), ("place_stake", sizing.stakes)):
-            columns[name] = np.bincount(slate.extra_places.to_numpy(), values[count:], count).astype(float)
-    return rows.hstack([edge, *(pl.Series(name, values) for name, values in columns.items())])
+            numbers[name] = np.bincount(slate.extra_places, values[count:], count).astype(float)
+    names = {"market": listing.market, "selection": listing.selection}
+    names |= {"side": listing.side.tolist(), "bet": listing.bet.tolist()}
+    columns = [pl.Series(name, values, pl.String) for name, values in names.items()]
+    columns += [pl.Series(name, values, nan_to_null=True) for name, values in numbers.items()]
+    return pl.DataFrame([each.cast(pl.Int64) if each.name == "places" else each for each in columns])

@@ -1,7 +1,6 @@
 """`railbird odds`."""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -12,7 +11,7 @@ from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, Output, Readin
 
 def odds(
     *prices: Annotated[str, Parameter(name="PRICE")],
-    method: Literal["proportional", "additive", "power", "odds_ratio", "shin"] | None = None,
+    method: str | None = None,
     winners: int | None = None,
     places: int | None = None,
     across: str | None = None,
@@ -29,7 +28,7 @@ def odds(
         Every price of one market: decimal, fractional or American. Or one file of markets, with the columns
         market, selection and odds.
     method
-        How to remove the margin. The default is odds_ratio.
+        How to remove the margin: proportional, additive, power, odds_ratio (the default) or shin.
     winners
         How many selections win, as 3 in a place market. The default is 1.
     places
@@ -37,8 +36,6 @@ def odds(
     across
         For a file with a market on each row, the headings of its prices, as in Home,Draw,Away.
     """
-    is_file = len(prices) == 1 and (prices[0] == "-" or Path(prices[0]).suffix[1:].isalpha())
-    settings = given(method=method, winners=winners, places=places, across=across and across.split(","))
-    deliver(
-        railbird.convert_odds(prices[0] if is_file else list(prices), **settings, **reading.keywords()), out
-    )
+    settings = given(method=method, winners=winners, places=places, across=across)
+    source = prices[0] if len(prices) == 1 else prices
+    deliver(railbird.convert_odds(source, **settings, **reading.keywords()), out)

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 import railbird
 from railbird.cli.deliver import deliver
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
+from railbird.cli.slate import Independent
 
 
 def simulate(
@@ -25,6 +26,7 @@ def simulate(
     commission: str | None = None,
     overconfidence: str | None = None,
     seed: int | None = None,
+    independent: Independent = None,
     reading: Reading = DEFAULT_READING,
     out: Output = DEFAULT_OUTPUT,
 ) -> None:
@@ -63,5 +65,5 @@ def simulate(
     """
     bet = given(odds=odds, probability=probability, fraction=fraction, overconfidence=overconfidence)
     limits = given(kelly=kelly, max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
-    run = given(bankroll=bankroll, rounds=rounds, paths=paths, seed=seed)
+    run = given(bankroll=bankroll, rounds=rounds, paths=paths, seed=seed, independent=independent)
     deliver(railbird.simulate(file, **bet, **limits, **run, **reading.keywords()), out)

@@ -10,6 +10,13 @@ from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
 
 Money = Annotated[float | None, Parameter(group=STAKES)]
+Independent = Annotated[
+    bool | None,
+    Parameter(
+        negative="--one-market",
+        help="For a file with no market column: separate bets, or rivals in one market.",
+    ),
+]
 
 
 def slate(
@@ -21,6 +28,7 @@ def slate(
     max_total: Money = None,
     min_stake: Money = None,
     round_to: Money = None,
+    independent: Independent = None,
     reading: Reading = DEFAULT_READING,
     out: Output = DEFAULT_OUTPUT,
 ) -> None:
@@ -41,5 +49,5 @@ def slate(
     round_to
         Round stakes down to a multiple of this. The default is 0.01.
     """
-    settings = given(max_total=max_total, min_stake=min_stake, round_to=round_to)
+    settings = given(max_total=max_total, min_stake=min_stake, round_to=round_to, independent=independent)
     deliver(railbird.size_slate(file, bankroll, **settings, **limits.keywords(), **reading.keywords()), out)

@@ -6,26 +6,47 @@ from typing import Unpack
 import polars as pl
 
 from railbird.reading.options import ReadOptions
-from railbird.reading.runners import prices, race_labels
+from railbird.reading.runners import every, prices, race_labels
 from railbird.reading.skipped import Skipped
 from railbird.reading.sources import Source
-from railbird.reading.table import Field, read_table
+from railbird.reading.table import Field, Table, read_table
 
-FIELDS = (
-    Field("market", ["market id"], ["race id", "race", "event id", "event", "match", "game", "fixture"]),
-    Field("selection", [], ["horse", "runner", "outcome", "team", "name", "horse id"]),
-    Field("odds", ["price", "win odds", "decimal odds"], ["dec", "sp", "bsp"], required=True),
+# With a point and no am or pm, a time may be a dog's seconds.
+_CLOCK = r"\d\d?:\d\d(:00)?|\d\d?([:.]\d\d)? ?[ap]m"
+# The columns that say which event a market belongs to.
+NAMING = (
+    Field(
+        "event",
+        [],
+        [
+            *("race id", "race", "race no", "race number", "race name"),
+            *("event id", "event name", "match", "game", "fixture", "matchup"),
+        ],
+    ),
     Field("date"),
     Field("course", ["track", "venue"], ["meeting"]),
+    Field("off", ["off time", "race time", "post time"], ["time"], fits=every(_CLOCK)),
 )
+FIELDS = (
+    Field("market", [], ["market id", "market name"]),
+    *NAMING,
+    Field("selection", [], ["horse", "runner", "pick", "outcome", "team", "name", "horse id"]),
+    Field("odds", ["price", "win odds", "decimal odds"], ["dec", "sp", "bsp"], required=True),
+)
+
+
+def carried_down(table: Table, role: str) -> pl.Series:
+    """A column of names, which in many sheets stand only on a market's first row."""
+    names = table.text(role)
+    return names.forward_fill() if names.has_nulls() else names
 
 
 def read_markets(source: Source, **options: Unpack[ReadOptions]) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """`market`, `selection` and `odds` from a row for each selection. With no market column there is one."""
     table = read_table(source, FIELDS, **options)
-    # Many sheets name a market only on its first row.
-    race, day, course = (table.text(role).forward_fill() for role in ("market", "date", "course"))
-    market = race_labels(pl.select(race=race, date=day, course=course, course_name=course, off=None))
+    names = pl.DataFrame([carried_down(table, role) for role in ("event", "market", "date", "course", "off")])
+    race = pl.concat_str("event", "market", separator=" ", ignore_nulls=True).replace("", None)
+    market = race_labels(names.with_columns(race=race, course_name="course"))
     rows = pl.select(market=market, selection=table.text("selection"), odds=prices(table, "odds"))
     repeated = rows.select(~pl.struct("market", "selection").is_first_distinct()).to_series()
     table.refuse(

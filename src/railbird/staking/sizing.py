@@ -17,8 +17,6 @@ from railbird.staking.problem import problem_of
 RESERVE = 1e-9
 # Risk up to this is rounding in the integral.
 RISK_TOLERANCE = 1e-12
-# Stakes are rounded down, but the solver's 99.99999 means 100.
-NUDGE = 1 + 1e-6
 
 
 @dataclass(frozen=True)
@@ -46,11 +44,10 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
     while True:
         best, safe = _fractions(markets, held, cap, total, policy)
-        small = np.flatnonzero((best > 0) & (policy.rounded(best * bankroll * NUDGE) == 0))
+        (small,) = ((best > 0) & (policy.rounded(_nudged(best * bankroll, policy.round_to)) == 0)).nonzero()
         if not policy.min_stake or not len(small):
-            return Sizing(
-                best, *_in_money(bets, markets, _retreat(best, safe), total, policy, bankroll), markets
-            )
+            choices = _retreat(best * bankroll, safe * bankroll, policy.round_to)
+            return Sizing(best, *_in_money(bets, markets, choices, total, policy, bankroll), markets)
         # Without the smaller half of the bets under the minimum, the others may reach it.
         cap[best == 0] = 0
         cap[small[np.argsort(best[small])[: (len(small) + 1) // 2]]] = 0
@@ -69,8 +66,8 @@ def _in_money(
     # Rounding can spoil a hedge so far that it is better to do nothing.
     to_beat = idle.log_growth if idle.risk <= RISK_TOLERANCE and (policy.kelly or 1) <= 1 else -np.inf
     closest = np.zeros(len(bets.held)), idle
-    for fractions in choices:
-        stakes = policy.rounded(np.minimum(fractions * bankroll, bets.max_stake))
+    for money in choices:
+        stakes = policy.rounded(np.minimum(money, bets.max_stake))
         ahead = outlook(markets, (bets.held + stakes) / bankroll, policy.commission, policy.aversion)
         if ahead.outlay > max(total, idle.outlay) + 1e-14 or ahead.log_growth < to_beat:
             continue
@@ -115,8 +112,13 @@ def _has_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) 
     return any(edge.max(initial=0) > 1e-5 for edge in edges)
 
 
-def _retreat(best: Floats, safe: Floats) -> Iterator[Floats]:
+def _nudged(money: Floats, unit: float) -> Floats:
+    """Stakes are rounded down, but the solver's 99.99999 means 100."""
+    return money + np.minimum(1e-6 * money, unit / 2)
+
+
+def _retreat(best: Floats, safe: Floats, unit: float) -> Iterator[Floats]:
     """The best stakes, then ever safer ones, for when rounding breaks a limit."""
-    yield best * NUDGE
+    yield _nudged(best, unit)
     for share in (1e-6, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1):
         yield best + share * (safe - best)

@@ -8,7 +8,7 @@ import polars as pl
 from railbird.api.bet import BetResult
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Grid, Style, View
-from railbird.report.views.stakes import DECISIONS, METRICS, commission, money, rule, share
+from railbird.report.views.stakes import DECISIONS, METRICS, commission, money, rule, setting, share
 from railbird.staking.single import Decision
 
 Fields = Mapping[str, Any]
@@ -60,12 +60,19 @@ def _tipster(summary: Fields) -> Iterator[Facts]:
 
 def _facts(bet: Fields, summary: Fields) -> Iterator[Facts]:
     def of_bankroll(name: str) -> str:
-        return f"{money(bet[name] * bet['bankroll'])} ({share(bet[name])})"
+        """Rounded down, as a recommended stake is."""
+        amount = bet[name] * bet["bankroll"]
+        return f"{money(amount - amount * (1 + 1e-12) % 0.01)} ({share(bet[name])})"
+
+    def balance(name: str) -> str:
+        """After the stake in money, which may be rounded down from the fraction."""
+        return money(bet["bankroll"] + bet["stake"] * (bet[name] - 1) / bet["fraction"])
 
     after = f"after {counted(bet['markets'], 'bet')}"
     offer = (
         ("Odds", f"{bet['odds']:,.6g}"),
-        ("Chance", written(bet["probability"], Style.PERCENT)),
+        ("Chance", setting(bet["probability"]) if "tipster" not in summary else share(bet["probability"])),
+        *([("Commission on winnings", setting(summary["commission"]))] if summary["commission"] else []),
         ("Edge per unit staked", share(bet["edge"], "+")),
         ("Bankroll", money(bet["bankroll"])),
         *([("Recommended stake", of_bankroll("recommended"))] if summary["stake_given"] else []),
@@ -73,16 +80,10 @@ def _facts(bet: Fields, summary: Fields) -> Iterator[Facts]:
         ("Break-even stake", of_bankroll("break_even")),
     )
     yield Facts("The bet", offer)
-    if bet["fraction"]:
+    if bet["stake"]:
         outcome = (
-            (
-                "Balance if it wins",
-                f"{money(bet['win_balance'] * bet['bankroll'])} (×{bet['win_balance']:.7g})",
-            ),
-            (
-                "Balance if it loses",
-                f"{money(bet['loss_balance'] * bet['bankroll'])} (×{bet['loss_balance']:.7g})",
-            ),
+            ("Balance if it wins", f"{balance('win_balance')} (×{bet['win_balance']:.7g})"),
+            ("Balance if it loses", f"{balance('loss_balance')} (×{bet['loss_balance']:.7g})"),
             ("Expected value (EV)", share(bet["ev"], "+")),
             ("Likely profit (LP)", share(bet["lp"], "+")),
             (f"Mean bankroll {after}", money(bet["bankroll_ev"])),
@@ -96,8 +97,13 @@ def _answer(bet: Fields, summary: Fields) -> str:
     premise = "On the tipster's record" if "tipster" in summary else "If your chance is right"
     if bet["edge"] <= 0:
         loss = f"loses {share(-bet['edge'])} of its stake on average" if bet["edge"] else "is only fair"
-        return f"No bet. {premise}, this bet {loss}, and no stake makes it worth taking."
+        charged = " after commission" if summary["commission"] else ""
+        return f"No bet. {premise}, this bet {loss}{charged}, and no stake makes it worth taking."
     advised = share(bet["recommended"])
+    if not summary["stake_given"] and not bet["stake"]:
+        return f"No bet. {premise}, the bet has an edge, but {advised} of this bankroll is less than 0.01."
+    if not summary["stake_given"] and bet["decision"] == Decision.RECONSIDER_STAKE:
+        return f"Lower --kelly. {premise}, a bankroll that keeps staking {advised} most likely shrinks."
     if not summary["stake_given"]:
         return (
             f"Stake {money(bet['stake'])}, or {advised} of the bankroll. {premise}, that is {rule(summary)}."

@@ -21,7 +21,7 @@ def view(result: Prices) -> View:
             Column("probability", "Fair", Style.PERCENT),
             Column("fair_odds", "Fair odds", Style.ODDS, optional=True),
         ]
-    if summary["places"]:
+    if summary["places"] and summary["book"] is not None:
         columns += [
             Column("p_place", f"Top {summary['places']}", Style.PERCENT),
             Column("p_place_plain", "Plain", Style.PERCENT),
@@ -43,11 +43,12 @@ def _answer(result: Prices, method: str) -> str:
     if book is None:
         return "A bet breaks even at its implied chance. Fair chances need a whole market's prices."
     opening = "The median book" if result.summary["markets"] > 1 else "The book"
-    meaning = (
-        f"backing every selection loses {1 - 1 / book:.1%} of the stakes"
-        if book >= 1
-        else "there is no margin"
-    )
+    if abs(book - 1) < 5e-4:
+        meaning = "there is next to no margin"
+    elif book > 1:
+        meaning = f"backing every selection for the same return loses {1 - 1 / book:.1%} of the stakes"
+    else:
+        meaning = "either a selection is missing or backing them all is a sure win"
     return (
         f"{opening} is {written(book, Style.PERCENT)}, so {meaning}. Fair chances are by the {method} method."
     )
@@ -55,11 +56,16 @@ def _answer(result: Prices, method: str) -> str:
 
 def _notes(result: Prices) -> tuple[str, ...]:
     summary, notes = result.summary, []
-    if summary["places"]:
+    if summary["places"] and summary["book"] is not None:
         notes.append("Plain is Harville's formula without its discount, which overrates favourites.")
     if under := summary["markets_under_100"]:
+        which = f"Under 100%: {counted(under, 'book')}. " if summary["markets"] > 1 else ""
+        notes.append(f"{which}If a selection is missing, the fair chances are too high.")
+    if over := summary["markets_far_over_100"]:
+        which = f"Far over 100%: {counted(over, 'book')}. " if summary["markets"] > 1 else ""
         notes.append(
-            f"Under 100%: {counted(under, 'book')}. If a selection is missing, the fair chances are too high."
+            f"{which}So high a book suggests several winners (pass --winners) or several markets run "
+            "together. If so, the fair chances are too low."
         )
     if summary["markets"] > 1 and (incomplete := summary["incomplete_markets"]):
         notes.append(

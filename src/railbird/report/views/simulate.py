@@ -8,7 +8,7 @@ import polars as pl
 from railbird.api.simulate import SimulationResult
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Grid, Style, View
-from railbird.report.views.stakes import commission, limit, money, setting
+from railbird.report.views.stakes import commission, kelly, limit, money, readings, setting
 
 ENDINGS = (
     Column("strategy", "Staking"),
@@ -20,7 +20,8 @@ ENDINGS = (
 
 
 def strategy_names(summary: Mapping[str, Any]) -> dict[str, str]:
-    return {"flat": "Flat", "kelly": f"{summary['kelly']:g} Kelly", "limit": "Loss limit", "yours": "Yours"}
+    multiple = kelly(summary["kelly"]).title()
+    return {"flat": "Flat", "kelly": multiple, "limit": "Loss limit", "yours": "Yours"}
 
 
 def view(result: SimulationResult) -> View:
@@ -33,13 +34,13 @@ def view(result: SimulationResult) -> View:
         Column("drawdown_p50", "Worst fall, median", Style.PERCENT),
         Column("drawdown_p95", "Worst fall, 95%", Style.PERCENT, optional=True),
     )
+    title = f"{money(summary['bankroll'])} after {counted(summary['rounds'], 'round')}"
+    grids = Grid(title, rows, ENDINGS), Grid("Risks on the way", rows, risks)
     return View(
         title="Simulated bankrolls",
         answer=_answer({row["strategy"]: row for row in result.table.iter_rows(named=True)}, summary),
-        sections=(
-            Grid(f"{money(summary['bankroll'])} after {counted(summary['rounds'], 'round')}", rows, ENDINGS),
-            Grid("Risks on the way", rows, risks),
-        ),
+        sections=grids if rows["fraction"].sum() else (),
+        notes=tuple(readings(summary)),
         assumptions=(
             f"{counted(summary['paths'], 'simulated bankroll')}, with seed {summary['seed']}.",
             f"The loss limit is {limit(summary)}.",
@@ -62,5 +63,6 @@ def _answer(rows: Mapping[str, Mapping[str, Any]], summary: Mapping[str, Any]) -
     premise = f"If {setting(doubt)} of your edge is not there" if doubt else "If the chances are right"
     said = f"{premise}, then under the loss limit {fate('limit')}."
     if not rows["limit"]["fraction"]:
-        said = "No bet: nothing has an edge, so neither Kelly nor the loss limit stakes anything."
+        charged = " after commission" if summary["commission"] else ""
+        said = f"No bet: nothing has an edge{charged}, so neither Kelly nor the loss limit stakes anything."
     return f"{said} With your stakes {fate('yours')}." if "yours" in rows else said

@@ -8,7 +8,7 @@ import polars as pl
 from railbird.api.slate import SlateResult
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Grid, Style, View
-from railbird.report.views.stakes import DECISIONS, METRICS, commission, limit, money, rule, share
+from railbird.report.views.stakes import DECISIONS, METRICS, commission, limit, money, readings, rule, share
 from railbird.staking.single import Decision
 
 Fields = Mapping[str, Any]
@@ -68,14 +68,17 @@ def advice(summary: Fields) -> str:
         )
         if summary["within_limit"] is False:
             return f"{said} Those already placed break the loss limit, and these come closest to it."
-        return f"{said} If the chances are right, that is {rule(summary)}."
+        caps = ", within your caps" if summary["capped"] else ""
+        return f"{said} If the chances are right, that is {rule(summary)}{caps}."
     if summary["within_limit"] is False:
         return f"No more bets. Those already placed break the limit of {limit(summary)}."
     if summary["held"]:
         return "No more bets: nothing improves on those already placed."
-    if summary["ev"] > 0 or summary["min_stake"] or summary["max_total"] == 0:
-        return "No bet: nothing has an edge worth a stake that your limits allow."
-    return "No bet: nothing that may be staked has an edge at these prices."
+    if not summary["edges"]:
+        return "No bet: nothing that may be staked has an edge at these prices."
+    if summary["commission"] and not (summary["ev"] or summary["min_stake"] or summary["max_total"] == 0):
+        return "No bet: commission takes whatever edge there is."
+    return "No bet: no edge is worth the smallest stake that your limits allow."
 
 
 def _figures(judged: Fields, bankroll: float) -> dict[str, str]:
@@ -122,13 +125,24 @@ def _on_proposal(summary: Fields) -> Iterator[str]:
 
 
 def _notes(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
+    yield from readings(summary)
+    if events := summary["shared_events"]:
+        yield (
+            f"Money is on several markets of {', '.join(events):.200}. They were sized as independent, so if "
+            "they tend to lose together, the stakes are too high and the risk is understated."
+        )
     if unpriced := table["odds"].null_count():
         yield f"With no price, {counted(unpriced, 'selection')} could not be staked."
     if summary["unsized"]:
         yield f"To keep big fields tractable, {counted(summary['unsized'], 'weaker place bet')} got no stake."
-    if summary["outlay"] and summary["worst_case"] >= 0:
+    if (
+        summary["outlay"]
+        and ((table["probability"] % 1 == 0) & (table["stake"] > 0) & (table["edge"] > 0)).any()
+    ):
+        yield "A chance of 0 or 100% takes a bet as unable to lose. If it can, correct the chance."
+    elif summary["outlay"] and summary["worst_case"] >= 0:
         yield "This is a sure win only if every possible winner is listed and every price is taken."
-    elif summary["outlay"] > summary["bankroll"] / 2:
+    elif summary["bets"] and summary["outlay"] > summary["bankroll"] / 2:
         yield "Over half the bankroll rests on your chances being right. Cap it with --max-total."
 
 

@@ -1,7 +1,7 @@
 """Wording that the bet, slate and simulate views share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from railbird.report.figures import written
@@ -46,10 +46,26 @@ def limit(summary: Mapping[str, Any]) -> str:
     return f"at most {chance} risk of ever losing {loss} of the starting bankroll"
 
 
+def kelly(multiple: float) -> str:
+    named = {1.0: "full", 0.5: "half", 0.25: "quarter"}
+    return f"{named.get(multiple, f'{multiple:g} ×')} Kelly"
+
+
+def readings(summary: Mapping[str, Any]) -> Iterator[str]:
+    """What was made of a slate's file, where it could have been meant otherwise."""
+    if summary["independent"] is not None:
+        taken = (
+            "separate, independent bets" if summary["independent"] else "rivals, of which one at most wins"
+        )
+        yield f"With no market column, the selections were taken as {taken}."
+    if unused := summary["unused_columns"]:
+        yield f"Columns not used: {', '.join(unused):.200}. If one matters, pass --column ROLE=HEADING."
+
+
 def rule(summary: Mapping[str, Any]) -> str:
     """How the stakes were chosen, to follow "This is"."""
     if summary["kelly"]:
-        return f"{summary['kelly']:g} times Kelly, with no loss limit"
+        return f"{kelly(summary['kelly'])}, with no loss limit"
     return f"the fastest growth with {limit(summary)}"
 
 

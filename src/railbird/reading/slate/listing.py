@@ -1,0 +1,124 @@
+"""What each row of a slate is a bet on: its market, selection, side and kind."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from railbird.arrays import Floats, Ints
+from railbird.errors import InputError
+from railbird.reading.markets import carried_down
+from railbird.reading.skipped import Skipped
+from railbird.reading.slate.columns import first_rows, refuse
+from railbird.reading.slate.fields import CARD, TERMS, are_terms
+from railbird.reading.table import Table
+from railbird.staking.doubt import WHOLE_FIELD
+
+# Chances that sum past this are no miscounted field, but separate bets.
+SEPARATE = 1.1
+
+
+@dataclass(frozen=True)
+class Listing:
+    market: list[str]
+    selection: list[str]
+    side: NDArray[np.str_]
+    bet: NDArray[np.str_]
+    # The match or race, where the file names it apart from the market.
+    event: list[str] | None = None
+    # Whether the rows were taken as separate bets, where the file names no market.
+    independent: bool | None = None
+
+    @cached_property
+    def market_code(self) -> Ints:
+        return first_rows(map(str.lower, self.market))
+
+    @cached_property
+    def runner_code(self) -> Ints:
+        return first_rows(zip(self.market_code.tolist(), map(str.lower, self.selection), strict=True))
+
+
+def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
+    """A market may be called Total, but then it has a selection."""
+    if "market" not in table or not 0 < table.text("selection").null_count() < len(table):
+        return table, table.skipped
+    totals = table.blank("selection") & table.text("market").str.contains(r"(?i)^(grand )?totals?:?$")
+    found = [
+        Skipped(file=table.file, line=line, reason="a totals row") for line in table.lines.filter(totals)
+    ]
+    return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
+
+
+def read_listing(table: Table, odds: Floats, chance: Floats, independent: bool | None) -> Listing:
+    roles = ("date", "course", "off", "event", "market")
+    names = {role: text for role in roles if role in table and (text := carried_down(table, role)).count()}
+    # Beside a race, a column headed Market often says only win or place.
+    terms = ["side", "bet"]
+    if "market" in names and {"off", "event"} & {*names} and are_terms(table.header.column("market").cells):
+        terms.append("market")
+        del names["market"]
+    selection, (side, bet) = _selections(table), _terms(table, terms)
+
+    if not {"off", "event", "market"} & {*names}:
+        if independent is None and len(table) > 1:
+            independent = _are_separate(table, selection, odds, chance)
+        codes = np.unique(first_rows(map(str.lower, selection)), return_inverse=True)[1]
+        market = [str(code + 1) for code in codes * bool(independent)]
+        return Listing(market, selection, side, bet, independent=independent)
+    if independent is not None:
+        problem = "the file names its markets, so leave out --independent and --one-market."
+        raise InputError(problem, file=table.file)
+    *_, last = names
+    if names[last].has_nulls():
+        table.refuse(names[last].is_null(), last, "is empty. Name the race or market.")
+    parts = list(zip(*(text.to_list() for text in names.values()), strict=True))
+    market = [" ".join(filter(None, row)) for row in parts]
+    event = [" ".join(filter(None, row[:-1])) for row in parts] if {"event", "market"} <= {*names} else None
+    return Listing(market, selection, side, bet, event)
+
+
+def _selections(table: Table) -> list[str]:
+    if "selection" not in table:
+        return [f"line {line}" for line in table.lines]
+    names = table.text("selection")
+    if names.has_nulls():
+        table.refuse(names.is_null(), "selection", "is empty. Name it.")
+    return names.to_list()
+
+
+def _terms(table: Table, roles: list[str]) -> tuple[NDArray[np.str_], NDArray[np.str_]]:
+    """Each row's side and kind, from whichever columns speak of them. The default is a win back."""
+    said = [table.words(role, TERMS).to_list() for role in roles if role in table]
+    said += [[role * bool(on) for on in table.flag(role)] for role in ("lay", "each_way") if role in table]
+    if not said:
+        words = np.full(len(table), "")
+    else:
+        words = np.array([" ".join(filter(None, row)) for row in zip(*said, strict=True)])
+    back, lay, win, place, each_way = (
+        np.strings.find(words, word) >= 0 for word in ("back", "lay", "win", "place", "each_way")
+    )
+    refuse(table, back & lay, None, "the row is marked both back and lay. Keep one.")
+    refuse(table, place & (win | each_way), None, "the row is marked as two kinds of bet. Keep one.")
+    price = table.header.column("odds")
+    if price.mentions("lay") and not price.mentions("back"):
+        lay = ~back
+    return np.where(lay, "lay", "back"), np.where(each_way, "each_way", np.where(place, "place", "win"))
+
+
+def _are_separate(table: Table, selection: list[str], odds: Floats, chance: Floats) -> bool:
+    """Whether rows with no market are separate bets, where their chances leave no doubt."""
+    once = np.unique(first_rows(map(str.lower, selection)))
+    total, book = np.nansum(chance[once]), np.nansum(1 / odds[once])
+    are_runners = table.header.column("selection").mentions("horse|runner|dog")
+    if total > SEPARATE and not are_runners:
+        return True
+    # Two separate bets at 50% sum to 1 too, and as rivals they would pass for a sure win.
+    is_field = abs(total - 1) < 1 - WHOLE_FIELD and (are_runners or book > 1)
+    if is_field or len(once) == 1 or table.header.layout is CARD:
+        return False
+    raise InputError(
+        "there is no market column, so these could be rivals in one race or separate bets. Pass "
+        "--one-market or --independent, or add a column headed market.",
+        file=table.file,
+    )
