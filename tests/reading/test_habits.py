@@ -40,6 +40,7 @@ SAME_TWO_BETS = {
     "gagné, perdu": "Cote;Mise;Résultat / 3;10;G / 2;10;P",
     "vinta, persa": "Quota;Puntata;Esito / 3;10;V / 2;10;P",
     "the match's result": "Tip,Odds,Stake,Result / 2,3,10,2 / X,2,10,1",
+    "home wins only": "Tip,Odds,Stake,Result / 1,3,10,1 / X,2,10,1",
     "the market's resolution": "outcome,odds,stake,resolution / No,3,10,No / Yes,2,10,No",
     "contracts in cents": "ticker,side,count,price,result / M,no,30,33.33333333,no / N,yes,20,50,no",
     "finishing positions": "Horse,Odds,Stake,Position / A,3,10,1 / B,2,10,4",

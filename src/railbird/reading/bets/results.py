@@ -100,8 +100,8 @@ def set_against_picks(entries: Entries) -> None:
     roles = [role for role in ("side", "selection") if role in table]
     if not roles or "result" not in table or means_won(table) or _is_racing(table):
         return
-    if set(table.header.column("result").cells) == {"1"}:
-        # These are as likely to mark the wins.
+    if set(table.header.column("result").cells) == {"1"} and table.blank("result").any():
+        # Among blanks, these are as likely to mark the wins.
         return
     happened = table.cells("result", coded=True)
     for happenings in map(str.split, words.HAPPENINGS):
