@@ -42,7 +42,7 @@ class Past:
         Without `resting`, ages are counted to the latest of those runs instead of to today.
         """
         rate = np.log(2) / np.atleast_1d(half_life)
-        cells = self._cells(np.nan_to_num(values))
+        cells = self._cells(values)
         for cell in self._turns:
             cells[cell] += cells[cell - 1] * np.exp(-self._gap[cell, None] * rate)
         sums = cells[self._latest]
@@ -50,15 +50,21 @@ class Past:
 
     def means(self, values: Floats, half_life: float, pseudo_runs: float) -> Floats:
         """Decayed means of the known values, drawn toward 0 as if by this many runs."""
-        known = 1.0 * ~np.isnan(values)
-        sums, counts = np.hsplit(self.sums(np.hstack([values, known]), half_life, resting=False), 2)
+        sums, counts = np.hsplit(
+            self.sums(np.hstack([values, ~np.isnan(values)]), half_life, resting=False), 2
+        )
         return sums / (counts + pseudo_runs)
 
     def last(self, values: Floats) -> Floats:
         """The values of the latest earlier run, or NaN."""
         rows = np.append(self._rows[self._starts], 0)[self._latest]
-        return np.where((self._latest >= 0).reshape(-1, *[1] * (values.ndim - 1)), values[rows], np.nan)
+        last: Floats = values[rows]
+        last[self._latest < 0] = np.nan
+        return last
 
     def _cells(self, values: Floats) -> Floats:
-        """The sum of each cell, and a last row of zeros for those with no past."""
-        return np.vstack([np.add.reduceat(values[self._rows], self._starts), np.zeros(values.shape[1])])
+        """The sum of each cell's known values, and a last row of zeros for those with no past."""
+        known, cells = values[self._rows], np.zeros((len(self._starts) + 1, values.shape[1]))
+        known[np.isnan(known)] = 0
+        np.add.reduceat(known, self._starts, out=cells[:-1])
+        return cells
