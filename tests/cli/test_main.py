@@ -33,6 +33,11 @@ def test_help_and_version_import_no_numerical_library():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_output_survives_a_narrow_encoding():
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "─" in subprocess.check_output([*RAILBIRD, "odds", "2", "2"], env=narrow, encoding="utf-8")
+
+
 def test_every_public_name_loads():
     assert all(getattr(railbird, name) for name in railbird.__all__)
 

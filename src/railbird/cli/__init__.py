@@ -1,5 +1,6 @@
 """The command line. It parses arguments, calls the library and delivers the result."""
 
+import io
 import os
 import signal
 import sys
@@ -14,6 +15,9 @@ from railbird.report.plain import printable
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A redirected stream on Windows would otherwise fail on the first rule of a table.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         command, bound, _ = app.parse_args(arguments)
         check_destinations(bound.arguments.values())
