@@ -114,7 +114,9 @@ def _ranked(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFram
         .with_columns(rank=place.over("slice") if scope.by else place)
     )
     present = ranked.collect_schema()
-    return ranked.select(*(column for column in COLUMNS if column in present), "record").collect()
+    return ranked.select(*(column for column in COLUMNS if column in present), "record").collect(
+        engine="in-memory"
+    )
 
 
 def _returns(names: tuple[str, str, str], commission: float) -> list[pl.Expr]:
