@@ -103,3 +103,21 @@ def test_the_curve_and_the_fan():
     assert curve["fraction"][curve["lp"].arg_max()] == pytest.approx(0.1, abs=0.003)
     assert bet.fan()["p50"][-1] == pytest.approx(bet.bankroll_lp, rel=0.11)
     assert assess_bet(2, 0.4).fan().is_empty()
+
+
+def test_a_stated_format_holds_for_numbers_too():
+    assert assess_bet([150, -200], 0.5, odds_format="american").odds.tolist() == [2.5, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"probability": 0.5001, "bankroll": 10}, "is less than 0.01"),
+        ({"probability": 0.6, "kelly": 2}, "Lower --kelly"),
+        ({"probability": 0.505, "commission": 0.05}, "after commission"),
+        ({"probability": 0.55, "fraction": 0.01}, "Recommended stake 46.37 "),
+        ({"probability": 0.55}, "Balance if it loses 953.63 "),
+    ],
+)
+def test_the_wording_fits_the_figures(options, words):
+    assert words in " ".join(repr(assess_bet(2, **options)).split())

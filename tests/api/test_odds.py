@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 import railbird
@@ -75,3 +76,20 @@ def test_place_chances_follow_from_the_fair_ones():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(railbird.InputError, match=message):
         call()
+
+
+def test_markets_of_different_events_are_separate():
+    prices = {"event": ["X", "X", "Y", "Y"], "market": ["Moneyline"] * 4, "odds": [1.9] * 4}
+    assert railbird.convert_odds(prices).table["probability"].to_list() == pytest.approx([0.5] * 4)
+
+
+@pytest.mark.parametrize("prices", ["5/2", 3.5, pl.Series([3.5]), [{"odds": 3.5}]])
+def test_prices_in_any_container(prices):
+    assert railbird.convert_odds(prices).table["american"].to_list() == ["+250"]
+
+
+@pytest.mark.parametrize(
+    ("prices", "words"), [([1.8] * 6, "--winners"), ([3.5, 4], "a selection is missing")]
+)
+def test_an_unlikely_book_is_questioned(prices, words):
+    assert words in " ".join(repr(railbird.convert_odds(prices)).split())

@@ -127,3 +127,39 @@ def test_a_solver_that_fails_raises(monkeypatch):
     monkeypatch.setattr(interior, "MAX_STEPS", 1)
     with pytest.raises(SolverError):
         size_bets(bets_of([0], [2], [0.55]), Policy(), 1000)
+
+
+def fair_books(rng, noise):
+    races, runners = rng.integers(1, 8), rng.integers(2, 12)
+    implied = rng.dirichlet(np.full(runners, 3.0), races)
+    chance = implied * np.exp(rng.normal(0, noise, implied.shape))
+    chance /= chance.sum(1, keepdims=True)
+    return bets_of(np.arange(races).repeat(runners), 1 / implied.ravel(), chance.ravel()), races
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_some_runner_of_every_fair_book_is_left_alone(seed):
+    bets, races = fair_books(np.random.default_rng(seed), 0.02)
+    fractions = size_bets(bets, Policy(**RULES[seed % 3]), 1000).fractions
+    assert not fractions.reshape(races, -1).min(1).any()
+
+
+def test_edges_that_commission_all_but_takes_are_sized_within_the_limit():
+    rng, policy = np.random.default_rng(5), Policy(commission=0.05)
+    for _ in range(120):
+        sizing = size_bets(fair_books(rng, 0.01)[0], policy, 1e6)
+        assert sizing.outlook.risk <= 1e-12
+        assert sizing.outlook.log_growth >= 0
+
+
+def test_a_large_bankroll_is_not_rounded_up():
+    assert size_bets(bets_of([0], [2], [0.7]), Policy(kelly=1), 1e6).stakes[0] == pytest.approx(
+        4e5, abs=0.011
+    )
+
+
+def test_a_search_whose_bold_steps_cycle_still_ends(shortfall):
+    sides = {"selection": [1, 0], "lay": [False, True], "place": [True, False], "held": [0, 0.9466]}
+    bets = bets_of([0, 0], [1.06702, 1.9278], [0.54668, 0.45332], p_place=[1, 1], places=2, **sides)
+    sizing = size_bets(bets, Policy(kelly=1, commission=0.02), 1000)
+    assert shortfall(sizing.markets, sizing.fractions, bets.held / 1000, bets.max_stake, 1, 0.02, None) < 1e-6

@@ -20,12 +20,12 @@ class Blocks:
 
     def __matmul__(self, other: Floats) -> Floats:
         """The product with a vector, or with a dense matrix."""
-        width = other.shape[1] if other.ndim == 2 else 1
-        parts, start = [], 0
+        parts, start, tail = [], 0, other.shape[1:]
         for stack in self.stacks:
-            count, _, columns = stack.shape
-            piece = other[start : (start := start + count * columns)].reshape(count, columns, width)
-            parts.append((stack @ piece).reshape(-1, *other.shape[1:]))
+            count, rows, columns = stack.shape
+            piece = other[start : (start := start + count * columns)]
+            product = stack @ piece.reshape(count, columns, tail[0] if tail else 1)
+            parts.append(product.reshape((count * rows, *tail)))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def gram(self, weights: Floats) -> list[Floats]:

@@ -1,6 +1,7 @@
 """Each market as a table of what its bets pay in each of its outcomes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,13 +39,31 @@ def outlay(markets: list[Market], stakes: Floats) -> float:
     return float(sum((market.exposure @ stakes[market.bets]).max() for market in markets))
 
 
+def without_idle_money(markets: list[Market], stakes: Floats) -> Floats:
+    """The stakes, less any mix that only returns itself, such as every runner of an exactly fair book."""
+    stakes = stakes.copy()
+    for market in markets:
+        staked = stakes[market.bets] > 0
+        payoff, bets = market.payoff[:, staked], market.bets[staked]
+        # Such a mix has no edge, so one of its bets has none.
+        if len(bets) > 1 and (market.chance @ payoff).min() <= 0:
+            squares, mixes = np.linalg.eigh(payoff.T @ payoff)
+            mix = mixes[:, 0] * np.sign(mixes[:, 0].sum())
+            if squares[0] < 1e-13 * squares[-1] and mix.min() > -1e-9 and np.abs(payoff @ mix).max() < 1e-9:
+                room = stakes[bets] / np.maximum(mix, 1e-12)
+                stakes[bets] = np.where(room > room.min(), stakes[bets] - room.min() * mix, 0)
+    return stakes
+
+
 def live_markets(bets: Bets) -> list[Market]:
     """The markets with an edge or with money on. By Jensen's inequality no other is worth a stake."""
-    live = np.flatnonzero(np.bincount(bets.market, bets.attractive | bets.committed)[bets.market])
+    (live,) = np.bincount(bets.market, bets.attractive | bets.committed)[bets.market].nonzero()
     if not len(live):
         return []
-    live = live[np.argsort(bets.market[live], kind="stable")]
-    groups = np.split(live, np.flatnonzero(np.diff(bets.market[live])) + 1)
+    live = live[bets.market[live].argsort(kind="stable")]
+    codes = bets.market[live]
+    edges = [0, *((codes[1:] != codes[:-1]).nonzero()[0] + 1).tolist(), len(live)]
+    groups = [live[start:stop] for start, stop in pairwise(edges)]
     room = MAX_OUTCOMES // len(groups)
     return [_market(bets, rows, room) for rows in groups]
 

@@ -94,6 +94,7 @@ class Newton:
         self.risk_slope = -(means @ wealth.safety_weights)
         # How far each shared limit is from its slack. Only the loss limit, being curved, can drift.
         self.excess = np.array([0, wealth.risk + slack[-1]][: 1 + goal.limited])
+        self._close = 1e-4 * min(*slack[goal.shared].tolist(), 1e-6)
         felt = bend > 1e-12
         self._factor(squares, means[:, felt] * np.sqrt(bend[felt]))
 
@@ -136,14 +137,14 @@ class Newton:
     def _solve(self, push: Floats, pull: Floats) -> tuple[Floats, Floats, float]:
         """Woodbury's identity, applied again to its residual where riskless bets cost it digits."""
         white, amounts = self._whiten @ push, np.zeros(len(self._corner))
-        close = 1e-4 * min(*self.point.slack[self.goal.shared], 1e-6)
-        for attempt in range(3):
-            miss = white @ self._border - self._corner * amounts
-            miss[-len(pull) :] += pull
-            if attempt and np.abs(miss).max() < close:
-                break
+        wanted = np.concatenate([amounts[len(pull) :], pull])
+        miss = white @ self._border + wanted
+        for _ in range(3):
             more = np.linalg.solve(self._core, miss)
             white, amounts = white - self._border @ more, amounts + more
+            miss = white @ self._border - self._corner * amounts + wanted
+            if np.abs(miss).max() < self._close:
+                break
         curvature = float(white @ white + amounts**2 @ self._corner)
         return self._whiten.T @ white, amounts[-len(pull) :], curvature
 

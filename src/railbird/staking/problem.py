@@ -8,7 +8,7 @@ import numpy as np
 
 from railbird.arrays import Floats, Ints
 from railbird.staking.blocks import Blocks
-from railbird.staking.markets import Market
+from railbird.staking.markets import Market, after_commission
 from railbird.staking.wealth import Outcomes
 
 
@@ -50,7 +50,9 @@ def problem_of(
     markets: list[Market], held: Floats, cap: Floats, budget: float, commission: float, boldness: float
 ) -> Problem:
     """Amounts are shares of the bankroll. `boldness` is a guess at the answer as a multiple of Kelly."""
-    best = max(_merit(market, cap).max(initial=0) for market in markets)
+    best = best_merit(markets, cap, commission)
+    if commission:  # Bets of one market can keep an edge together that commission takes from each alone.
+        best = max(best, 0.3 * best_merit(markets, cap, 0))
     scale = boldness * (0.1 if held.any() else max(best, 1e-7)) ** 2
     parts = sorted((_part(m, held, cap, budget, boldness, scale) for m in markets), key=_shape)
     groups = [list(group) for _, group in groupby(parts, key=_shape)]
@@ -77,11 +79,13 @@ def _shape(part: _Part) -> tuple[int, ...]:
     return part.payoff.shape + part.limits.shape
 
 
-def _merit(market: Market, cap: Floats) -> Floats:
-    """Each open bet's mean profit over its root mean square."""
-    payoff = market.payoff[:, cap[market.bets] > 0]
-    merit: Floats = market.chance @ payoff / np.sqrt(market.chance @ payoff**2 + 1e-300)
-    return merit
+def best_merit(markets: list[Market], cap: Floats, commission: float) -> float:
+    """The highest mean profit over root mean square of any open bet alone, and at least 0."""
+    best = 0.0
+    for market in markets:
+        payoff = after_commission(market.payoff[:, cap[market.bets] > 0], commission)
+        best = (market.chance @ payoff / np.sqrt(market.chance @ payoff**2 + 1e-300)).max(initial=best)
+    return float(best)
 
 
 def _part(market: Market, held: Floats, cap: Floats, budget: float, boldness: float, scale: float) -> _Part:

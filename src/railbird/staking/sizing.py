@@ -8,15 +8,17 @@ import numpy as np
 from railbird.arrays import Floats
 from railbird.staking.bets import Bets
 from railbird.staking.interior import optimum
-from railbird.staking.markets import Market, after_commission, live_markets, outlay
+from railbird.staking.markets import Market, live_markets, outlay, without_idle_money
 from railbird.staking.outlook import Outlook, outlook
 from railbird.staking.policy import Policy
-from railbird.staking.problem import problem_of
+from railbird.staking.problem import best_merit, problem_of
 
 # The share of the bankroll that is never tied up, so that log wealth stays finite.
 RESERVE = 1e-9
 # Risk up to this is rounding in the integral.
 RISK_TOLERANCE = 1e-12
+# The solver needs some stakes to be this far inside the loss limit. If none are, the safest will do.
+ROOM = 3e-9
 
 
 @dataclass(frozen=True)
@@ -94,22 +96,22 @@ def _fractions(
     def solve(*, safest: bool) -> Floats:
         fractions = np.zeros(len(held) + 1)
         fractions[problem.bet] = optimum(problem, aversion, safest=safest) * problem.unit * multiple
-        return np.minimum(fractions[:-1], cap)
+        return without_idle_money(markets, np.minimum(fractions[:-1], cap))
 
     safe = nothing
-    if aversion and not _has_room(markets, held, cap, policy):
+    least = min(ROOM, 1e-4 * problem.scale)
+    if aversion and _plain_room(markets, held, cap, policy) < least:
         safe = solve(safest=True)
-        if outlook(markets, held + safe, policy.commission, aversion).risk > -RISK_TOLERANCE:
+        if -outlook(markets, held + safe, policy.commission, aversion).risk < least:
             return safe, safe
     return solve(safest=False), safe
 
 
-def _has_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) -> bool:
-    """Whether small stakes are plainly inside the loss limit, which the solver needs some stakes to be."""
+def _plain_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) -> float:
+    """How far inside the loss limit the held bets are, or with none, roughly the best bet alone can be."""
     if held.any():
-        return outlook(markets, held, policy.commission, policy.aversion).risk < -RISK_TOLERANCE
-    edges = (m.chance @ after_commission(m.payoff, policy.commission) * (cap[m.bets] > 0) for m in markets)
-    return any(edge.max(initial=0) > 1e-5 for edge in edges)
+        return -outlook(markets, held, policy.commission, policy.aversion).risk
+    return best_merit(markets, cap, policy.commission) ** 2 / (2 + 2 * (policy.aversion or 0))
 
 
 def _nudged(money: Floats, unit: float) -> Floats:
