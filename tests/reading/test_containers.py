@@ -141,6 +141,14 @@ def test_what_is_no_table_is_refused_for_its_cause(cause, make):
         read(make())
 
 
+def test_gzip_is_refused_by_its_declared_size_before_it_is_unpacked(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE", limits.MEGABYTE)
+    packed = gzip.compress(b"odds\n" + b"2\n" * limits.MEGABYTE)
+    monkeypatch.delattr(gzip, "GzipFile")
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read(packed)
+
+
 def test_a_file_that_unpacks_beyond_reason_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE", limits.MEGABYTE)
     with pytest.raises(InputError, match="limit of 1 MB"):

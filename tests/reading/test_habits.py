@@ -1,5 +1,7 @@
 """The ways in which people head their columns and write down their bets. Every history here is made up."""
 
+import json
+
 import pytest
 
 from railbird import InputError
@@ -57,6 +59,37 @@ SAME_TWO_BETS = {
     "lays by liability": "Odds,Stake,Liability,Result / 1.5,20,10,W / 2,10,,L",
     "lays by selection": "Pick,Odds,Stake,Result / Lay Kestwick,1.5,20,W / Back Dunmere,2,10,L",
     "lays by position": "Horse,Side,Odds,Stake,Position / A,Lay,1.5,20,9 / B,Lay,2,10,1",
+    "lays under any heading": "B or L,Odds,Stake,Result / Lay,1.5,20,W / Back,2,10,L",
+    "lays in French": "Type;Cote;Mise;Statut / Contre;1,5;20;Gagné / Pour;2;10;Perdu",
+    "lays in an unknown word": "Type,Odds,Stake,Liability,Result / Anti,1.5,20,10,W / Back,2,10,,L",
+    "lays by market": "Market,Odds,Stake,Result / Lay the draw,1.5,20,W / Match odds,2,10,L",
+    "lays ticked": "Odds,Stake,Lay Bet,Win / 1.5,20,Y,Y / 2,10,,N",
+    "a lay's risk": "Side,Odds,Risk,Result / Lay,1.5,10,W / Back,2,10,L",
+    "liability alone": "Side,Odds,Liability,Result / Lay,1.5,10,W / Back,2,10,L",
+    "the horse's result": "Side,Odds,Stake,Horse Result / Lay,1.5,20,Lost / Back,2,10,Lost",
+    "the spread is no lay": "Type,Odds,Stake,Result / Against the spread,3,10,W / Moneyline,2,10,L",
+    "each-way under any heading": "Odds,Stake,Terms,Result / 3,10,Win,W / 9,5,EW 1/5,W / 2,10,Win,L",
+    "each-way in a remark": "Odds,Stake,Result,Notes / 3,10,W,soft / 9,5,W,each way / 2,10,L,",
+    "each-way in the pick": "Pick,Odds,Stake,Result / Each Way Thief,3,10,W / Kite EW,9,5,W / Anvil,2,10,L",
+    "each-way on the exchange": "Pick,Odds,Stake,Result / A,3,10,W / B-Each Way | 1:9,9,5,W / C,2,10,L",
+    "win and place": "Type,Odds,Stake,Result / Win,3,10,W / Win & Place,9,5,W / Win,2,10,L",
+    "chances as prices": "Price,Stake,Result / 33.33333333%,10,W / 50%,10,L",
+    "a boosted price": "Odds,Boosted Odds,Stake,Result / +150,+200,10,W / +100,,10,L",
+    "second favourites": "Odds,Stake,Result / 2/1 2Fav,10,W / Evs Jt Fav,10,L",
+    "a multiplier": "Multiplier,Entry,Result / 3x,$10,W / 2x,$10,L",
+    "the side bought": "Bought,Odds,Stake,Outcome / No,3,10,No / Yes,2,10,No",
+    "a market's 1 and 0": "Side,Odds,Stake,Market Result / No,3,10,0 / No,2,10,1",
+    "hjemme, uavgjort, borte": "Tips;Odds;Innsats;Resultat / U;3;10;U / H;2;10;B",
+    "returns headed Won": "Odds,Staked,Won / 3,10,30 / 2,10,0",
+    "money that is not in use": "Odds,Result,Units Wagered,Units Net,Money Wagered,Money Net"
+    " / 3,win,10,20,0,0 / 2,loss,10,-10,0,0",
+    "a void and its cause": "Odds,Stake,Result / 3,10,W / 5,10,Void (NR) / 2,10,L",
+    "a ticket's price beside its legs'": "Bet ID,Pick,Odds,Total Odds,Stake,Result / 1,A,2,3,10,W"
+    " / 1,B,1.4,3,10,W / 2,C,2,2,10,L",
+    "numbered legs": "ID,Leg,Pick,Odds,Stake,Result / 1,1,A,3,10,W / 1,2,B,3,10,W / 2,1,C,2,10,L",
+    "parlays of one row each": "ID,Legs,Pick,Odds,Stake,Result / 7,3,A,3,10,W / 7,4,B,2,10,L",
+    "legs by slip": "Slip,Pick,Odds,Stake,Result / S1,A,3,10,W / S1,B,3,10,W / S2,C,2,10,L",
+    "legs above their parlay": "Type,Odds,Stake,Result / ,2,,W / ,1.5,,W / Combined,3,10,W / Simple,2,10,L",
     "records by key": '{"a":{"odds":3,"stake":10,"won":true},"b":{"odds":2,"stake":10,"won":false}}',
 }
 
@@ -76,6 +109,47 @@ def test_habits_give_the_same_bets(text):
 )
 def test_a_free_bet_risks_nothing(text):
     assert figures(text) == [(4, 1, 1, 0, 30), (3, 1, 0, 0, 0), (2, 1, 0, 10, -10)]
+
+
+def test_legs_are_no_bets_in_a_file_without_stakes():
+    text = "Type,Odds,Result / Combined,3,W / ,2,W / ,1.5,W / Simple,2,L"
+    assert figures(text) == [(3, 1, 1, 1, 2), (2, 1, 0, 1, -1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Odds,Win,Loss / 3,4,6", "Odds,Count,Hits / 3,10,4", "Odds,Bets Placed,Number Won / 3,10,4"],
+)
+def test_counted_rows_under_other_headings(text):
+    assert figures(text) == [(3, 10, 4, 10, 2)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "profits"),
+    [
+        ("3,10,W,30", [30]),
+        ("3,10,W,30 / 2,10,W,20", [20, 10]),
+        ("3,10,W,30 / 2,10,W,20 / 5,10,W,60 / 5,10,W,56 / 4,10,W,45", [30, 20, 60, 56, 45]),
+    ],
+)
+def test_boosted_winners_do_not_make_profit_gross(rows, profits):
+    ledger = ledger_of(f"Odds,Stake,Result,Profit / {rows} / 2,10,L,-10")
+    assert ledger.bets["profit"].to_list() == [*profits, -10]
+
+
+@pytest.mark.parametrize("stake", ["0,500", "0.500", "50p"])
+def test_a_stake_of_a_half(stake):
+    assert figures(f"Odds;Stake;Result / 3;{stake};W") == [(3, 1, 1, 0.5, 1)]
+
+
+@pytest.mark.parametrize("heading", ["Tipped By", "Bettor Nickname", "Deltager", "Игрок"])
+def test_bettors_under_other_headings(heading):
+    assert ledger_of(f"{heading},Odds,Result / Ann,3,W / Bob,2,L").names.sort().to_list() == ["Ann", "Bob"]
+
+
+def test_a_name_above_a_list_of_bets_is_their_bettor():
+    groups = [{"name": name, "bets": [{"odds": 3, "won": True}]} for name in ("Ann", "Bob")]
+    assert ledger_of(json.dumps(groups)).names.sort().to_list() == ["Ann", "Bob"]
 
 
 def test_a_running_total_is_not_summed():
@@ -112,6 +186,9 @@ def test_what_was_backed_is_not_the_bettor(text):
         ("Horse,Odds,Stake,Result / A,3,10,30 / B,2,10,20 / C,2,10,0", "is not a known result"),
         ("Tip,Odds,Result / X,3,1 / 1,2,1 / 2,2, / 1,2,", "no bet is lost"),
         ('```json / [{"odds": 3, "won": true}] / ```', "line 1: this line is not part of the JSON"),
+        ("Odds,Result / 3,won? / 2,lost", "is not a known result"),
+        ("Odds,Win,Loss / 3,20, / 2,,10", "looks like money"),
+        ("Odds,Back Stake,Lay Stake,Result / 3,10,,W / 2,,10,L", "a row may hold two bets"),
         ("Pick,Odds,Stake,Won / A,3,10,1 / B,,10,0", "the odds are missing"),
     ],
 )

@@ -11,7 +11,8 @@ BLANK, HEADER, OTHER_HEADER, TOTAL, NOTE = "blank", "repeated header", "other he
 
 _TOTAL = (
     r"(?:(?:grand|sub|running)[ -]?)?"
-    r"(?:totals?|total[et]|totaal|totais|sum|summ?[ae]|som+a|gesamt|suma|average|avg|overall)"
+    r"(?:totals?|total[et]|totaal|totais|sum|summ?[ae]|som+a|gesamt|suma|average|avg|overall"
+    r"|i alt|yhteensä|razem|celkem|итого)"
 )
 # "Total" is also a kind of bet.
 _MAY_SAY_TOTAL = ("market", "selection", "bet_type", "bet")

@@ -56,9 +56,16 @@ def _record_lists(node: Any, path: str) -> Iterator[tuple[str, list[Mapping[str,
         # Pages of an API's answer each hold a list of their own.
         for item in node:
             if isinstance(item, dict) and len(item) <= 3:
-                yield from _record_lists(item, path)
+                yield from _labelled(item, path)
     elif isinstance(node, dict):
         yield from _in_object(node, path)
+
+
+def _labelled(group: dict[str, Any], path: str) -> Iterator[tuple[str, list[Mapping[str, Any]]]]:
+    """The lists in a group such as {"name": "Ann", "bets": [...]}, whose words hold for each record."""
+    labels = {key: value for key, value in group.items() if isinstance(value, str) and value[:1].isalpha()}
+    for inner, records in _record_lists(group, path):
+        yield inner, [{**labels, **record} for record in records] if labels else records
 
 
 def _in_object(node: dict[str, Any], path: str) -> Iterator[tuple[str, list[Mapping[str, Any]]]]:

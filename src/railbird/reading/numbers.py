@@ -9,13 +9,12 @@ from railbird.reading.cells import DoubtError, where
 
 _CURRENCY = (
     r"(?:[a-z]{0,2}\$|\p{Sc}|usd[tc]?|eur|gbp|aud|cad|nzd|hkd|brl|nok|sek|dkk|chf|pln|czk|huf|zar|inr|jpy|mxn"
-    r"|btc|kr\.?|zł|kč|ft|rs\.?|units?|u|pts?|points?|[.,]-)"
+    r"|btc|ron|lei|kr\.?|zł|kč|ft|rs\.?|units?|u|pts?|points?|[.,]-)"
 )
-_GROUPED = r"[0-9]{1,3}(?:(?:,[0-9]{2,3})*,[0-9]{3})"
+_GROUPED = r"[1-9][0-9]{0,2}(?:(?:,[0-9]{2,3})*,[0-9]{3})"
 _WITH_POINT = rf"^[+-]?(?:(?:[0-9]*|{_GROUPED})\.[0-9]+|[0-9]+\.?|{_GROUPED})(?:e[+-]?[0-9]+)?$"
-_WITH_COMMA = (
-    r"^[+-]?(?:(?:[0-9]*|[0-9]{1,3}(?:\.[0-9]{3})+),[0-9]+|[0-9]{1,3}(?:\.[0-9]{3})+)(?:e[+-]?[0-9]+)?$"
-)
+_DOTTED = r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+"
+_WITH_COMMA = rf"^[+-]?(?:(?:[0-9]*|{_DOTTED}),[0-9]+|{_DOTTED})(?:e[+-]?[0-9]+)?$"
 # 1,250 and 1.250 are the only shape that reads both ways.
 _DOUBTFUL = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _SHOWS_MARK = re.compile(r"[^\w.,/:]*\d(?:[\d\s]|[.,]\d{3})*([.,])\d{1,2}[^\w.,/:]*")
@@ -41,6 +40,7 @@ def _bare(text: pl.Series) -> pl.Series:
             "${1}${2}${3}${4}",
         )
         .str.replace(r"^(?:\(-?(.*)\)|([^-]+)-)$", "-${1}${2}")
+        .str.replace("^(-?[0-9]{1,2})p$", "${1}e-2")  # pence
     )
     return text.to_frame().select(bare).to_series()
 

@@ -16,7 +16,7 @@ DOMINANCE = 5
 LONGEST_ODDS = 1e15
 # There are only so many whole numbers from 20 to 99, however many prices a column has.
 _WHOLE_LONGSHOTS = 80
-_CENTS = r"^([0-9]{1,2}(?:[.,][0-9]+)?)\s*(?:¢|c|cents?)$"
+_CENTS = r"^([0-9]{1,2}(?:[.,][0-9]+)?)\s*(?:¢|c|cents?|%)$"
 _HINTS: dict[OddsFormat, tuple[str, ...]] = {
     "american": ("american", "moneyline", "usodds", "oddsus"),
     "cents": ("cents", "contract", "share"),

@@ -9,7 +9,7 @@ from functools import lru_cache
 CURRENCIES = r"r\$|usdc?|eur|gbp|aud|cad|nzd|brl|nok|sek|dkk|chf|pln|kr|dollars|euros|pounds"
 _UNITS = re.compile(rf"\(.*?\)|\[.*?\]|\b(?:in )?(?:{CURRENCIES})(?!\w)")
 # Signs that carry a heading's meaning, which is lost with the rest of its punctuation.
-_SIGNS = {"+/-": " plus minus ", "¢": " cents ", "bet #": "bet no"}
+_SIGNS = {"+/-": " plus minus ", "¢": " cents ", "bet #": "bet no", "parlay #": "parlay no"}
 _LONGEST_HEADING = 200
 
 

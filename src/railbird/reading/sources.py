@@ -21,6 +21,8 @@ from railbird.reading import limits
 STANDARD_INPUT = "standard input"
 # What a folder is searched for.
 SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods"}
+# No gzip file unpacks to more times its size.
+_DEFLATE_RATIO = 1032
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,19 @@ class File:
                 else self.content.open("rb") as raw
             ):
                 packed = raw.read(2) == b"\x1f\x8b"
+                if packed:
+                    self._check_declared(raw)
                 raw.seek(0)
                 yield cast(BinaryIO, gzip.GzipFile(fileobj=raw) if packed else raw)
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or "it is damaged or cut short"
             raise InputError(f"cannot be read: {cause}. Check the file.", file=self.name) from None
+
+    def _check_declared(self, packed: BinaryIO) -> None:
+        """A gzip file ends with its unpacked size, unless it was cut short."""
+        packed.seek(-4, os.SEEK_END)
+        if (size := int.from_bytes(packed.read(), "little")) <= _DEFLATE_RATIO * self.size:
+            self.check_unpacked(size, limits.STREAMED_BYTES)
 
     def check_unpacked(self, size: int, limit: int) -> None:
         """Refuse the file once it has unpacked to more than a table could."""

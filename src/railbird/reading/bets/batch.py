@@ -81,6 +81,9 @@ def _read_odds(entries: Entries, *, counted: bool) -> None:
         cents=cents,
         likely="cents" if cents is Cents.LIKELY else None,
     )
+    if "boosted_odds" in table:
+        written = table.decisions.get(("odds", "odds format"))
+        odds = table.odds("boosted_odds", strict=False, likely=written).fill_null(odds)
     entries.set(odds=odds)
     if "contracts" in table and "stake" not in entries:
         entries.set(stake=table.number("contracts", strict=False) / ODDS)

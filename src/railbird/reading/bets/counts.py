@@ -50,8 +50,11 @@ def _of_losses(entries: Entries, role: str) -> tuple[pl.Series, pl.Series]:
     table = entries.table
     wins, losses = table.number(role, strict=False), table.number("losses", strict=False)
     is_stake = (losses > 1) & (losses == table.number("stake", strict=False))
+    problem = "looks like money, not a count. Add a column for the profit."
     if 2 * is_stake.sum() > (losses > 0).sum():
-        table.refuse(is_stake, "losses", "looks like money, not a count. Add a column for the profit.")
+        table.refuse(is_stake, "losses", problem)
+    if not table.shown("losses", "beside wins", ((wins > 0) & (losses > 0)).any()) and (wins > 1).any():
+        table.refuse(losses > 1, "losses", problem)
     losses = _checked(entries, "losses", losses.set(table.blank("losses") & (wins > 0), 0))
     wins = _checked(entries, role, wins.set(table.blank(role) & (losses > 0), 0))
     return wins, wins + losses

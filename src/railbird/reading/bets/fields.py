@@ -3,12 +3,15 @@
 import re
 
 from railbird.reading.bets.words import (
+    are_amounts,
+    are_backs_and_lays,
     are_dates,
     are_figures,
     are_moneylines,
     are_results,
     are_sides,
     are_spelt_out,
+    are_terms,
 )
 from railbird.reading.roles import CURRENCIES, Column, Field, words_of
 
@@ -43,6 +46,12 @@ def _like_result(column: Column) -> bool:
 
 def _like_stake(column: Column) -> bool:
     return column.mentions("stake|staked|wagered|risked|units bet") and not column.mentions(_ANOTHER_FIGURE)
+
+
+def _like_bettor(column: Column) -> bool:
+    return column.mentions(
+        "(?:bettor|tipster|punter|participant|customer) (?:\\w*name|id|handle|alias|email)"
+    )
 
 
 def _like_profit(column: Column) -> bool:
@@ -87,7 +96,7 @@ FIELDS = (
             average odds, avg price, average price, entry price, buy price, fill price, price cents,
             price in cents, entry price cents, contract price, share price, cents, placed odds, odds placed,
             my odds, advised odds, advised price, back odds, win odds, book odds, bookmaker odds, decimal,
-            american, fractional, moneyline, coefficient, bsp, sp, starting price
+            american, fractional, moneyline, coefficient, multiplier, bsp, sp, starting price
         """),
         required=True,
         fits=are_figures,
@@ -100,11 +109,12 @@ FIELDS = (
             won, outcome, status, bet result, bet outcome, bet status, w/l, w/l/p, w/l/v, win/loss,
             win/lose, won/lost, win or loss, win or lose, won or lost, win/loss/push, results, is win,
             is won, bet won, resultado, resultat, risultato, esito, stato, estado, statut, état, ergebnis,
-            uitslag, resultaat, utfall, wynik, tulos, výsledek, sonuç, результат
+            uitslag, resultaat, rezultat, stare, utfall, wynik, tulos, výsledek, sonuç, результат
         """),
         _each("""
             state, grade, settlement, res, win, winner, did win, has won, won bet, hit, correct, success,
-            gewonnen, resolution, resolved to, market result, winning outcome
+            gewonnen, resolution, resolved to, market result, winning outcome, selection won, horse won,
+            runner won, selection result, horse result, market outcome, settled as, resolved as
         """),
         fits=are_results,
         resembles=_like_result,
@@ -121,8 +131,12 @@ FIELDS = (
             client id, member, trader, person, who, friend, placed by, participant, entrant, expert,
             forecaster, player id, account id, name, player, player name, nome, nombre, nom, naam, navn,
             namn, nimi, spieler, spiller, spelare, speler, joueur, jugador, jogador, giocatore, gracz,
-            usuario, wallet, proxy wallet
+            usuario, wallet, proxy wallet, picker, analyst, contestant, deltager, deltaker,
+            deltagare, teilnehmer, deelnemer, participante, pelaaja, utente, jméno, hráč, imię, игрок, имя,
+            full name, first name, nickname, member name, account name, employee, colleague, author,
+            tipped by, picked by, bet by
         """),
+        resembles=_like_bettor,
     ),
     Field(
         "stake",
@@ -130,14 +144,15 @@ FIELDS = (
             stakes, staked, bet amount, stake amount, amount staked, amount bet, bet size, wager amount,
             amount wagered, wagered, risk, risked, risk amount, amount risked, total stake, money wagered,
             backers stake, size settled, valor apostado, puntata, mise, einsatz, inzet, innsats, insats,
-            indsats, stawka, panos, vklad
+            indsats, stawka, panos, vklad, miză
         """),
         _each("""
             wager, amount, units wagered, units risked, units staked, stake units, total staked, turnover,
             cost, total cost, size matched, size, units, unit, points, pts, bet, importe, importo, valor,
-            montant, betrag, aposta, apuesta, unidades, miktar, ставка, сумма
+            montant, betrag, aposta, apuesta, unidades, miktar, ставка, сумма, entry fee, outlay,
+            advice, bet value, total bet, total wager, total risk, at risk, invested, investment, amt, money
         """),
-        fits=are_figures,
+        fits=are_amounts,
         resembles=_like_stake,
         prefers=[_in_money, _unconverted],
     ),
@@ -148,13 +163,14 @@ FIELDS = (
             profit and loss, bet profit, net result, net win, net winnings, net return, realized pnl,
             realised pnl, money net, amount won or lost, lucro, lucro/perda, lucro/prejuízo, beneficio,
             beneficio/pérdida, ganancias/pérdidas, profitto, profitto/perdita, bénéfice, gain/perte,
-            gewinn/verlust, winst/verlies, vinst/förlust, zysk, прибыль
+            gewinn/verlust, winst/verlies, vinst/förlust, zysk, прибыль,
+            gains/pertes, gevinst/tap, gevinst/tab, profit/pierdere
         """),
         _each("""
             gain/loss, win/loss, won/lost, win/loss amount, units net, net units, units won, profit units,
             netto, +/-
         """),
-        fits=are_figures,
+        fits=are_amounts,
         resembles=_like_profit,
         prefers=[_in_money, lambda column: column.mentions("net"), _unconverted],
     ),
@@ -170,27 +186,32 @@ FIELDS = (
         """),
         fits=are_figures,
     ),
+    Field("boosted_odds", ["boosted price"]),
     Field("position", (), _each("finishing position, finish, position, pos, placing"), fits=are_figures),
     Field("to_win", fits=are_figures),
-    Field("liability", _each("risco, riesgo, responsabilità, haftung")),
+    Field("liability", _each("risco, riesgo, responsabilità, haftung, responsabilidad, responsabilité")),
     Field("contracts", (), _each("contracts, shares, quantity, qty"), fits=are_figures),
     Field(
         "side",
         _each("back/lay, back or lay, lay/back, b/l, bid type"),
-        _each("type, bet type, bet side, betting strategy, strategy, direction, position, tipo, typ"),
+        _each("""
+            type, bet type, bet side, betting strategy, strategy, direction, position, tipo, typ, bought,
+            held, yes/no, contract, my side, my position, side bought
+        """),
         fits=are_sides,
+        resembles=lambda column: are_backs_and_lays(column.cells),
     ),
-    Field("lay", _each("is lay")),
+    Field("lay", _each("is lay"), ["lay bet"], fits=lambda cells: not are_figures(cells)),
     Field(
         "bets",
-        _each("number of bets, no of bets, num bets, n bets, bet count, total bets"),
+        _each("number of bets, no of bets, num bets, n bets, bet count, total bets, bets placed"),
         _each("count, n, tips, picks"),
         fits=are_figures,
     ),
     Field(
         "wins",
         _each("number of wins, no of wins, num wins, n wins, win count, total wins, winners, bets won"),
-        ["w"],
+        _each("w, win, number won, n won, hits, correct, successes"),
     ),
     Field("losses", _each("lost, number of losses, losers, bets lost"), ["l", "loss"]),
     Field(
@@ -208,11 +229,13 @@ FIELDS = (
         (),
         _each("""
             bet id, ticket id, ticket, ticket number, ticket no, slip id, betslip id, wager id, bet ref,
-            bet reference, receipt, coupon id, juice bet id, books bet id
+            bet reference, receipt, slip, betslip, slip no, slip number, coupon id, coupon no,
+            juice bet id, books bet id
         """),
     ),
-    Field("number", (), _each("bet no, bet number, id, ref, number, #")),
-    Field("parlay_id", _each("acca id, multi id, accumulator id, combo id")),
+    Field("number", (), _each("bet no, bet number, id, ref, number, #, coupon, group id")),
+    Field("legs", (), _each("leg, leg no, leg number, legs, num legs, n legs, number of legs")),
+    Field("parlay_id", _each("acca id, multi id, accumulator id, combo id, parlay no, parlay number")),
     Field(
         "date",
         (),
@@ -241,7 +264,7 @@ FIELDS = (
         _each("""
             selection, selection name, pick, horse, horse name, runner, runner name, selection id, bet name,
             tip, bet on, team, bet, description, label, prediction, seleção, selección, selezione,
-            pronostic, tipp, auswahl
+            pronostic, tipp, tips, auswahl, my pick, my bet, choice, my answer, answer
         """),
     ),
     Field("line", (), _each("line, handicap, spread, hcp")),
@@ -253,4 +276,5 @@ FIELDS = (
         _each("closing, closing line, close, bsp, betfair sp, sp, starting price"),
         fits=are_figures,
     ),
+    Field("terms", resembles=lambda column: are_terms(column.cells)),
 )

@@ -16,9 +16,14 @@ def read_sides(entries: Entries) -> None:
     """Mark the lays."""
     table = entries.table
     lay = entries.says(words.LAY, "side", "bet_type") | entries.says("^l$", "side")
+    if lay.any():
+        lay = lay & ~entries.says("^against (?:the )?spread", "side", "bet_type")
+    if "market" in table:
+        lay = lay | entries.says(r"^lay\b", "market")
     if "lay" in table:
         lay = lay | table.flag("lay", strict=False).fill_null(False)
     elif "side" in table:
+        lay = lay | (_liable(entries) & ~entries.says(words.BACK, "side"))
         _check_sides(entries, lay)
     else:
         lay = lay | _implied_lays(entries)
@@ -37,13 +42,20 @@ def _check_sides(entries: Entries, lay: pl.Series) -> None:
     entries.leave_out(odd, "side", "must be back or lay. Correct it.")
 
 
+def _liable(entries: Entries) -> pl.Series:
+    """The rows whose liability is a layer's."""
+    if "liability" not in entries or "stake" not in entries:
+        return entries.get(pl.lit(False))
+    return entries.get(near(pl.col("liability").abs(), STAKE * (ODDS - 1)).fill_null(False))
+
+
 def _implied_lays(entries: Entries) -> pl.Series:
     """The lays of a file with no column for the side: by the heading, the liability or the selection."""
     header = entries.table.header
     if header.column("odds").mentions("lay"):
         return entries.get(pl.lit(True))
     if "liability" in entries and "stake" in entries:
-        return entries.get(near(pl.col("liability").abs(), STAKE * (ODDS - 1)).fill_null(False))
+        return _liable(entries)
     # A horse may be called Lay Low, so one such name shows nothing.
     picks = {cell.lower() for cell in header.column("selection").cells}
     sided = sum(pick.startswith(("lay ", "back ")) for pick in picks) > 1
@@ -67,8 +79,8 @@ def read_cash(entries: Entries) -> None:
 
 def leave_out_compounds(entries: Entries) -> None:
     """Several bets on one row have no one price, and "won" may mean only that something came back."""
-    each_way = entries.says(words.EACH_WAY, "bet_type", "side", "market", "stake", "odds", "result")
-    each_way = each_way | entries.says(r"\b(?:each[ -]way|e/w)\)?$", "selection")
+    each_way = entries.says(words.EACH_WAY, "bet_type", "side", "terms", "market", "stake", "odds", "result")
+    each_way = each_way | entries.says(words.EACH_WAY_PICK, "selection")
     if "each_way" in entries.table:
         cells = entries.table.cells("each_way", coded=True)
         each_way = each_way | cells.rows_where(~cells.filled.is_in(_NOT_EACH_WAY))

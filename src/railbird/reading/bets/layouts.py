@@ -99,7 +99,7 @@ LAYOUTS = (
     ),
     Platform(
         name="Bet-Analytix",
-        signature=("Label", "Odds", "Stake", "State", "Bookmaker"),
+        signature=("Label", "Odds", "State", "Bookmaker"),
         columns={"result": "State", "bet_type": "Type", "market": "BetType", "cashed_out": "Cashout"},
         words={"p": Outcome.OPEN, "c": Outcome.VOID, "cash": Outcome.CASHED_OUT},
     ),
@@ -149,6 +149,11 @@ LAYOUTS = (
         signature=("marketName", "action", "usdcAmount", "tokenAmount"),
         refusal="it lists trades, and not which bets lost. Export the closed positions instead.",
     ),
+    Platform(
+        name="matched betting",
+        signature=("Back stake", "Lay stake"),
+        refusal="a row may hold two bets. Give each bet a row, with one stake and a side of back or lay.",
+    ),
     # Beside these headings, the player or the name is what was backed, and not who backed it.
     *(
         Platform(name="player props", signature=(player, *others), columns={"athlete": player})
@@ -161,6 +166,13 @@ LAYOUTS = (
                  unless=("Horse", "Horse name", "Runner", "Dog", "Selection", "Pick", "Tip", "Bet"))
         for course in ("Course", "Track")
     ),
+    # Where a ticket's rows are its legs, the plain odds are the leg's.
+    *(
+        Platform(name="tickets", signature=("Odds", total, ticket), columns={"odds": total})
+        for total in ("Total odds", "Ticket odds")
+        for ticket in ("Bet ID", "Ticket", "Ticket ID", "Slip ID", "Bet ref")
+    ),
+    Platform(name="pick'em entries", signature=("Multiplier", "Entry"), columns={"stake": "Entry"}),
     # In a prediction market, the outcome is what was bought.
     *(
         Platform(name="contracts", signature=("Outcome", result),

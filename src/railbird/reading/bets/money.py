@@ -84,12 +84,16 @@ def _vote(entries: Entries, role: str, question: str, yes: pl.Expr, no: pl.Expr,
 def turn_lays(entries: Entries) -> None:
     """Make each lay the back of the other side, and set every bet's `risk`."""
     stake = STAKE.fill_null(1.0) if "stake" in entries else pl.lit(1.0)
+    if "liability" in entries and "stake" not in entries:
+        stake = pl.col("liability").abs().replace(0, None).fill_null(1.0)
     if "lay" not in entries:
         entries.set(risk=stake)
         return
     platform = platform_of(entries.table)
     selections, liability = platform.result_is_selections, platform.stake_is_liability
     selections |= "position" in entries.table and "result" not in entries.table
+    liability |= entries.table.header.column("stake").mentions("risk|risked")
+    selections |= entries.table.header.column("result").mentions("selection|horse|runner")
     if "amount" in entries:
         won, lost = LAY & is_any(Outcome.WON), LAY & is_any(Outcome.LOST)
         agrees, differs = (
@@ -148,6 +152,9 @@ def _net_of_amounts(entries: Entries, role: str) -> None:
     like_returns = role == "returns" and not signed
     paid = is_any(Outcome.WON, Outcome.SETTLED) & (AMOUNT > 0)
     with_stake, without = near(AMOUNT, RISK * ODDS), near(AMOUNT, RISK * (ODDS - 1), COMMISSION / 2)
+    if signed and role == "profit":
+        # A boost may equal the stake, so it takes most winners, and several, to overrule the heading.
+        with_stake, without = with_stake & (entries.count(paid & with_stake) > 1), ~with_stake
     gross = _vote(entries, role, "gross", paid & with_stake, paid & without, like_returns)
     unsure, lost = is_any(Outcome.SETTLED), is_any(Outcome.LOST, Outcome.HALF_LOST)
     if like_returns and "stake" not in entries and not entries.count(paid & (with_stake | without)):

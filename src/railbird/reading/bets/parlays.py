@@ -56,11 +56,16 @@ def _ticket_ids(entries: Entries) -> pl.Expr | None:
 
 
 def _numbered_runs(entries: Entries) -> pl.Expr | None:
-    """A plain ID may number anything, so it joins only neighbouring rows that say they are a parlay."""
+    """A plain ID may number anything, so it joins only neighbouring rows that say they are legs."""
     table = entries.table
-    if "number" not in table or not (parlay := entries.says(words.PARLAY, "bet_type")).any():
+    if "number" not in table:
+        return None
+    if not (parlay := entries.says(words.PARLAY, "bet_type")).any() and "legs" not in table:
         return None
     runs = entries.get(_hashed(table, ("bettor", "number"))).rle_id()
+    if "legs" in table:
+        rows = pl.DataFrame({"run": runs, "legs": table.number("legs", strict=False)})
+        parlay = parlay | rows.select((pl.col("legs").max() == pl.len()).over("run")).to_series()
     return pl.when(parlay & ~table.blank("number")).then(runs.cast(pl.UInt64))
 
 
@@ -80,8 +85,28 @@ def _stakeless_runs(entries: Entries) -> pl.Expr | None:
     return pl.lit(rows.select(pl.when(pl.col("run") > 0, is_leg).then("run")).to_series())
 
 
+def _mark_untyped_legs(entries: Entries) -> None:
+    """Legs that stand above their parlay, or in a file without stakes, show by multiplying to its price."""
+    table = entries.table
+    if "bet_type" not in table or not (bare := table.blank("bet_type") & table.blank("stake")).any():
+        return
+    rows = entries.frame.select("odds", bare=bare, parlay=entries.says(words.PARLAY, "bet_type"))
+    leg, parlay = pl.col("bare"), pl.col("parlay")
+    runs = {above: (~leg).cum_sum(reverse=above) for above in (False, True)}
+    prices = {"own": ODDS.filter(parlay).first(), "product": ODDS.filter(leg).product(), "legs": leg.sum()}
+    multiplies = (pl.col("legs") > 1) & near(pl.col("own"), pl.col("product"))
+    fits = {
+        above: rows.group_by(run=run).agg(**prices).filter(multiplies).height for above, run in runs.items()
+    }
+    above = fits[True] > fits[False]
+    if above or (fits[False] and "stake" not in entries):
+        entries.mark(rows.select(leg & parlay.any().over(runs[above])).to_series(), Outcome.LEG)
+        entries.set(parlay=rows["parlay"])
+
+
 def join_legs(entries: Entries) -> None:
-    """Make one bet of the rows that share a ticket, or that stand without a stake under a parlay."""
+    """Make one bet of the rows that share a ticket, or that stand without a stake beside a parlay."""
+    _mark_untyped_legs(entries)
     for ticket in (_ticket_ids, _numbered_runs, _stakeless_runs):
         if (key := ticket(entries)) is not None:
             counted = ~is_any(Outcome.LEG, Outcome.DUPLICATE, Outcome.NOT_A_BET)

@@ -15,6 +15,7 @@ from railbird.reading.table import Table
 _COMMON = 0.05
 # No race pays more places than this, and a field has no more runners than that.
 _MOST_PLACES, _MOST_RUNNERS = 6, 40
+_RESOLVED = {"1": "yes", "true": "yes", "0": "no", "false": "no"}
 
 
 def _is_racing(table: Table) -> bool:
@@ -46,7 +47,9 @@ def result_is_money(table: Table) -> bool:
     cells = table.header.column("result").cells
     has_losses = any(cell.startswith(("-", "−", "(")) and not cell.endswith("-") for cell in cells)
     are_flags = {"1", "0", "-1", "+1", "1.0", "0.0", "-1.0"}.issuperset(cells)
-    return has_losses and not are_flags and words.are_figures(cells)
+    counted = "bets" in table or "losses" in table
+    paid_out = means_won(table) and "stake" in table and not counted and {"1", "1.0"}.isdisjoint(cells)
+    return (has_losses or paid_out) and not are_flags and words.are_figures(cells)
 
 
 def result_is_unowned(table: Table) -> bool:
@@ -104,15 +107,17 @@ def set_against_picks(entries: Entries) -> None:
         # Among blanks, these are as likely to mark the wins.
         return
     happened = table.cells("result", coded=True)
+    of_market = table.header.column("result").mentions("market|resolution|resolved")
     for happenings in map(str.split, words.HAPPENINGS):
-        named = happened.rows_where(happened.filled.is_in(happenings))
+        said = happened.filled.replace(_RESOLVED) if of_market and "yes" in happenings else happened.filled
+        named = happened.rows_where(said.is_in(happenings))
         if not named.any() or (entries.get(is_any(Outcome.WON, Outcome.LOST)) & ~named).any():
             continue
         for role in roles:
             cells = table.cells(role, coded=True)
             picked = cells.spread(cells.filled.str.strip_prefix("buy "))
             if picked.filter(named).is_in(happenings).all(ignore_nulls=False):
-                won = (picked == happened.spread(happened.filled)).cast(pl.UInt8)
+                won = (picked == happened.spread(said)).cast(pl.UInt8)
                 entries.set(outcome=pl.when(named).then(won).otherwise(OUTCOME))
                 entries.note("result", "was read as the market's outcome, not the bet's.")
                 return

@@ -39,7 +39,7 @@ _RESULTS = {
         ganador acierto acertada si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant
         victoire oui vrai gewonnen gewinn sieg ja wahr winst waar vunnet vant vunnen vinst vann vundet
         gevinst seier sant voitto wygrana wygrany vyhra
-        acertado kazandı выигрыш победа
+        acertado castigat castigator kazandı выигрыш победа
     """,
     Outcome.LOST: """
         lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
@@ -49,17 +49,17 @@ _RESULTS = {
         fallo fallada persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren
         verlust niederlage nein falsch verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej
         usant falskt tappio havio przegrana przegrany prohra
-        fallado kaybetti проигрыш поражение
+        fallado forlorat pierdut pierzator kaybetti проигрыш поражение
     """,
     Outcome.HALF_WON: """
         halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12
-        win12 won12 halfwonhalfpushed halfwonhalfvoid
+        win12 won12 halfwonhalfpushed halfwonhalfvoid wonpush winpush
         meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne
         halbgewonnen
     """,
     Outcome.HALF_LOST: """
         halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
-        loss12 lost12 lose12
+        loss12 lost12 lose12 lostpush losspush losepush
         halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida
         mezzapersa demiperdu moitieperdu halbverloren
     """,
@@ -74,13 +74,14 @@ _RESULTS = {
         rejected notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo
         cancelada cancelado devolvida devuelta reembolsada reembolso annullata annullato nulla rimborsata
         annule annulee rembourse storniert storno ungultig annulliert erstattet geannuleerd ongeldig
-        annullert annulleret refundert ogiltig makulerad zwrot возврат
+        annullert annulleret refundert ogiltig makulerad mitatoity anulat
+        voidbet voidedbet pushvoid voidpush zwrot возврат
     """,
     Outcome.OPEN: """
         open pending unsettled active running live inplay inprogress accepted pendingacceptance matched
         ungraded unresolved upcoming waiting awaiting notsettled tbd tbc ? ⏳ pendente aberta emaberto
         pendiente abierta aperta incorso inattesa encours enattente offen ausstehend lopend apen venter
-        oppen aben
+        oppen aben awaitingresult resultpending notstarted avoin
     """,
     Outcome.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
     Outcome.SETTLED: """
@@ -90,20 +91,22 @@ _RESULTS = {
 }
 RESULTS = {word: int(outcome) for outcome, words in _RESULTS.items() for word in words.split()}
 RESULTS |= {f"{place}th": int(Outcome.LOST) for place in range(7, 21)}
-_CASHED_OUT = "^(?:partial|early|won|win|lost|loss)?cash(?:ed)?out(?:won|win|lost|loss)?$"
+_CASHED_OUT = "^(?:partial|early|won|win|lost|loss)?cash(?:ed)?out(?:partial|early|won|win|lost|loss)?$"
 NUMBERED_RESULTS = {1.0: int(Outcome.WON), 0.0: int(Outcome.LOST), -1.0: int(Outcome.LOST)}
 
 # Where a column has both letters of a pair and no L, they are its win and its loss.
 INITIALS = (("g", "p"), ("g", "r"), ("v", "p"), ("v", "d"))
 # Results that name what happened, to be set against a pick from the same set.
-HAPPENINGS = ("yes no", "1 x 2", "h d a", "home draw away", "over under")
+HAPPENINGS = ("yes no", "1 x 2", "1 n 2", "h d a", "h u b", "home draw away", "over under")
 # An amount or a score after the word, as in "Won (+15)" and "L 2-1".
 _FIGURES_AFTER = r"(\p{L})[\s:]+\(?[-+−\p{Sc}]*[0-9][-0-9.,:\s\p{Sc}]*u?\)?$"
 
 # Patterns for cells in lower case.
-LAY = r"^(?:lay|laid|layed|against|contra|en contra|banca|gegen)\b|\blay(?: bet)?\)?$"
-BACK = r"^(?:back|backed|for|a favor|punta|für|buy|b)\b"
-EACH_WAY = r"\b(?:each[\s_-]?way|e\s?[/.-]\s?w|ew)\b|[0-9]e/?w\b"
+LAY = r"^(?:lay|laid|layed|against|(?:en )?contra|contre|banca|gegen|tegen|e?mot|imod)\b|\blay(?: bet)?\)?$"
+BACK = r"^(?:back|backed|for|a favor|punta|pour|pro|f[üö]r|voor|buy|b)\b"
+EACH_WAY = r"\b(?:each[\s_-]?way|e\s?[/.-]\s?w|ew|win ?(?:[/&+]|and) ?place)\b|[0-9]e/?w\b"
+# In the name of a pick, where a horse may be called Each Way Thief.
+EACH_WAY_PICK = r"\be/w\b|\b(?:each[ -]way|ew)\)?(?:$| \|)"
 FREE_BET = r"\b(?:free[ _-]?(?:bet|play)|bonus[ _-]?bet)\b|\((?:free|bonus)\)"
 # What follows the figure in stakes such as "2pts win", "3%", "2/10" and "5.00 (bonus)".
 AFTER_STAKE = rf"\s*(?:win|%|/10|\(?(?:{FREE_BET})\)?)$"
@@ -140,6 +143,10 @@ def outcomes_of(words: pl.Series) -> pl.Series:
         .then(int(Outcome.OPEN))
         .when(number.is_not_null())
         .then(number.replace_strict(NUMBERED_RESULTS, default=int(Outcome.UNKNOWN)))
+        .when(word.str.contains(r"\w\s*\?"))
+        .then(int(Outcome.UNKNOWN))
+        .when(word.str.contains(r"^void(?:ed)?(?: ?\(| - |:)"), ~word.str.contains("leg|half|w[io]n|los[st]"))
+        .then(int(Outcome.VOID))
         .when(letters.str.contains(_CASHED_OUT))
         .then(int(Outcome.CASHED_OUT))
         .otherwise(letters.replace_strict(RESULTS, default=int(Outcome.UNKNOWN)))
@@ -189,6 +196,26 @@ def are_moneylines(cells: Sequence[str]) -> bool:
 
 def are_sides(cells: Sequence[str]) -> bool:
     return _lower(cells).str.contains(f"{LAY}|{BACK}|^(?:yes|no)$").any()
+
+
+def are_backs_and_lays(cells: Sequence[str]) -> bool:
+    """Whether these cells name sides so plainly that their heading does not matter."""
+    said = {cell.lower() for cell in cells}
+    lays = {cell for cell in said if re.fullmatch(LAY, cell)}
+    return bool(lays) and ("back" in said or all(re.fullmatch(BACK, cell) for cell in said - lays))
+
+
+def are_terms(cells: Sequence[str]) -> bool:
+    """Whether some of these cells mark each-way bets, and are not just remarks or initials."""
+    said = {cell.lower() for cell in cells}
+    others = {cell for cell in said if not re.search(EACH_WAY, cell)}
+    among_kinds = others != said and all(re.search(rf"{WIN}|{PLACE}|^w$|\bwin$", cell) for cell in others)
+    return among_kinds or bool(said & {"each way", "each-way", "e/w"})
+
+
+def are_amounts(cells: Sequence[str]) -> bool:
+    """Whether these cells are figures, and not the zeros of a column that is not in use."""
+    return are_figures(cells) and any(re.search("[1-9]", cell) for cell in cells)
 
 
 def are_figures(cells: Sequence[str]) -> bool:
