@@ -93,3 +93,9 @@ def test_prices_in_any_container(prices):
 )
 def test_an_unlikely_book_is_questioned(prices, words):
     assert words in " ".join(repr(railbird.convert_odds(prices)).split())
+
+
+def test_a_totals_row_is_no_market():
+    prices = {"market": ["R", "R", "Total"], "selection": ["A", "B", None], "odds": [1.9, 1.9, 3.8]}
+    result = railbird.convert_odds(prices)
+    assert (result.summary["markets"], len(result.skipped)) == (1, 1)

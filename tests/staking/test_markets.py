@@ -3,8 +3,9 @@ import pytest
 
 from railbird.odds.places import place_chances
 from railbird.staking.bets import Bets
+from railbird.staking.finishes import OUTCOMES_FOR_EDGES
 from railbird.staking.law import profit_law
-from railbird.staking.markets import OUTCOMES_FOR_EDGES, live_markets
+from railbird.staking.markets import live_markets
 from railbird.staking.placings import placings
 from railbird.staking.wealth import Outcomes, Wealth
 

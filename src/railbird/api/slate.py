@@ -59,17 +59,9 @@ class SlateResult(Result):
     def _marks(self) -> dict[str, float]:
         if not self._outlay:
             return {}
-        marks = {self._name: self._outlay}
-        fraction = np.geomspace(min(self._outlay, 0.1) / 1000, 1, 60)
-        lp = self._law.likely_profit(fraction / self._outlay)
-        if lp.max() <= 0:
-            return marks
-        for name, index in (("Kelly", lp.argmax()), ("Break-even", (lp > 0).sum())):
-            if index < len(lp):
-                near = np.linspace(fraction[max(index - 1, 0)], fraction[min(index + 1, len(lp) - 1)], 60)
-                values = self._law.likely_profit(near / self._outlay)
-                marks[name] = float(near[values.argmax() if name == "Kelly" else np.abs(values).argmin()])
-        return marks
+        best, even = self._law.landmarks(1 / self._outlay)
+        multiples = {self._name: 1, "Kelly": best, "Break-even": even}
+        return {name: multiple * self._outlay for name, multiple in multiples.items() if multiple}
 
 
 def size_slate(

@@ -41,9 +41,20 @@ def carried_down(table: Table, role: str) -> pl.Series:
     return names.forward_fill() if names.has_nulls() else names
 
 
+def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
+    """A market may be called Total, but then it has a selection."""
+    if "market" not in table or not 0 < table.text("selection").null_count() < len(table):
+        return table, table.skipped
+    totals = table.blank("selection") & table.text("market").str.contains(r"(?i)^(grand )?totals?:?$")
+    found = [
+        Skipped(file=table.file, line=line, reason="a totals row") for line in table.lines.filter(totals)
+    ]
+    return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
+
+
 def read_markets(source: Source, **options: Unpack[ReadOptions]) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """`market`, `selection` and `odds` from a row for each selection. With no market column there is one."""
-    table = read_table(source, FIELDS, **options)
+    table, skipped = without_totals(read_table(source, FIELDS, **options))
     names = pl.DataFrame([carried_down(table, role) for role in ("event", "market", "date", "course", "off")])
     race = pl.concat_str("event", "market", separator=" ", ignore_nulls=True).replace("", None)
     market = race_labels(names.with_columns(race=race, course_name="course"))
@@ -55,7 +66,7 @@ def read_markets(source: Source, **options: Unpack[ReadOptions]) -> tuple[pl.Dat
         "is listed twice in its market. Remove one, or name the markets with --column market=HEADING.",
     )
     number = pl.int_range(1, pl.len() + 1).over("market").cast(pl.String)
-    return rows.with_columns(pl.col("selection").fill_null(number)), table.skipped
+    return rows.with_columns(pl.col("selection").fill_null(number)), skipped
 
 
 def read_markets_across(

@@ -7,13 +7,14 @@ import numpy as np
 
 from railbird.arrays import Floats, Ints
 from railbird.reading import limits
+from railbird.reading.markets import without_totals
 from railbird.reading.options import ReadOptions
 from railbird.reading.roles import Column
 from railbird.reading.skipped import Skipped
 from railbird.reading.slate.chances import given_chances, read_chances
 from railbird.reading.slate.columns import filled, first_rows, floats, refuse
 from railbird.reading.slate.fields import CARD, FIELDS, LAYOUTS, is_derived
-from railbird.reading.slate.listing import Listing, read_listing, without_totals
+from railbird.reading.slate.listing import Listing, read_listing
 from railbird.reading.slate.terms import read_money, read_place_fraction, read_prices
 from railbird.reading.sources import Source
 from railbird.reading.table import Table, read_table

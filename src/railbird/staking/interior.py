@@ -4,7 +4,6 @@ Every limit has a slack and a price. Each step keeps both above 0 and brings the
 """
 
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +24,6 @@ PATIENCE = 15
 FIRST_RISK_PRICE = 0.7
 
 
-class _Best(NamedTuple):
-    miss: float = np.inf
-    step: int = 0
-    x: Floats = np.empty(0)
-
-
 def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -> Floats:
     """The x that grows fastest within the loss limit, or with `safest` the x of least risk."""
     goal = Goal(problem, aversion, safest)
@@ -44,7 +37,7 @@ def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -
 def _search(goal: Goal, size: float) -> Floats | None:
     tolerance = min(max(1e-8 * goal.problem.scale, 1e-14), 1e-10)
     point, wealth = _start(goal, size)
-    best = _Best()
+    least_miss, best_step, best = np.inf, 0, (point, point)
     for step in range(MAX_STEPS):
         if goal.limited and -wealth.risk > point.slack[-1] / 10:
             point.slack[-1] = -wealth.risk
@@ -57,10 +50,10 @@ def _search(goal: Goal, size: float) -> Floats | None:
         if _is_last(newton, direct, gap, error, tolerance):
             return _finish(point, direct, 1 / max(1, -(direct.slack / point.slack).min()))
         # Where cash is all but gone, rounding can keep a search from its last digits.
-        if (miss := max(gap, error, newton.excess[-1] / 1000)) < best.miss:
-            best = _Best(miss, step, _finish(point, direct, 0))
-        elif step > best.step + PATIENCE and best.miss < 100 * tolerance:
-            return best.x
+        if (miss := max(gap, error, newton.excess[-1] / 1000)) < least_miss:
+            least_miss, best_step, best = miss, step, (point, direct)
+        elif step > best_step + PATIENCE and least_miss < 100 * tolerance:
+            return _finish(*best, 0)
         if not gap < 1e6:
             break
 

@@ -1,5 +1,6 @@
 """The whole distribution of one round's profit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,20 @@ class Law:
         law = self.merged()
         with np.errstate(divide="ignore"):
             return np.expm1(np.log1p(np.maximum(np.outer(multiples, law.profit), -1)) @ law.chance)
+
+    def landmarks(self, most: float) -> tuple[float | None, float | None]:
+        """The multiples of the stakes, up to `most`, at which LP is highest and at which it is back to 0."""
+        coarse = np.geomspace(min(1, most / 10) / 1000, most, 60)
+        lp = self.likely_profit(coarse)
+        if lp.max() <= 0:
+            return None, None
+
+        def refined(index: int, miss: Callable[[Floats], Floats]) -> float:
+            fine = np.linspace(coarse[max(index - 1, 0)], coarse[min(index + 1, len(coarse) - 1)], 60)
+            return float(fine[miss(self.likely_profit(fine)).argmin()])
+
+        even = refined(int((lp > 0).sum()), np.abs) if lp[-1] <= 0 else None
+        return refined(int(lp.argmax()), np.negative), even
 
 
 def profit_law(markets: list[Market], fractions: Floats, commission: float) -> Law:

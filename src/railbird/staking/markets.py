@@ -5,15 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from railbird.arrays import Flags, Floats, Ints
-from railbird.errors import InputError
+from railbird.arrays import Floats, Ints
 from railbird.staking.bets import Bets
-from railbird.staking.placings import count_placings, placings
+from railbird.staking.finishes import place_outcomes, with_rest_of_field
 
-# Outcomes that a race may have for the sake of place bets: with no edge, with one, and with money on.
-OUTCOMES_FOR_HEDGES = 300
-OUTCOMES_FOR_EDGES = 10_000
-OUTCOMES_FOR_COMMITTED = 100_000
 MAX_OUTCOMES = 300_000  # in a whole slate
 
 
@@ -70,10 +65,10 @@ def live_markets(bets: Bets) -> list[Market]:
 
 def _market(bets: Bets, rows: Ints, room: int) -> Market:
     _, first, runner = np.unique(bets.selection[rows], return_index=True, return_inverse=True)
-    win = _with_rest_of_field(bets.probability[rows[first]])
+    win = with_rest_of_field(bets.probability[rows[first]])
     on_place = bets.if_placed[rows] > 0
     if on_place.any():
-        usable, chance, won, placed = _place_outcomes(bets, rows, runner, win, room)
+        usable, chance, won, placed = place_outcomes(bets, rows, runner, win, room)
         rows, runner, on_place = rows[usable], runner[usable], on_place[usable]
         returned = won * bets.if_won[rows] + placed * bets.if_placed[rows]
     else:
@@ -85,59 +80,3 @@ def _market(bets: Bets, rows: Ints, room: int) -> Market:
     if win_lay.any():
         exposure = exposure * (~win_lay | (np.unique(runner[win_lay])[:, None] == runner))
     return Market(rows, chance, bets.sign[rows] * (returned - 1), exposure)
-
-
-def _with_rest_of_field(chances: Floats) -> Floats:
-    rest = 1 - chances.sum()
-    win: Floats = np.append(chances, rest if rest > 1e-14 else 0.0)
-    return win / float(win.sum())
-
-
-def _place_outcomes(
-    bets: Bets, rows: Ints, runner: Ints, win: Floats, room: int
-) -> tuple[Flags, Floats, Flags, Flags]:
-    """Which bets can be sized; then each outcome's chance, and which of them it finds won or placed."""
-    on_place = bets.if_placed[rows] > 0
-    places = int(bets.places[rows[on_place]].max())
-    followed = _followed(bets, rows, runner, places, room)
-    usable = ~on_place | np.isin(runner, followed)
-    on_place, rows = on_place[usable], rows[usable]
-
-    # Runners on which no bet is left win as part of the rest of the field.
-    kept, position = np.unique(runner[usable], return_inverse=True)
-    win = _with_rest_of_field(win[kept])
-    if not len(followed):
-        (winner,) = win.nonzero()
-        won = winner[:, None] == position
-        return usable, win[winner], won, np.zeros_like(won)
-    among, first = np.unique(position[on_place], return_index=True)
-    chance, winners, minor = placings(win, among, bets.p_place[rows[on_place][first]], places)
-    placed = np.zeros((len(chance), len(win)), dtype=bool)
-    placed[:, among] = minor
-    return usable, chance, winners[:, None] == position, placed[:, position]
-
-
-def _followed(bets: Bets, rows: Ints, runner: Ints, places: int, room: int) -> Ints:
-    """The runners whose placing is modelled: all in a small field, else those that matter most."""
-    on_place = bets.if_placed[rows] > 0
-    backed = set(runner[~on_place].tolist())
-    candidates = set(runner[on_place].tolist())
-
-    def outcomes(chosen: set[int]) -> int:
-        return count_placings(len(backed | chosen) + 1, len(chosen), places)
-
-    if outcomes(candidates) <= min(OUTCOMES_FOR_HEDGES, room):
-        return np.array(sorted(candidates))
-    chosen = set(runner[on_place & bets.committed[rows]].tolist())
-    if outcomes(chosen) > min(OUTCOMES_FOR_COMMITTED, max(room, OUTCOMES_FOR_HEDGES)):
-        raise InputError(
-            f"A race has money on {len(chosen)} runners for {places} places, which makes too many "
-            "outcomes to weigh. List fewer place bets, or fewer races."
-        )
-    # Kelly growth is about half the squared edge over the odds. A place bet may also hedge its runner.
-    merit = np.maximum(bets.edge[rows], 0) ** 2 / np.maximum(bets.if_won[rows] - 1, 1e-9)
-    matters = np.flatnonzero(bets.attractive[rows] | bets.committed[rows])
-    for best in runner[matters[np.lexsort((-merit[matters], ~on_place[matters]))]].tolist():
-        if best in candidates and outcomes(chosen | {best}) <= min(OUTCOMES_FOR_EDGES, room):
-            chosen.add(best)
-    return np.array(sorted(chosen), dtype=int)

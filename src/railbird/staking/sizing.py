@@ -46,9 +46,10 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
     while True:
         best, safe = _fractions(markets, held, cap, total, policy)
-        (small,) = ((best > 0) & (policy.rounded(_nudged(best * bankroll, policy.round_to)) == 0)).nonzero()
+        money = best * bankroll
+        (small,) = ((best > 0) & (policy.rounded(_nudged(money, policy.round_to)) == 0)).nonzero()
         if not policy.min_stake or not len(small):
-            choices = _retreat(best * bankroll, safe * bankroll, policy.round_to)
+            choices = _retreat(money, safe * bankroll, policy.round_to)
             return Sizing(best, *_in_money(bets, markets, choices, total, policy, bankroll), markets)
         # Without the smaller half of the bets under the minimum, the others may reach it.
         cap[best == 0] = 0

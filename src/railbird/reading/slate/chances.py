@@ -3,8 +3,7 @@
 import numpy as np
 
 from railbird.arrays import Flags, Floats, Ints
-from railbird.reading.runners import prices
-from railbird.reading.slate.columns import filled, floats, refuse
+from railbird.reading.slate.columns import filled, floats, quoted, refuse
 from railbird.reading.slate.listing import Listing
 from railbird.reading.table import Table
 
@@ -19,7 +18,7 @@ def given_chances(table: Table) -> Floats:
         return floats(table, "probability", Table.chance)
     if "fair_odds" not in table and "p_place" not in table:
         table.require("probability")
-    return 1 / floats(table, "fair_odds", prices)
+    return 1 / floats(table, "fair_odds", quoted)
 
 
 def read_chances(

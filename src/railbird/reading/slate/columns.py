@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from railbird.arrays import Flags, Floats, Ints
+from railbird.reading.runners import prices
 from railbird.reading.table import Table
 
 
@@ -13,6 +14,12 @@ def floats(table: Table, role: str, read: Callable[[Table, str], pl.Series]) -> 
     if role not in table:
         return np.full(len(table), np.nan)
     return read(table, role).to_numpy().astype(float)
+
+
+def quoted(table: Table, role: str) -> pl.Series:
+    """Decimal odds. Only where one is missing must the words for no price be looked for."""
+    odds = table.odds(role, strict=False)
+    return prices(table, role) if odds.has_nulls() else odds
 
 
 def refuse(table: Table, fault: Flags, role: str | None, problem: str | Callable[[int], str]) -> None:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from railbird.arrays import Floats, Ints
 from railbird.errors import InputError
 from railbird.reading.markets import carried_down
-from railbird.reading.skipped import Skipped
 from railbird.reading.slate.columns import first_rows, refuse
 from railbird.reading.slate.fields import CARD, TERMS, are_terms
 from railbird.reading.table import Table
@@ -37,17 +36,6 @@ class Listing:
     @cached_property
     def runner_code(self) -> Ints:
         return first_rows(zip(self.market_code.tolist(), map(str.lower, self.selection), strict=True))
-
-
-def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
-    """A market may be called Total, but then it has a selection."""
-    if "market" not in table or not 0 < table.text("selection").null_count() < len(table):
-        return table, table.skipped
-    totals = table.blank("selection") & table.text("market").str.contains(r"(?i)^(grand )?totals?:?$")
-    found = [
-        Skipped(file=table.file, line=line, reason="a totals row") for line in table.lines.filter(totals)
-    ]
-    return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
 
 
 def read_listing(table: Table, odds: Floats, chance: Floats, independent: bool | None) -> Listing:
@@ -79,9 +67,9 @@ def read_listing(table: Table, odds: Floats, chance: Floats, independent: bool |
 
 
 def _selections(table: Table) -> list[str]:
-    if "selection" not in table:
-        return [f"line {line}" for line in table.lines]
     names = table.text("selection")
+    if not names.count():
+        return [f"line {line}" for line in table.lines]
     if names.has_nulls():
         table.refuse(names.is_null(), "selection", "is empty. Name it.")
     return names.to_list()

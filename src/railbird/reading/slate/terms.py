@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 from railbird.arrays import Flags, Floats
-from railbird.reading.runners import prices
-from railbird.reading.slate.columns import filled, floats, refuse
+from railbird.reading.slate.columns import filled, floats, quoted, refuse
 from railbird.reading.table import Table
 
 MAX_ODDS = 1e9
@@ -22,7 +21,7 @@ def read_money(table: Table) -> dict[str, Floats]:
 
 def read_prices(table: Table, role: str, *, closed: Flags, staked: Flags) -> Floats:
     """Decimal odds. Only a row that is `closed` to new stakes may have a tote's 1.0."""
-    odds = floats(table, role, prices)
+    odds = floats(table, role, quoted)
     refuse(table, (odds == 1) & ~closed, role, "must be above 1. Correct the price, or leave it empty.")
     refuse(table, odds > MAX_ODDS, role, f"is past the limit of {MAX_ODDS:,.0f}. Correct it.")
     refuse(table, staked & ~(odds > 1), role, "must be above 1 for a bet with money on it. Give the price.")
