@@ -90,6 +90,17 @@ SAME_TWO_BETS = {
     "parlays of one row each": "ID,Legs,Pick,Odds,Stake,Result / 7,3,A,3,10,W / 7,4,B,2,10,L",
     "legs by slip": "Slip,Pick,Odds,Stake,Result / S1,A,3,10,W / S1,B,3,10,W / S2,C,2,10,L",
     "legs above their parlay": "Type,Odds,Stake,Result / ,2,,W / ,1.5,,W / Combined,3,10,W / Simple,2,10,L",
+    "Status beside Won": "Odds,Stake,Status,Won / 3,10,Settled,1 / 4,5,Open,0 / 4,5,Void,0 / 2,10,Settled,0",
+    "a flag for pushes": "Odds,Stake,Won,Push / 3,10,TRUE,FALSE / 4,5,FALSE,TRUE / 2,10,FALSE,FALSE",
+    "a flag for settled": "Odds,Stake,Won,Settled / 3,10,TRUE,TRUE / 4,5,FALSE,FALSE / 2,10,FALSE,TRUE",
+    "a percentage is no amount": "Odds,Odds %,Stake,Result,Profit %,Return (%) / 3,33,10,W,200,300"
+    " / 2,50,10,L,-100,0",
+    "a stake on the place": "Odds,Win Stake,Place Stake,Result / 3,10,0.00,W / 9,5,5,W / 2,10,,L",
+    "lays marked in the pick": "Pick,Odds,Stake,Result / Kite (Lay),1.5,20,W / Anvil,2,10,L",
+    "lays as constants": "Type,Odds,Stake,Result / LAY_WIN,1.5,20,W / BACK_WIN,2,10,L",
+    "moneylines in brackets": "American Odds,Stake,Result / (+200),10,W / (-100),10,L",
+    "starting prices": "Odds,Stake,Result / 2/1 SP,10,W / Evs BOG,10,L",
+    "cells that read like headings": "Market,Side,Odds,Stake,Result / Win,Back,3,10,Won / Win,Lay,2,10,Lost",
     "records by key": '{"a":{"odds":3,"stake":10,"won":true},"b":{"odds":2,"stake":10,"won":false}}',
 }
 
@@ -109,6 +120,11 @@ def test_habits_give_the_same_bets(text):
 )
 def test_a_free_bet_risks_nothing(text):
     assert figures(text) == [(4, 1, 1, 0, 30), (3, 1, 0, 0, 0), (2, 1, 0, 10, -10)]
+
+
+def test_a_cash_out_in_the_status_is_no_win():
+    text = "Odds,Stake,Status,Result,Profit / 3,10,Cashed Out,Won,4 / 2,10,Settled,Lost,-10"
+    assert figures(text) == [(3, 0, 0, 10, 4), (2, 1, 0, 10, -10)]
 
 
 def test_legs_are_no_bets_in_a_file_without_stakes():

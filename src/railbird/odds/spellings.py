@@ -8,7 +8,8 @@ import polars as pl
 OddsFormat = Literal["decimal", "fractional", "american", "cents"]
 
 # Results mark the favourite (F), joint favourites (J) and co-favourites (C).
-_FAVOURITE = r"\s*(?:(?:[jc]|jt ?|co-?|\b2(?:nd )?)?f(?:av)?|[jc])?$"
+# A bet may be marked as settled at the starting price (SP) or with best odds guaranteed (BOG).
+_FAVOURITE = r"\s*(?:(?:[jc]|jt ?|co-?|\b2(?:nd )?)?f(?:av)?|[jc]|sp|bog)?$"
 _FRACTION = r"^([0-9]+(?:\.[0-9]+)?)\s*(?:[/⁄–-]|to)\s*([0-9]+)(\s+on)?" + _FAVOURITE
 _EVENS = r"^(?:evens?|evs?|evns?|even money)" + _FAVOURITE
 

@@ -99,6 +99,8 @@ def _best_row(grid: Grid, known: set[str]) -> tuple[int, int]:
     for upper, lower in pairwise(row for row, score in enumerate(scores) if score >= _HEADS_A_TABLE):
         # One row of figures under headings of its own sums up the table below.
         is_summary = sum(map(any, rows[upper + 1 : lower])) == 1
+        # Cells such as Win, Lay and Lost are headings too, but not in a row with figures.
+        is_summary &= not any(cell[:1].isdigit() for cell in rows[lower])
         if is_summary and 2 * len(found[upper] & found[lower]) <= scores[upper]:
             scores[upper] = 0
     return max(scores), scores.index(max(scores))

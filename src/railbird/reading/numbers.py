@@ -39,6 +39,7 @@ def _bare(text: pl.Series) -> pl.Series:
             rf"^'?([(+-]?)\s*{_CURRENCY}?\s*([(+-]?)\s*(.*?)\s*{_CURRENCY}?(\)?)\s*{_CURRENCY}?$",
             "${1}${2}${3}${4}",
         )
+        .str.replace(r"^\(\+(.*)\)$", "${1}")
         .str.replace(r"^(?:\(-?(.*)\)|([^-]+)-)$", "-${1}${2}")
         .str.replace("^(-?[0-9]{1,2})p$", "${1}e-2")  # pence
     )

@@ -81,9 +81,16 @@ class Field:
     resembles: Callable[[Column], bool] | None = None
     # Settles rivals that say one thing in two ways, such as a profit in money and in units.
     prefers: Sequence[Callable[[Column], bool]] = ()
+    # Words that rule a heading out, as a pattern.
+    unless: str | None = None
 
     def suits(self, column: Column) -> bool:
         return self.fits is None or self.fits(column.cells)
+
+    def among(self, columns: Mapping[int, Column]) -> Mapping[int, Column]:
+        return {
+            p: column for p, column in columns.items() if not (self.unless and column.mentions(self.unless))
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +116,7 @@ def candidates(columns: Columns, fields: Sequence[Field]) -> dict[str, list[int]
     free, found = dict(columns), dict[str, list[int]]()
     for search in (_by_name, _by_likeness):
         for each in fields:
-            if each.role not in found and (positions := search(each, free)):
+            if each.role not in found and (positions := search(each, each.among(free))):
                 found[each.role] = positions
                 free = {position: column for position, column in free.items() if position not in positions}
     return found

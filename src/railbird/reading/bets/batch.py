@@ -57,6 +57,8 @@ def _read_cells(entries: Entries, wins: str | None, *, plain_rows: bool) -> None
     if plain_rows:
         results.set_against_picks(entries)
         kinds.read_cash(entries)
+        if not wins:
+            results.heed_status(entries)
     if "odds" not in table and "stake" not in entries:
         raise table.header.missing("odds")
     if "odds" in entries or "odds" not in table:

@@ -101,7 +101,7 @@ FIELDS = (
         required=True,
         fits=are_figures,
         resembles=_like_odds,
-        prefers=[lambda column: column.mentions("decimal|dec")],
+        prefers=[lambda column: column.mentions("decimal|dec"), lambda column: not column.mentions("%")],
     ),
     Field(
         "result",
@@ -149,7 +149,7 @@ FIELDS = (
         _each("""
             wager, amount, units wagered, units risked, units staked, stake units, total staked, turnover,
             cost, total cost, size matched, size, units, unit, points, pts, bet, importe, importo, valor,
-            montant, betrag, aposta, apuesta, unidades, miktar, ставка, сумма, entry fee, outlay,
+            montant, betrag, aposta, apuesta, unidades, miktar, ставка, сумма, entry fee, win stake, outlay,
             advice, bet value, total bet, total wager, total risk, at risk, invested, investment, amt, money
         """),
         fits=are_amounts,
@@ -173,6 +173,7 @@ FIELDS = (
         fits=are_amounts,
         resembles=_like_profit,
         prefers=[_in_money, lambda column: column.mentions("net"), _unconverted],
+        unless="%",
     ),
     Field(
         "returns",
@@ -184,6 +185,7 @@ FIELDS = (
             ganancias, vincita, auszahlung, gewinn, uitbetaling, winst, utbetaling, utbetalning, gevinst,
             vinst, wygrana, выплата
         """),
+        unless="%",
         fits=are_figures,
     ),
     Field("boosted_odds", ["boosted price"]),
@@ -221,7 +223,7 @@ FIELDS = (
             bet type, wager type, type, type of bet, kind, tipo, tipo de aposta, type de pari, wettart, typ
         """),
     ),
-    Field("each_way", _each("e/w, is each way, win/ew, w/ew, win or ew, win/each way")),
+    Field("each_way", _each("e/w, is each way, win/ew, w/ew, win or ew, win/each way"), ["place stake"]),
     Field("free_bet", _each("is free bet, bonus bet, is bonus bet, free play")),
     Field("cashed_out", _each("cash out, is cashed out, was cashed out, cash out amount")),
     Field(
@@ -276,5 +278,8 @@ FIELDS = (
         _each("closing, closing line, close, bsp, betfair sp, sp, starting price"),
         fits=are_figures,
     ),
+    Field("status", (), _each("status, bet status, state")),
+    Field("void", (), _each("void, is void, voided, push, is push, refunded, cancelled")),
+    Field("settled", (), _each("settled, is settled, graded"), fits=lambda cells: not are_dates(cells)),
     Field("terms", resembles=lambda column: are_terms(column.cells)),
 )

@@ -10,6 +10,7 @@ from railbird.reading.headings import plain
 from railbird.reading.table import FLAGS
 
 _NOT_EACH_WAY = [word for word, flag in FLAGS.items() if not flag] + ["w", "win", "win only"]
+_ZERO = r"^\p{Sc}?0[.,]?0*$"
 
 
 def read_sides(entries: Entries) -> None:
@@ -59,7 +60,8 @@ def _implied_lays(entries: Entries) -> pl.Series:
     # A horse may be called Lay Low, so one such name shows nothing.
     picks = {cell.lower() for cell in header.column("selection").cells}
     sided = sum(pick.startswith(("lay ", "back ")) for pick in picks) > 1
-    return entries.says("^lay " if sided else r"^lay (?:the )?draw\b", "selection")
+    marked = r"^lay:|\(lay\)$|^lay (?:the )?draw\b"
+    return entries.says(f"^lay |{marked}" if sided else marked, "selection")
 
 
 def read_cash(entries: Entries) -> None:
@@ -83,7 +85,9 @@ def leave_out_compounds(entries: Entries) -> None:
     each_way = each_way | entries.says(words.EACH_WAY_PICK, "selection")
     if "each_way" in entries.table:
         cells = entries.table.cells("each_way", coded=True)
-        each_way = each_way | cells.rows_where(~cells.filled.is_in(_NOT_EACH_WAY))
+        each_way = each_way | cells.rows_where(
+            ~cells.filled.is_in(_NOT_EACH_WAY) & ~cells.filled.str.contains(_ZERO)
+        )
     reason = "an each-way bet, whose result may mean only placed. Give its win and place halves a row each."
     entries.leave_out(each_way, None, reason, Outcome.EACH_WAY)
     reason = "a system bet, whose result may mean only that a part won. Give each of its bets a row."

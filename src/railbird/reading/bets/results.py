@@ -123,6 +123,23 @@ def set_against_picks(entries: Entries) -> None:
                 return
 
 
+def heed_status(entries: Entries) -> None:
+    """A 0 under Won says only that a bet has not won. Another column may say that it is void or open."""
+    table = entries.table
+    if "status" in table:
+        cells = table.cells("status", coded=True)
+        cashed = cells.rows_where(outcomes_of(cells.filled) == Outcome.CASHED_OUT)
+        entries.mark(cashed, Outcome.CASHED_OUT)
+    qualified = any(role in table for role in ("status", "void", "settled"))
+    if not qualified or words.are_spelt_out(table.header.column("result").cells):
+        return
+    unwon = is_any(Outcome.LOST)
+    void = entries.says("^(?:void|push|cancel|refund)", "status") | table.flag("void", strict=False)
+    entries.mark(unwon & void, Outcome.VOID)
+    unsettled = entries.says("^(?:open|pending|unsettled)$", "status") | ~table.flag("settled", strict=False)
+    entries.mark(unwon & unsettled, Outcome.OPEN)
+
+
 def settle_places(entries: Entries, role: str | None) -> None:
     """Being placed wins a place bet and loses a win bet. For other bets the money must tell."""
     placed = is_any(Outcome.PLACED)

@@ -102,9 +102,9 @@ HAPPENINGS = ("yes no", "1 x 2", "1 n 2", "h d a", "h u b", "home draw away", "o
 _FIGURES_AFTER = r"(\p{L})[\s:]+\(?[-+−\p{Sc}]*[0-9][-0-9.,:\s\p{Sc}]*u?\)?$"
 
 # Patterns for cells in lower case.
-LAY = r"^(?:lay|laid|layed|against|(?:en )?contra|contre|banca|gegen|tegen|e?mot|imod)\b|\blay(?: bet)?\)?$"
-BACK = r"^(?:back|backed|for|a favor|punta|pour|pro|f[üö]r|voor|buy|b)\b"
-EACH_WAY = r"\b(?:each[\s_-]?way|e\s?[/.-]\s?w|ew|win ?(?:[/&+]|and) ?place)\b|[0-9]e/?w\b"
+LAY = r"^(?:lay|laid|layed|against|(?:en )?contr[ae]|banca|[gt]egen|emot|imod)(?:\b|_)|\blay(?: bet)?\)?$"
+BACK = r"^(?:back|backed|for|a favor|punta|pour|pro|f[üö]r|voor|buy|b)(?:\b|_)"
+EACH_WAY = r"\b(?:e(?:ach)?[\s_-]?way|e\s?[/.-]\s?w|ew|win ?(?:[/&+]|and) ?place)\b|[0-9]e/?w\b"
 # In the name of a pick, where a horse may be called Each Way Thief.
 EACH_WAY_PICK = r"\be/w\b|\b(?:each[ -]way|ew)\)?(?:$| \|)"
 FREE_BET = r"\b(?:free[ _-]?(?:bet|play)|bonus[ _-]?bet)\b|\((?:free|bonus)\)"
