@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import polars as pl
 import pytest
@@ -88,12 +90,15 @@ def test_a_long_wait_shows_progress_and_ctrl_c_ends_it_quietly(tmp_path):
     # A job in the background inherits an ignored SIGINT, which a user's terminal would not pass on.
     listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=terminal, preexec_fn=listen) as child:
+        os.close(terminal)
         shown = b""
-        while b"(2 s)" not in shown and b"(3 s)" not in shown:
+        while not re.search(rb"\((?:[2-9]|\d\d) s\)", shown):
             shown += os.read(screen, 1000)
         child.send_signal(signal.SIGINT)
         assert child.wait(timeout=30) == 130
-    assert b"Traceback" not in shown + os.read(screen, 10_000)
-    assert not list(tmp_path.iterdir())
+    # Linux reports the end of a terminal's output as an error.
+    with suppress(OSError):
+        shown += os.read(screen, 10_000)
     os.close(screen)
-    os.close(terminal)
+    assert b"Traceback" not in shown
+    assert not list(tmp_path.iterdir())
