@@ -98,3 +98,9 @@ def test_a_result_reads_back_with_nothing_left_over(examples):
     again = size_slate(first.table)
     assert again.summary["proposed"] == first.summary["recommended"]
     assert again.summary["unused_columns"] == []
+
+
+def test_a_totals_row_under_numbers_in_memory_is_left_out():
+    bets = {"race": ["R1", "R2", "TOTAL"], "odds": [4.0, 6.0, 10.0], "probability": [0.3, 0.2, 0.5]}
+    result = size_slate(bets)
+    assert (len(result.table), len(result.skipped)) == (2, 1)

@@ -22,13 +22,18 @@ class DoubtError(Exception):
         self.problem = problem
 
 
+def repeated(value: bool | None, rows: int) -> pl.Series:
+    """A column of one flag, or of no numbers, at a tenth of the fixed cost of `pl.repeat`."""
+    return pl.Series("", [value], pl.Float64 if value is None else pl.Boolean).new_from_index(0, rows)
+
+
 def tidied(text: pl.Series) -> pl.Series:
     """Text without padding or the marks that keep a spreadsheet from evaluating it, and null if empty.
 
     >>> tidied(pl.Series([" Zoë ", "'=1+1", '="007"', "'Tis True", " "])).to_list()
     ['Zoë', '=1+1', '007', "'Tis True", None]
     """
-    return where(text.str.contains("[^ -~]|^[ '=]| $|^$").fill_null(False), text, _tidied, text)
+    return where(text.str.contains("[^ -~]|^[ '=]| $|^$"), text, _tidied, text)
 
 
 def _tidied(text: pl.Series) -> pl.Series:
@@ -117,8 +122,9 @@ class Cells:
     def rows_where(self, holds: pl.Series) -> pl.Series:
         """The rows whose value meets a condition, at no cost if none does."""
         if self.codes is not None and not holds.any():
-            return pl.repeat(False, len(self.codes), eager=True)
-        return self.spread(holds).fill_null(False)
+            return repeated(False, len(self.codes))
+        rows = self.spread(holds)
+        return rows.fill_null(False) if rows.has_nulls() else rows
 
     @cached_property
     def fingerprints(self) -> pl.Series:

@@ -1,5 +1,6 @@
 """Rows that are not data: blank ones, the header again, totals and notes under the table."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -26,6 +27,8 @@ def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cell
     Only the last rows, and those whose one of these `cells` is blank or holds a heading, are looked at.
     """
     suspect = cells.blank
+    if cells.values.dtype.is_numeric() and not suspect.any() and not _mentions_total(rows.tail(_FOOT_ROWS)):
+        return pl.DataFrame()
     if cells.values.dtype == pl.String:
         suspect = suspect | cells.rows_where(cells.filled.is_in(_lowered(header)))
     foot = max(rows.height - _FOOT_ROWS, 0)
@@ -35,6 +38,10 @@ def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cell
     names = sorted((name for name in rows.columns if name.isdigit()), key=int)
     text = pl.DataFrame([_lower(rows[name].gather(places)) for name in names]).with_columns(row=places)
     return text.select("row", kind=_kind(names, header, required, foot)).drop_nulls()
+
+
+def _mentions_total(rows: pl.DataFrame) -> bool:
+    return any(isinstance(cell, str) and re.search(_TOTAL, cell, re.I) for row in rows.rows() for cell in row)
 
 
 def _lowered(header: Header) -> list[str]:

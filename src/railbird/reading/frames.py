@@ -39,13 +39,12 @@ def frame_grid(
 
     def batches(_: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         chosen = table.select(pl.nth(position).alias(str(position)) for position in positions)
-        height = table.lazy().select(pl.len()).collect().item()
+        height = len(table) if isinstance(table, pl.DataFrame) else table.select(pl.len()).collect().item()
         step = BATCH_ROWS_IN_MEMORY if isinstance(chosen, pl.DataFrame) else BATCH_CELLS // len(positions)
         for start in range(0, max(height, 1), step):
-            rows = chosen.slice(start, step)
-            yield numbered(rows if isinstance(rows, pl.DataFrame) else rows.collect(), start + 1)
+            yield numbered(_collected(chosen.slice(start, step)), start + 1)
 
-    head = table.lazy().head(limits.HEAD_ROWS).collect()
+    head = _collected(table.head(limits.HEAD_ROWS))
     sample = as_text(head.with_columns(pl.selectors.temporal().dt.to_string()))
     return Grid(
         file=file,
@@ -56,6 +55,10 @@ def frame_grid(
         named=True,
         in_memory=in_memory,
     )
+
+
+def _collected(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
+    return table if isinstance(table, pl.DataFrame) else table.collect()
 
 
 def _converted(source: Any) -> pl.DataFrame:

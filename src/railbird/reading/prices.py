@@ -7,7 +7,7 @@ from enum import Enum, auto
 import polars as pl
 
 from railbird.odds.spellings import OddsFormat, from_fraction, from_number
-from railbird.reading.cells import DoubtError, where
+from railbird.reading.cells import DoubtError, repeated, where
 from railbird.reading.headings import plain
 
 # One kind of price sets a column's format when it outnumbers the other by this much.
@@ -83,9 +83,9 @@ class Prices:
 
     @classmethod
     def of(cls, values: pl.Series, numbers: Callable[[pl.Series], pl.Series]) -> "Prices":
-        nothing = pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
+        nothing = repeated(None, len(values))
         if values.dtype != pl.String:
-            return cls(nothing, numbers(values), pl.repeat(False, len(values), eager=True))
+            return cls(nothing, numbers(values), repeated(False, len(values)))
         odd = values.is_not_null() & values.cast(pl.Float64, strict=False).is_null()
         # A price may have another form of itself after it, as in "6/4 (2.50)".
         values = where(odd, values, lambda text: text.str.replace(r"(\S)\s*\(.*\)$", "${1}"), values)

@@ -8,7 +8,7 @@ import polars as pl
 
 from railbird.errors import InputError
 from railbird.reading import limits
-from railbird.reading.cells import Cells
+from railbird.reading.cells import Cells, repeated
 from railbird.reading.clutter import BLANK, HEADER, OTHER_HEADER, clutter_in
 from railbird.reading.grid import LINE, OVERFLOW
 from railbird.reading.headings import Field, Header
@@ -49,6 +49,8 @@ class Rows:
         """The totals and notes that were left out."""
         if self.clutter.is_empty():
             return ()
+        if self.clutter.is_empty():
+            return ()
         rows = self.clutter.filter(~pl.col("kind").is_in([BLANK, HEADER])).head(limits.LISTED_ROWS).rows()
         return tuple(Skipped(file=self.file, line=line, reason=f"a {kind} row") for line, kind in rows)
 
@@ -71,7 +73,7 @@ class Rows:
     def raw(self, role: str) -> pl.Series:
         """The cells as they arrived."""
         if role not in self or str(self.header.positions[role]) not in self.rows.columns:
-            return pl.repeat(None, len(self), dtype=pl.Float64, eager=True).alias(role)
+            return repeated(None, len(self)).alias(role)
         return self.rows[str(self.header.positions[role])].alias(role)
 
     def cells(self, role: str, *, coded: bool = False) -> Cells:
@@ -112,7 +114,7 @@ class Rows:
     def overflowing(self) -> pl.Series:
         """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""
         if OVERFLOW not in self.rows.columns or not self.rows[OVERFLOW].count():
-            return pl.repeat(False, len(self), eager=True)
+            return repeated(False, len(self))
         return (self.rows[OVERFLOW].str.strip_chars() != "").fill_null(False)
 
     def holding(self, rows: pl.DataFrame) -> Self:

@@ -10,7 +10,7 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.odds.spellings import OddsFormat
 from railbird.reading import limits
-from railbird.reading.cells import Cells, DoubtError, where
+from railbird.reading.cells import Cells, DoubtError, repeated, where
 from railbird.reading.containers import grids_of, refusing_damage
 from railbird.reading.dates import parse_dates, without_time
 from railbird.reading.headings import Field, Header, Layout, find_header
@@ -40,7 +40,9 @@ class Table(Rows):
     """
 
     def text(self, role: str) -> pl.Series:
-        cells = self.cells(role, coded=self.raw(role).dtype != pl.String)
+        if (raw := self.raw(role)).dtype.is_integer():
+            return raw.cast(pl.String)
+        cells = self.cells(role, coded=raw.dtype != pl.String)
         return cells.spread(cells.values).alias(role)
 
     def words(self, role: str, meanings: Mapping[str, Any], *, strict: bool = True) -> pl.Series:
@@ -75,7 +77,7 @@ class Table(Rows):
     def chance(self, role: str, *, strict: bool = True) -> pl.Series:
         """Chances from 0 to 1. A percentage needs its sign, in the cell or in the heading."""
         cells = self.cells(role)
-        values, percent = cells.filled, pl.repeat(False, len(cells.filled), eager=True)
+        values, percent = cells.filled, repeated(False, len(cells.filled))
         if values.dtype == pl.String:
             values, percent = (
                 values.str.strip_chars_end("% \xa0\u202f"),
@@ -85,7 +87,8 @@ class Table(Rows):
         if role in self and "%" in self.header.heading(role) and (numbers.filter(~percent) > 1).any():
             percent = percent | True
         chances = where(percent, numbers, lambda part: part / 100, numbers)
-        chances = chances.set(~chances.is_between(0, 1).fill_null(True), None)
+        if (outside := (chances < 0) | (chances > 1)).any():
+            chances = chances.set(outside.fill_null(False), None)
         return self._read(
             role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%. Correct it.", strict
         )
@@ -141,7 +144,7 @@ class Table(Rows):
         return odds
 
     def _read(self, role: str, cells: Cells, parsed: pl.Series, problem: str, strict: bool) -> pl.Series:
-        if strict:
+        if strict and parsed.has_nulls():
             self.refuse(cells.rows_where(parsed.is_null() & cells.filled.is_not_null()), role, problem)
         return cells.spread(parsed).alias(role)
 
@@ -173,7 +176,7 @@ class Table(Rows):
             return self.decide(role, "decimal mark", sorted(shown or grid.usual_mark or ".,"))
 
         if values.dtype.is_temporal() or values.dtype == pl.Boolean:
-            return pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
+            return repeated(None, len(values))
         with self._doubting(role, self.cells(role)):
             return parse_numbers(values, settle)
 

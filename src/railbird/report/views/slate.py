@@ -73,7 +73,7 @@ def advice(summary: Fields) -> str:
     if summary["within_limit"] is False:
         return f"No more bets. Those already placed break the limit of {limit(summary)}."
     if summary["held"]:
-        return "No more bets: nothing improves on those already placed."
+        return "No more bets: no stake that your limits allow improves on those already placed."
     if not summary["edges"]:
         return "No bet: nothing that may be staked has an edge at these prices."
     if summary["commission"] and not (summary["ev"] or summary["min_stake"] or summary["max_total"] == 0):
