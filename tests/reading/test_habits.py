@@ -213,6 +213,40 @@ def test_doubt_is_refused(text, cause):
         ledger_of(text)
 
 
+def test_a_flag_for_backs_marks_the_lays():
+    assert ledger_of("Odds,Is Back,Result / 3,true,W / 3,false,W").bets["odds"].to_list() == [3, 1.5]
+
+
+def test_place_terms_alone_mark_each_way_bets():
+    ledger = ledger_of("Odds,E/W Terms,Result / 3,,W / 9,1/5,W / 2,,L")
+    assert (ledger.bets["odds"].to_list(), [row["line"] for row in ledger.skipped]) == ([3, 2], [3])
+
+
+@pytest.mark.parametrize(("accounts", "bettors"), [(("A101", "A102"), 2), (("Bet365", "Betfair"), 1)])
+def test_numbered_accounts_are_bettors_and_named_ones_are_bookmakers(accounts, bettors):
+    assert len(ledger_of("Account,Odds,Result / {},3,W / {},2,L".format(*accounts)).names) == bettors
+
+
+def test_a_cancelled_loss_is_a_contradiction():
+    with pytest.raises(InputError, match="was void"):
+        ledger_of("Odds,Status,Result / 3,Settled,Won / 2,Settled,Lost / 2,Cancelled,Lost")
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Odds,Stake,Liability,Result / 3,10,20,W / 4,10,30,L", "every bet a lay"),
+        ("Coupon,Pick,Odds,Result / 1,A,3,W / 1,B,2,L", "each row was taken as a bet"),
+    ],
+)
+def test_a_reading_that_could_be_otherwise_is_said(text, note):
+    assert note in " ".join(ledger_of(text).notes)
+
+
+def test_json_lines_of_one_row():
+    assert read_ledger(Upload("bets.jsonl", b'{"odds": 3, "won": 1}')).bets["odds"].to_list() == [3]
+
+
 def test_a_day_in_doubt_is_one_day_at_any_hour():
     text = "Date,Odds,Result / 01/02/2025 9:30,3,W / 01/02/2025 17:05,2,L"
     assert ledger_of(text, want=["date"]).bets["date"].to_list() == ["01/02/2025"] * 2

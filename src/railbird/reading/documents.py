@@ -18,8 +18,11 @@ from railbird.reading.sources import File
 def json_grids(file: File) -> list[Grid]:
     """Each list of records in a JSON or JSON Lines file, however deep, as if it were a sheet."""
     documents = _documents(utf8(file.whole(limits.JSON_BYTES)).decode(), file.name)
+    # JSON Lines of one row is an object with nothing but cells.
+    first = documents[0] if len(documents) == 1 else None
+    is_row = isinstance(first, dict) and len(first) > 1 and all(map(_is_cell, first.values()))
     found: dict[str, list[Mapping[str, Any]]] = {}
-    for path, records in _record_lists(documents[0] if len(documents) == 1 else documents, ""):
+    for path, records in _record_lists(documents if first is None or is_row else first, ""):
         found.setdefault(path, []).extend(records)
     if not found:
         raise InputError(

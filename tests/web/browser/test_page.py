@@ -38,7 +38,7 @@ def pictures(root):
     ("name", "file", "setting", "shown", "charts"),
     [
         ("bettors", "bets.csv", "Prior", "fixed at sd 0.02", 3),
-        ("card", "card.csv", "Loss multiple", "7 (in use)", 2),
+        ("card", "card.csv", "Loss multiple", "the 0.125 quantile", 2),
         ("slate", "slate.csv", "Loss limit", "losing 60%", 3),
         ("bet", None, "Stake", "Your stake 0.25%", 2),
     ],

@@ -49,6 +49,9 @@ def _like_stake(column: Column) -> bool:
 
 
 def _like_bettor(column: Column) -> bool:
+    if words_of(column.heading) == "account":
+        # Numbered accounts are a bookmaker's customers, and named ones are a bettor's bookmakers.
+        return len(set(column.cells)) > 1 and all(re.fullmatch(r"\D{0,5}\d+", cell) for cell in column.cells)
     return column.mentions(
         "(?:bettor|tipster|punter|participant|customer) (?:\\w*name|id|handle|alias|email)"
     )
@@ -204,6 +207,7 @@ FIELDS = (
         resembles=lambda column: are_backs_and_lays(column.cells),
     ),
     Field("lay", _each("is lay"), ["lay bet"], fits=lambda cells: not are_figures(cells)),
+    Field("back", _each("is back"), fits=lambda cells: not are_figures(cells)),
     Field(
         "bets",
         _each("number of bets, no of bets, num bets, n bets, bet count, total bets, bets placed"),
@@ -224,6 +228,7 @@ FIELDS = (
         """),
     ),
     Field("each_way", _each("e/w, is each way, win/ew, w/ew, win or ew, win/each way"), ["place stake"]),
+    Field("place_terms", _each("e/w terms, each way terms")),
     Field("free_bet", _each("is free bet, bonus bet, is bonus bet, free play")),
     Field("cashed_out", _each("cash out, is cashed out, was cashed out, cash out amount")),
     Field(

@@ -23,6 +23,8 @@ def read_sides(entries: Entries) -> None:
         lay = lay | entries.says(r"^lay\b", "market")
     if "lay" in table:
         lay = lay | table.flag("lay", strict=False).fill_null(False)
+    elif "back" in table and "side" not in table:
+        lay = lay | ~table.flag("back", strict=False).fill_null(True)
     elif "side" in table:
         lay = lay | (_liable(entries) & ~entries.says(words.BACK, "side"))
         _check_sides(entries, lay)
@@ -56,7 +58,11 @@ def _implied_lays(entries: Entries) -> pl.Series:
     if header.column("odds").mentions("lay"):
         return entries.get(pl.lit(True))
     if "liability" in entries and "stake" in entries:
-        return _liable(entries)
+        if (liable := _liable(entries)).all():
+            entries.note(
+                "liability", "makes every bet a lay. If it is the bookmaker's, pass --column liability=."
+            )
+        return liable
     # A horse may be called Lay Low, so one such name shows nothing.
     picks = {cell.lower() for cell in header.column("selection").cells}
     sided = sum(pick.startswith(("lay ", "back ")) for pick in picks) > 1
@@ -83,8 +89,11 @@ def leave_out_compounds(entries: Entries) -> None:
     """Several bets on one row have no one price, and "won" may mean only that something came back."""
     each_way = entries.says(words.EACH_WAY, "bet_type", "side", "terms", "market", "stake", "odds", "result")
     each_way = each_way | entries.says(words.EACH_WAY_PICK, "selection")
-    if "each_way" in entries.table:
-        cells = entries.table.cells("each_way", coded=True)
+    table = entries.table
+    # Place terms may stand beside every bet, so they tell only where nothing else does.
+    role = "each_way" if "each_way" in table or "bet_type" in table else "place_terms"
+    if role in table:
+        cells = table.cells(role, coded=True)
         each_way = each_way | cells.rows_where(
             ~cells.filled.is_in(_NOT_EACH_WAY) & ~cells.filled.str.contains(_ZERO)
         )

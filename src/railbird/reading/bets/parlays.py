@@ -61,6 +61,10 @@ def _numbered_runs(entries: Entries) -> pl.Expr | None:
     if "number" not in table:
         return None
     if not (parlay := entries.says(words.PARLAY, "bet_type")).any() and "legs" not in table:
+        if table.header.column("number").mentions("coupon") and table.raw("number").is_duplicated().any():
+            entries.note(
+                "number", "repeats, and each row was taken as a bet. For parlays, make it the bet_id."
+            )
         return None
     runs = entries.get(_hashed(table, ("bettor", "number"))).rle_id()
     if "legs" in table:

@@ -131,10 +131,14 @@ def heed_status(entries: Entries) -> None:
         cashed = cells.rows_where(outcomes_of(cells.filled) == Outcome.CASHED_OUT)
         entries.mark(cashed, Outcome.CASHED_OUT)
     qualified = any(role in table for role in ("status", "void", "settled"))
-    if not qualified or words.are_spelt_out(table.header.column("result").cells):
+    if not qualified:
+        return
+    void = entries.says("^(?:void|push|cancel|refund)", "status") | table.flag("void", strict=False)
+    if words.are_spelt_out(table.header.column("result").cells):
+        both = is_any(Outcome.WON, Outcome.LOST) & void
+        entries.leave_out(both, "result", "stands beside a mark that the bet was void. Remove one of them.")
         return
     unwon = is_any(Outcome.LOST)
-    void = entries.says("^(?:void|push|cancel|refund)", "status") | table.flag("void", strict=False)
     entries.mark(unwon & void, Outcome.VOID)
     unsettled = entries.says("^(?:open|pending|unsettled)$", "status") | ~table.flag("settled", strict=False)
     entries.mark(unwon & unsettled, Outcome.OPEN)
