@@ -21,6 +21,10 @@ def test_every_command_has_an_example_in_its_help(command, name):
     assert f"railbird {name}" in command(name, "--help").out.partition("Example")[2]
 
 
+def test_the_first_help_says_what_each_command_does(command):
+    assert "Rank bettors by skill" in command("--help").out
+
+
 def test_version(command):
     assert command("--version").out.strip() == railbird.__version__
 

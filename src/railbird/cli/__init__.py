@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from railbird.cli.app import app
+from railbird.cli.app import app_for
 from railbird.cli.destinations import check_destinations
 from railbird.cli.waiting import waiting
 from railbird.errors import InputError, SolverError
@@ -15,13 +15,14 @@ from railbird.report.plain import printable
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    words = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A redirected stream on Windows would otherwise fail on the first rule of a table.
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        command, bound, _ = app.parse_args(arguments)
+        command, bound, _ = app_for(words).parse_args(words)
         check_destinations(bound.arguments.values())
-        if "-" in (sys.argv if arguments is None else arguments):
+        if "-" in words:
             _let_ctrl_c_end_a_read()
         with waiting():
             command(*bound.args, **bound.kwargs)

@@ -1,4 +1,7 @@
-"""The commands, each loaded only when it is called or described."""
+"""The commands. None of their modules imports a numerical library until it runs."""
+
+from collections.abc import Sequence
+from importlib import import_module
 
 from cyclopts import App, Parameter
 
@@ -6,15 +9,17 @@ import railbird
 
 COMMANDS = ("bettors", "card", "bet", "slate", "simulate", "odds", "backtest", "inspect", "serve")
 
-app = App(
-    name="railbird",
-    help="Who is really good, which horse is live, and how much to stake.\n\n"
-    "Example: railbird bettors bets.csv",
-    version=railbird.__version__,
-    help_format="plaintext",
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
-)
-for order, name in enumerate(COMMANDS):
-    app.command(f"railbird.cli.{name}:{name}", name=name, sort_key=order)
+
+def app_for(words: Sequence[str]) -> App:
+    """The command line, with only the command that these words name, or else with all of them."""
+    app = App(
+        name="railbird",
+        help="Who is really good, which horse is live, and how much to stake.\n\n"
+        "Example: railbird bettors bets.csv",
+        version=railbird.__version__,
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+    )
+    for order, name in enumerate([word for word in words[:1] if word in COMMANDS] or COMMANDS):
+        app.command(getattr(import_module(f"railbird.cli.{name}"), name), sort_key=order)
+    return app
