@@ -8,7 +8,7 @@ RUN := $(UV) run --quiet
 demo: $(UV)  ## Run the three jobs on the files in examples/.
 	$(RUN) --no-dev railbird bettors examples/bets.csv
 	$(RUN) --no-dev railbird card examples/card.csv
-	$(RUN) --no-dev railbird bet --odds 1.9091 --probability 55% --fraction 1%
+	$(RUN) --no-dev railbird bet --odds 5/2 --probability 33%
 
 test: $(UV)  ## Run the tests. Those that need Chromium or Spark skip where it is missing.
 	$(RUN) $(EXTRAS) pytest --numprocesses auto --dist loadfile --quiet
