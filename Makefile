@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --quiet
+# Spark is a large download, so only CI takes it unasked.
+EXTRAS ?= $(if $(CI),--extra spark)
 
 .PHONY: demo test lint install-check bench
 
