@@ -29,7 +29,7 @@ def test_nodes_stand_in_for_any_prices_at_any_insight(unrounded, records_of, ins
 def test_prices_too_many_for_one_table_are_taken_in_turns(unrounded, records_of, monkeypatch):
     whole = records_of(unrounded)
     monkeypatch.setattr(summing, "MOST_SHARED_KINDS", 500)
-    monkeypatch.setattr(summing, "BETS_AT_ONCE", 700)
+    monkeypatch.setattr(summing, "KINDS_AT_ONCE", 700)
     assert records_of(unrounded).shares == pytest.approx(whole.shares, abs=1e-10)
 
 

@@ -5,6 +5,7 @@ these chances lean a little towards even.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from railbird.arrays import Floats
 from railbird.bettors.posterior import Block, Posteriors
@@ -25,12 +26,14 @@ def chances_best(posteriors: Posteriors) -> Floats:
     top = max(block.panels.edges[-1] for block in posteriors.blocks)
     thresholds = floor + scale * np.sinh(np.arange(-1.5, np.arcsinh((top - floor) / scale) + STEP, STEP))
 
-    def log_below(block: Block) -> Floats:
-        below = block.panels.weights_below(thresholds) @ block.densities
-        return np.log(np.clip(below, 1e-30, 1, out=below), out=below)
+    def log_below(block: Block) -> NDArray[np.float32]:
+        # Nearly every F is close to 1, where only 1 - F keeps its digits.
+        less_above = block.panels.weights_below(thresholds) - block.panels.weights
+        logs = less_above.astype(np.float32) @ block.densities
+        return np.log1p(np.clip(logs, -1 + 1e-7, 0, out=logs), out=logs)
 
-    logs = each(log_below, posteriors.blocks, rows=len(posteriors.mean))
-    log_all = np.sum([log.sum(axis=1) for log in logs], axis=0)
+    logs = each(log_below, posteriors.blocks, len(thresholds) * len(posteriors.mean))
+    log_all = np.sum([log.sum(axis=1) for log in logs], axis=0, dtype=np.float64)
     rise = np.diff(log_all)
     worth = np.divide(np.diff(np.exp(log_all)), rise, out=np.zeros_like(rise), where=rise > 0)
     chances = np.empty_like(posteriors.mean)

@@ -8,7 +8,6 @@ import numpy as np
 from railbird.arrays import Floats
 from railbird.bettors.records import Records
 from railbird.bettors.solver import rising_roots
-from railbird.bettors.threads import each, spans
 
 # The article's prose says 1, but its penalty θ² and all its printed values use this.
 PUBLISHED_SD = math.sqrt(0.5)
@@ -17,10 +16,11 @@ FURTHEST = 100.0
 
 
 class Peaks(NamedTuple):
-    """Each bettor's posterior mode, and the curvature of the log-likelihood there."""
+    """Each bettor's posterior mode, and the log-likelihood's curvature there and its gain over no insight."""
 
     mode: Floats
     information: Floats
+    log_ratio: Floats
 
 
 def find_peaks(records: Records, prior_sd: float = PUBLISHED_SD) -> Peaks:
@@ -30,11 +30,10 @@ def find_peaks(records: Records, prior_sd: float = PUBLISHED_SD) -> Peaks:
     >>> find_peaks(bob).mode.round(4)
     array([0.5491])
     """
-    blocks = each(lambda who: _peaks(records[who], prior_sd**2), spans(len(records)), rows=len(records))
-    return Peaks(*np.hstack(blocks))
+    return Peaks(*records.by_block(lambda block: _peaks(block, prior_sd**2)))
 
 
-def _peaks(records: Records, variance: float) -> Floats:
+def _peaks(records: Records, variance: float) -> Peaks:
     information = records.information(0.0)
     start = (records.wins - records.expected_wins(0.0)) / (information + 1 / variance)
 
@@ -47,4 +46,4 @@ def _peaks(records: Records, variance: float) -> Floats:
     low = np.maximum((records.wins - records.bets) * variance, -FURTHEST)
     high = np.minimum(records.wins * variance, FURTHEST)
     mode = rising_roots(descent, start, low, high, last_step=1e-5)
-    return np.stack([mode, information])
+    return Peaks(mode, information, records.log_likelihood_ratio(mode))

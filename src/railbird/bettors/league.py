@@ -53,7 +53,7 @@ class League:
                 "chances": evidence.expected_wins(0.0),
                 "information": evidence.information(0.0),
                 "mode": peaks.mode,
-                "log_ratio": evidence.log_likelihood_ratio(peaks.mode),
+                "log_ratio": peaks.log_ratio,
                 **_skill(evidence, peaks, prior, _slices(tally.totals)),
             }.items()
         )
@@ -86,7 +86,7 @@ def _skill(evidence: Records, peaks: Peaks, prior: Prior, slices: list[Ints | sl
     """Each row's posterior, and its chance of being the best of its slice."""
     figures = np.empty((6, len(evidence)))
     for who in steps(slices, "Ranking"):
-        found = find_posteriors(evidence[who], Peaks(peaks.mode[who], peaks.information[who]), prior)
+        found = find_posteriors(evidence[who], Peaks(*(each[who] for each in peaks)), prior)
         figures[:, who] = found.mean, found.sd, found.low, found.high, found.p_positive, chances_best(found)
     return dict(
         zip(("skill", "skill_sd", "skill_low", "skill_high", "p_edge", "p_best"), figures, strict=True)

@@ -15,7 +15,6 @@ ORDER = 8
 POINTS, WEIGHTS = (leggauss(ORDER)[0] + 1) / 2, leggauss(ORDER)[1] / 2
 COEFFICIENTS = np.linalg.inv(polyvander(POINTS, ORDER - 1))
 POWERS = np.arange(1, ORDER + 1)
-KNOTS = np.linspace(0, 1, 13)
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,11 @@ class Panels:
         array([2.])
         """
         covered = np.clip((limits[:, None] - self.edges[:-1]) / self.widths, 0, 1)
-        weights: Floats = (covered[..., None] ** POWERS / POWERS) @ COEFFICIENTS * self.widths[:, None]
+        weights: Floats = (polyvander(covered, ORDER)[..., 1:] / POWERS) @ COEFFICIENTS * self.widths[:, None]
         return weights.reshape(len(limits), -1)
 
-    def quantiles(self, densities: Floats, chances: Floats) -> Floats:
-        """Each density's quantiles, a row for each chance."""
+    def quantiles(self, densities: Floats, chances: Floats, *, near: Floats) -> Floats:
+        """Each density's quantiles, a row for each chance. The search starts from `near`."""
         by_panel = densities.reshape(len(self.widths), ORDER, -1)
         below = np.tril(np.ones((len(self.edges), len(self.widths))) * self.widths, -1) @ (WEIGHTS @ by_panel)
         panel = np.stack([(below[1:-1] < chance).sum(axis=0) for chance in chances])
@@ -56,15 +55,16 @@ class Panels:
         before, after = below[panel, column], below[panel + 1, column]
         first = panel * ORDER * len(column) + column
         values = densities.take(first + len(column) * np.arange(ORDER)[:, None, None])
-        share = _share_holding(values, (chances[:, None] - before) / (after - before))
-        quantiles: Floats = self.edges[panel] + self.widths[panel] * share
+        edge, width = self.edges[panel], self.widths[panel]
+        share = _share_holding(values, (chances[:, None] - before) / (after - before), (near - edge) / width)
+        quantiles: Floats = edge + width * share
         return quantiles
 
 
-def _share_holding(values: Floats, part: Floats) -> Floats:
+def _share_holding(values: Floats, part: Floats, start: Floats) -> Floats:
     """How much of a panel holds this part of its mass, given the density at its points (first axis)."""
-    terms = np.tensordot(COEFFICIENTS, values, 1)
-    integrated = terms / POWERS[:, None, None]
+    terms = (COEFFICIENTS @ values.reshape(ORDER, -1)).reshape(values.shape)
+    integrated = terms * (1 / POWERS[:, None, None])
     wanted = part * integrated.sum(axis=0)
 
     def excess(share: Floats) -> tuple[Floats, Floats]:
@@ -73,8 +73,4 @@ def _share_holding(values: Floats, part: Floats) -> Floats:
             mass, density = mass * share + integrated[power], density * share + terms[power]
         return mass * share - wanted, density
 
-    # A straight line between the masses below even knots starts the search close by.
-    below = np.tensordot(KNOTS[:, None] ** POWERS, integrated, 1)
-    rises = np.maximum(np.diff(below, axis=0), 1e-12 * wanted + 1e-100)
-    start = np.clip((wanted - below[:-1]) / rises, 0, 1).mean(axis=0)
     return rising_roots(excess, start, np.zeros_like(part), np.ones_like(part), last_step=3e-3)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from railbird.arrays import Floats, Ints
@@ -30,11 +31,11 @@ WIDEST_PANEL = 2.0
 
 
 class Block(NamedTuple):
-    """Some bettors, and a column of densities for each."""
+    """Some bettors, and a column of densities for each. Seven digits of those are kept, to halve the memory."""
 
     who: Ints
     panels: Panels
-    densities: Floats
+    densities: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -81,15 +82,15 @@ def find_posteriors(records: Records, peaks: Peaks, prior: Prior) -> Posteriors:
 
     def integrate(job: tuple[Ints, Panels]) -> Block:
         who, panels = job
-        block = Block(who, panels, _densities(records[who], panels, prior))
-        figures[:, who] = _figures(block, origin=peaks.mode[who[0]])
-        return block
+        densities = _densities(records[who], panels, prior)
+        figures[:, who] = _figures(panels, densities, origin=peaks.mode[who[0]])
+        return Block(who, panels, densities.astype(np.float32))
 
     jobs = []
     for group in _alike(peaks.mode, sd):
         panels = _panels(low[group].min(), high[group].max(), sd[group].min(), prior)
         jobs += [(group[span], panels) for span in spans(len(group))]
-    return Posteriors(each(integrate, jobs, rows=len(records)), *figures)
+    return Posteriors(each(integrate, jobs, records.shares.size), *figures)
 
 
 def _windows(peaks: Peaks, prior: Prior) -> tuple[Floats, Floats]:
@@ -116,7 +117,7 @@ def _alike(mode: Floats, sd: Floats) -> list[Ints]:
     """Groups of bettors whose sds are within a factor of 2 and whose modes are within a few sds."""
     octave = np.floor(np.log2(sd))
     kind = np.rint(mode / 2 ** (octave + 2)) * 256 + octave
-    order = np.argsort(kind)
+    order = np.argsort(kind, stable=True)
     return np.split(order, np.flatnonzero(np.diff(kind[order])) + 1)
 
 
@@ -145,12 +146,13 @@ def _densities(records: Records, panels: Panels, prior: Prior) -> Floats:
     return densities
 
 
-def _figures(block: Block, origin: float) -> Floats:
+def _figures(panels: Panels, densities: Floats, origin: float) -> Floats:
     """Rows of the mean, the sd, the interval's ends and the chance of being above 0."""
-    panels, offsets = block.panels, block.panels.points - origin
+    offsets = panels.points - origin
     above = panels.weights - panels.weights_below(np.zeros(1))[0]
     first, second, positive = (
-        np.stack([panels.weights * offsets, panels.weights * offsets**2, above]) @ block.densities
+        np.stack([panels.weights * offsets, panels.weights * offsets**2, above]) @ densities
     )
-    low, high = panels.quantiles(block.densities, INTERVAL)
-    return np.stack([origin + first, np.sqrt(second - first**2), low, high, np.clip(positive, 0, 1)])
+    mean, sd = origin + first, np.sqrt(second - first**2)
+    low, high = panels.quantiles(densities, INTERVAL, near=np.stack([mean - 2 * sd, mean + 2 * sd]))
+    return np.stack([mean, sd, low, high, np.clip(positive, 0, 1)])

@@ -9,16 +9,17 @@ nodes therefore matches it to nine digits, and any bet can be swapped for fixed 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebpts1, chebvander
+from numpy.polynomial.chebyshev import chebpts1
 from scipy.special import expit
 
 from railbird.arrays import Floats, Ints
 from railbird.bettors.summing import sum_by_bettor
+from railbird.bettors.threads import each, spans
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,19 @@ class Nodes:
 
     def polynomials(self, logits: Floats) -> Floats:
         """The Chebyshev polynomials at each of these log-odds, a row for each."""
-        scaled = (logits - (self.low + self.high) / 2) / self.radius
-        return np.asarray(chebvander(scaled, self.count - 1), np.float64)
+        twice = (2 * logits - self.low - self.high) / self.radius
+        # numpy's chebvander takes twice as long, since it makes a new array at every step.
+        values = np.empty((self.count, len(logits)))
+        values[0], values[1] = 1, twice / 2
+        for older, old, new in zip(values, values[1:], values[2:], strict=False):
+            np.subtract(np.multiply(twice, old, out=new), older, out=new)
+        return values.T
 
     def shares(self, moments: Floats) -> Floats:
-        """Bets at each node (rows) that have the same sums of polynomials as each column of `moments`."""
-        inverse = chebvander(chebpts1(self.count), self.count - 1) * (2 / self.count)
-        inverse[:, 0] /= 2
-        return inverse @ moments
+        """Bets at each node that have the same sums of polynomials as each row of `moments`."""
+        inverse = self.polynomials(self.logits).T * (2 / self.count)
+        inverse[0] /= 2
+        return moments @ inverse
 
 
 @dataclass(frozen=True)
@@ -60,24 +66,28 @@ class Records:
     """Many bettors' records. Every array's last axis runs over bettors."""
 
     nodes: Nodes
-    # Bets at each node. Some are negative, as interpolation weights are.
+    # Bets at each node, with each bettor's together in memory. Some are negative, as interpolation weights are.
     shares: Floats
     bets: Floats
     wins: Floats
 
     @classmethod
-    def of(cls, bettor: Ints, odds: Floats, bets: Floats, wins: Floats) -> Self:
-        """Records from rows of `bets` at decimal `odds`, and each bettor's total `wins`.
+    def of(cls, bettor: Ints, odds: Floats, bets: Floats | None, wins: Floats) -> Self:
+        """Records from rows of `bets` (None for one each) at decimal `odds`, and each bettor's total `wins`.
 
         >>> bob = Records.of(np.array([0, 0]), np.array([2.0, 4.0]), np.ones(2), wins=np.array([1.0]))
         >>> bob.expected_wins(0.0).round(9)
         array([0.75])
         """
         nodes = Nodes(-math.log(odds.max() - 1), -math.log(odds.min() - 1)) if len(odds) else Nodes(0, 0)
-        moments = sum_by_bettor(
-            lambda at: nodes.polynomials(-np.log(at - 1)), bettor, odds, bets, len(wins)
-        ).T
-        return cls(nodes, nodes.shares(moments), np.maximum(moments[0], wins), wins)
+        sums = sum_by_bettor(lambda at: nodes.polynomials(-np.log(at - 1)), bettor, odds, bets, len(wins))
+        counts = np.maximum(sums[:, 0], wins)
+
+        def share_out(who: slice) -> None:
+            sums[who] = nodes.shares(sums[who])
+
+        each(share_out, spans(len(sums)), sums.size)
+        return cls(nodes, sums.T, counts, wins)
 
     @classmethod
     def joined(cls, parts: Sequence["Records"]) -> Self:
@@ -85,7 +95,9 @@ class Records:
         nodes = Nodes(min(part.nodes.low for part in parts), max(part.nodes.high for part in parts))
         return cls(
             nodes,
-            np.hstack([nodes.shares(nodes.polynomials(part.nodes.logits).T) @ part.shares for part in parts]),
+            np.vstack(
+                [part.shares.T @ nodes.shares(nodes.polynomials(part.nodes.logits)) for part in parts]
+            ).T,
             np.concatenate([part.bets for part in parts]),
             np.concatenate([part.wins for part in parts]),
         )
@@ -94,8 +106,17 @@ class Records:
         return len(self.wins)
 
     def __getitem__(self, who: slice | Ints) -> "Records":
-        shares = self.shares[:, who] if isinstance(who, slice) else self.shares.take(who, axis=1)
+        shares = self.shares[:, who] if isinstance(who, slice) else self.shares.T.take(who, axis=0).T
         return Records(self.nodes, shares, self.bets[who], self.wins[who])
+
+    def by_block(self, figures: Callable[["Records"], Sequence[Floats]]) -> Floats:
+        """Rows of figures for every bettor, worked out for a block of bettors at a time."""
+
+        def work(who: slice) -> Floats:
+            shares = np.ascontiguousarray(self.shares[:, who])
+            return np.stack(figures(Records(self.nodes, shares, self.bets[who], self.wins[who])))
+
+        return np.hstack(each(work, spans(len(self)), self.shares.size))
 
     def winning(self, wins: Floats) -> "Records":
         """The same bets, with these totals of wins."""
@@ -121,12 +142,14 @@ class Records:
     def log_likelihood(self, insights: Floats) -> Floats:
         """At each of these insights (rows) for each bettor, up to a constant."""
         softplus = np.logaddexp(0, insights[:, None] + self.nodes.logits)
-        logs: Floats = np.column_stack([insights, -softplus]) @ np.vstack([self.wins, self.shares])
+        terms = np.column_stack([self.wins, self.shares.T]).T
+        logs: Floats = np.column_stack([insights, -softplus]) @ terms
         return logs
 
     def log_likelihood_ratio(self, insight: Floats) -> Floats:
         """At each bettor's own insight, against no insight at all."""
-        growth = np.log1p(np.outer(expit(self.nodes.logits), np.expm1(insight)))
+        growth = np.outer(expit(self.nodes.logits), np.expm1(insight))
+        np.log1p(growth, out=growth)
         ratio: Floats = self.wins * insight - np.einsum("kb,kb->b", self.shares, growth)
         return ratio
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+import numpy as np
 import polars as pl
 
 # What makes two rows one pick. Only `event` is required.
@@ -74,5 +75,11 @@ def pick_shares(bets: pl.DataFrame) -> pl.Series | None:
     if "event" not in bets.columns:
         return None
     counts = pl.col("event").is_not_null() & (pl.col("bets") > 0)
-    copies = bets.select(pl.when(counts).then(counts.sum().over(pick_key(bets))).otherwise(1)).to_series()
-    return 1 / copies if (copies > 1).any() else None
+    # Two picks in a hundred million share a 64-bit hash once in 4,000 books, and then each counts for half.
+    picks = bets.select(pick=pl.when(counts).then(pl.lit(bets.select(pick_key(bets)).hash_rows())))
+    ordered = np.sort(picks["pick"].drop_nulls().to_numpy())
+    repeated, repeats = np.unique(ordered[1:][ordered[1:] == ordered[:-1]], return_counts=True)
+    if not len(repeated):
+        return None
+    shares = pl.DataFrame({"pick": repeated, "share": 1 / (1 + repeats)})
+    return picks.join(shares, on="pick", how="left", maintain_order="left")["share"].fill_null(1.0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import polars as pl
@@ -40,11 +40,11 @@ class Tally:
         # With no stakes given, the money staked is the count of bets.
         staked = [] if inside.select(pl.col("staked").eq(pl.col("bets")).all()).item() else ["staked"]
         summed = inside.select("wins", *staked, "profit", *closing_sums(inside, shares))
-        odds = _floats(inside, "odds")
+        odds = _array(inside["odds"])
         # Sorting the bets takes one core, so the plain sums run beside it.
         with ThreadPoolExecutor(1) as beside:
             pending = beside.submit(_sums, summed, row, len(totals))
-            winless = Records.of(row, odds, _floats(inside, "bets"), np.zeros(len(totals)))
+            winless = Records.of(row, odds, _weights(inside), np.zeros(len(totals)))
         sums = pending.result()
         listed = evidence = winless.winning(sums["wins"])
 
@@ -52,7 +52,7 @@ class Tally:
         if (weights := _faded(shares, inside, today, scope)) is not None:
             weighed = inside.select(pl.col("bets", "wins") * weights)
             wins = _sums(weighed.select("wins"), row, len(totals))["wins"]
-            evidence = Records.of(row, odds, _floats(weighed, "bets"), wins)
+            evidence = Records.of(row, odds, _weights(weighed), wins)
         return cls(
             totals=totals.hstack(pl.DataFrame({"bets": listed.bets, "staked": listed.bets} | sums)),
             listed=listed,
@@ -85,12 +85,16 @@ class Tally:
         )
 
 
-def _floats(bets: pl.DataFrame, column: str) -> Floats:
-    """A column as an array, which takes no memory if it holds one value, as a stake of 1 does."""
-    least, most = bets.select(least=pl.min(column), most=pl.max(column)).row(0)
-    if least == most and len(bets):
-        return np.broadcast_to(np.float64(least), len(bets))
-    return bets[column].cast(pl.Float64).to_numpy()
+def _array(column: pl.Series) -> Any:
+    """A column without nulls as one array. numpy joins its chunks faster than polars does."""
+    chunks = [chunk.to_numpy() for chunk in column.get_chunks()]
+    return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
+
+
+def _weights(bets: pl.DataFrame) -> Floats | None:
+    """The column `bets`, or None if each row is one bet."""
+    ones = bets.select(pl.col("bets").eq(1).all()).item()
+    return None if ones else _array(bets["bets"].cast(pl.Float64))
 
 
 def _sums(bets: pl.DataFrame, row: Ints, rows: int) -> dict[str, Floats]:
@@ -110,7 +114,7 @@ def _sums(bets: pl.DataFrame, row: Ints, rows: int) -> dict[str, Floats]:
 def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[Ints, pl.DataFrame]:
     """Each bet's row of the table, and who each row is. Slices and dates drop the rows they leave empty."""
     if not (scope.by or scope.since or scope.as_of):
-        return bets["bettor"].cast(pl.UInt32).to_numpy().view(np.int32), people
+        return _array(bets["bettor"].cast(pl.UInt32)).view(np.int32), people
     keys = bets.select("bettor", *([scope.slice().alias("slice")] if scope.by else []))
     rows = keys.unique().sort(keys.columns).with_row_index("row")
     row = keys.join(rows, on=keys.columns, how="left", maintain_order="left")["row"]

@@ -11,13 +11,20 @@ Answer = TypeVar("Answer")
 
 # Bettors in a block: few enough for its arrays to stay in the processor's cache.
 BLOCK = 4096
+# A job on fewer numbers than this is over before threads would help.
+FEWEST_SHARED = 200_000
 
 
-def each(work: Callable[[Block], Answer], blocks: Sequence[Block], *, rows: int) -> list[Answer]:
-    """The work's answer for each block, in order. `rows` is the size of the whole job."""
-    if rows <= 2 * BLOCK or pl.thread_pool_size() == 1:
+def workers(numbers: int) -> int:
+    """The threads for a job on this many numbers. polars' own setting caps them."""
+    return pl.thread_pool_size() if numbers >= FEWEST_SHARED else 1
+
+
+def each(work: Callable[[Block], Answer], blocks: Sequence[Block], numbers: int) -> list[Answer]:
+    """The work's answer for each block, in order. `numbers` is the size of the whole job."""
+    if workers(numbers) == 1:
         return [work(block) for block in blocks]
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+    with ThreadPoolExecutor(workers(numbers)) as pool:
         return list(pool.map(work, blocks))
 
 
