@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
+from cyclopts.validators import Number
 
 from railbird.errors import InputError
 
@@ -19,7 +20,7 @@ class Output:
     """Print a table for a person, or data."""
     output: Annotated[Path | None, Parameter(alias="-o")] = None
     """Write a .csv, .json, .parquet, .xlsx or .html file."""
-    top: int = 40
+    top: Annotated[int, Parameter(validator=Number(gte=1))] = 40
     """Rows to show of a long table. Data has them all."""
 
 
