@@ -1,3 +1,5 @@
+import gzip
+import re
 import socket
 import tempfile
 import time
@@ -216,3 +218,65 @@ def test_a_long_job_holds_up_no_other_and_stops_once_nobody_waits(send, bets, mo
     assert not stopped.is_set()
     release.set()
     assert stopped.wait(20)
+
+
+@pytest.fixture
+def meeting(examples):
+    results = gzip.decompress((examples / "results.csv.gz").read_bytes()).splitlines(keepends=True)
+    return {"card": (examples / "today.csv").read_bytes(), "history": b"".join(results[:1] + results[-900:])}
+
+
+@pytest.fixture
+def studies(monkeypatch):
+    """The options of each study of a card that the server makes."""
+    made, study = [], JOBS["card"].study
+    counted = replace(JOBS["card"], study=lambda **given: made.append(given) or study(**given))
+    monkeypatch.setitem(JOBS, "card", counted)
+    return made
+
+
+def test_a_keepsake_spares_the_study_and_changes_no_answer(send, meeting, studies):
+    keepsake = send("card", meeting).json()["keepsake"]
+    moved = meeting | {"loss_multiple": "10", "bankroll": "500"}
+    spared = send("card", moved | {"keepsake": keepsake}).json()
+    assert len(studies) == 1
+    assert spared["result"] == send("card", moved).json()["result"]
+
+
+def test_a_keepsake_serves_only_what_it_was_made_from(send, meeting, studies):
+    kept = meeting | {"keepsake": send("card", meeting).json()["keepsake"]}
+    changes = [
+        {"card": meeting["card"].replace(b"7.9", b"8.9")},
+        {"history": meeting["history"] + b"\n"},
+        {"places": "2"},
+        {"as_of": "2026-08-10"},
+        {"column.jockey": "="},
+        {"keepsake": kept["keepsake"][:-8] + "AAAAAAAA"},
+        {"keepsake": "é"},
+    ]
+    assert all(send("card", kept | change).status_code == 200 for change in changes)
+    assert len(studies) == 1 + len(changes)
+
+
+def test_a_slate_without_markets_is_settled_by_the_menu(send):
+    table = {"selection": ["A", "B"], "odds": [4, 6], "probability": [0.3, 0.2]}
+    bets = {"bets": b"selection,odds,probability\nA,4,0.3\nB,6,0.2\n"}
+    assert "under “Markets”" in send("slate", bets).json()["error"]["message"]
+    for words, independent in {"Rivals in one": False, "Separate bets": True}.items():
+        shown = send("slate", bets | {"independent": words}).json()["result"]
+        assert shown == html.fragment(railbird.size_slate(table, independent=independent))
+    assert send("slate", bets | {"independent": "maybe"}).json()["error"]["field"] == "independent"
+
+
+def test_advice_names_the_pages_controls_and_no_option(send, meeting):
+    undated = b"".join(line.partition(b",")[2] for line in meeting["card"].splitlines(keepends=True))
+    sure = b"market,selection,odds,probability,mood\nR1,A,4,0.99,good\n"
+    advice = {
+        "“Race day” sets": send("card", meeting | {"card": undated}),
+        "with “Most to stake”.": send("slate", {"bets": sure, "max_loss": "90%", "max_loss_chance": "50%"}),
+        "give it a role": send("slate", {"bets": sure}),
+        "“As in the file”": send("slate", {"bets": sure, "independent": "Separate bets"}),
+    }
+    for words, answer in advice.items():
+        assert words in answer.text
+        assert not re.search(r" --[a-z]", answer.text)

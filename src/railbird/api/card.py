@@ -18,13 +18,14 @@ from railbird.racing.ratings import Method
 from railbird.reading.cards import read_card
 from railbird.reading.options import ReadOptions
 from railbird.reading.runners import RUNNERS
+from railbird.reading.skipped import Skipped
 from railbird.reading.sources import Source, Sources
 from railbird.reading.typed import typed_day
 
 if TYPE_CHECKING:
     from railbird.api.slate import SlateResult
 
-__all__ = ["CardResult", "published_rating", "rate_card"]
+__all__ = ["CardResult", "CardStudy", "published_rating", "rate_card", "study_card"]
 
 # The share of a rate's distribution between `rate_low` and `rate_high`.
 INTERVAL = 0.9
@@ -81,8 +82,43 @@ class CardResult(Result):
         return replace(self, table=table, summary={**self.summary, **asdict(settings)}, _settings=settings)
 
 
-def rate_card(
+@dataclass(frozen=True, kw_only=True)
+class CardStudy:
+    """The slow part of rating a card, on which no setting of the rating or the stakes bears."""
+
+    table: pl.DataFrame
+    summary: dict[str, Any]
+    skipped: tuple[Skipped, ...]
+    forecast: CardForecast
+
+
+def study_card(
     card: Source,
+    history: Sources | None = None,
+    *,
+    as_of: str | date | None = None,
+    places: int | None = None,
+    **reading: Unpack[ReadOptions],
+) -> CardStudy:
+    """Read and forecast a card once, for `rate_card` to finish under any settings."""
+    day = None if as_of is None else typed_day(as_of, name="as_of", date_order=reading.get("date_order"))
+    runners, past, skipped = read_card(card, history, **reading)
+    if places is not None:
+        rule = f"a whole number from 1 to {RUNNERS}"
+        paid = checked_number("places", places, lambda n: (n >= 1) & (n <= RUNNERS) & (n % 1 == 0), rule)
+        runners = runners.with_columns(places_paid=pl.lit(paid, pl.Int64))
+    assumed = past is not None and day is None and not runners["date"].count()
+    runners, day = _dated(runners, day_of(runners, past) if past is not None and assumed else day)
+
+    forecast = forecast_card(runners, past)
+    table = value.judged(runners, forecast)
+    summary = _summary(table, forecast) | {"date": day, "date_assumed": assumed}
+    summary |= {"history": None if past is None else _coverage(runners, past, forecast)}
+    return CardStudy(table=table, summary=summary, skipped=skipped, forecast=forecast)
+
+
+def rate_card(
+    card: Source | CardStudy,
     history: Sources | None = None,
     *,
     as_of: str | date | None = None,
@@ -122,27 +158,24 @@ def rate_card(
     staking = {name: setting for name, setting in staking.items() if setting is not None}
     if staking and bankroll is None:
         raise InputError(f"{next(iter(staking))} sizes stakes, so it needs a bankroll. Pass --bankroll too.")
-    day = None if as_of is None else typed_day(as_of, name="as_of", date_order=reading.get("date_order"))
 
-    runners, past, skipped = read_card(card, history, **reading)
-    if places is not None:
-        rule = f"a whole number from 1 to {RUNNERS}"
-        paid = checked_number("places", places, lambda n: (n >= 1) & (n <= RUNNERS) & (n % 1 == 0), rule)
-        runners = runners.with_columns(places_paid=pl.lit(paid, pl.Int64))
-    assumed = past is not None and day is None and not runners["date"].count()
-    runners, day = _dated(runners, day_of(runners, past) if past is not None and assumed else day)
-
-    forecast = forecast_card(runners, past)
-    settings = with_half_life(forecast.half_life_days)
-    table = _rated(value.judged(runners, forecast), forecast.careers, settings)
-    summary = _summary(table, forecast) | asdict(settings) | {"date": day, "date_assumed": assumed}
-    summary |= {"history": None if past is None else _coverage(runners, past, forecast)}
+    if not isinstance(card, CardStudy):
+        card = study_card(card, history, as_of=as_of, places=places, **reading)
+    elif reading or any(option is not None for option in (history, as_of, places)):
+        raise InputError("this card is already studied. Give the files and their options to study_card.")
+    settings = with_half_life(card.forecast.half_life_days)
+    table, summary = _rated(card.table, card.forecast.careers, settings), card.summary | asdict(settings)
     stakes = None if bankroll is None else _stakes(table, bankroll, staking)
     if stakes:
         table = table.hstack(stakes.table.select(pl.col("^(fraction|stake|place_stake.*)$")))
         summary["stakes"] = dict(stakes.summary)
     return CardResult(
-        table=table, summary=summary, skipped=skipped, stakes=stakes, _forecast=forecast, _settings=settings
+        table=table,
+        summary=summary,
+        skipped=card.skipped,
+        stakes=stakes,
+        _forecast=card.forecast,
+        _settings=settings,
     )
 
 

@@ -1,6 +1,8 @@
 """Results as HTML: a report in one offline file, and the part of it that the local page shows."""
 
 from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -47,9 +49,12 @@ def page(result: Result) -> str:
     return templates.get_template("report.html").render(content, style=style, scripts=scripts, policy=policy)
 
 
-def fragment(result: Result) -> str:
-    """The report's content, for a page that already has the scripts and the style."""
-    return templates.get_template("result.html").render(_content(result, PAGE_ROWS))
+def fragment(result: Result, reword: Callable[[str], str] = str) -> str:
+    """The report's content, for a page that has the scripts, the style and its own words for advice."""
+    content = _content(result, PAGE_ROWS)
+    view = content["view"]
+    view = replace(view, answer=reword(view.answer), notes=tuple(map(reword, view.notes)))
+    return templates.get_template("result.html").render(content, view=view)
 
 
 def _content(result: Result, most: int) -> dict[str, Any]:

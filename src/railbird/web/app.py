@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from jinja2 import PackageLoader
@@ -25,7 +26,7 @@ from railbird.reading.limits import MEGABYTE
 from railbird.report import html
 from railbird.report.bundle import vega_script
 from railbird.report.workbook import workbook
-from railbird.web.complaints import Complaint, complaint
+from railbird.web.complaints import Complaint, complaint, reworded
 from railbird.web.guards import HOSTS, OwnPageOnly
 from railbird.web.jobs import JOBS
 from railbird.web.readings import reading_of
@@ -114,8 +115,12 @@ def _answer(sent: Submission, with_readings: bool) -> Response:
         answer["readings"] = {
             each.name: panel.render(reading_of(each, sent)) for each in slots if sent.uploads[each.name]
         }
+    if not sent.is_complete:
+        return JSONResponse(answer | {"result": None})
     try:
-        return JSONResponse(answer | {"result": html.fragment(sent.run()) if sent.is_complete else None})
+        result, keepsake = sent.run()
+        shown = html.fragment(result, partial(reworded, labels=sent.job.labels))
+        return JSONResponse(answer | {"result": shown, "keepsake": keepsake})
     except (InputError, SolverError) as error:
         return JSONResponse(answer | {"error": complaint(error, sent)}, 422)
 
@@ -124,7 +129,7 @@ def _download(sent: Submission, suffix: str) -> Response:
     try:
         if not sent.is_complete:
             raise InputError("there is nothing to download yet. Fill in the form.")
-        content = DOWNLOADS[suffix](sent.run())
+        content = DOWNLOADS[suffix](sent.run()[0])
     except (InputError, SolverError) as error:
         return JSONResponse({"error": complaint(error, sent)}, 422)
     headers = {"Content-Disposition": f'attachment; filename="railbird-{sent.job.name}.{suffix}"'}

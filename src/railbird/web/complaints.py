@@ -9,6 +9,16 @@ from railbird.web.submission import READING, Submission
 _COLUMN = r'([Pp]ass|with) --column [\w.]*?(\w+)=(?:HEADING|"[^"]*")?(?: or the other)?'
 _FLAG = r"(?:([Pp]ass) )?--([a-z-]+)( with| too| to)?"
 
+# Advice that the page follows in some other way than by a control named as the option.
+_INSTEAD = {
+    "Pass --one-market or --independent": "Say which under “Markets”",
+    "leave out --independent and --one-market": "set “Markets” to “As in the file”",
+    "Try --kelly, or fewer bets": "Try another loss limit, or fewer bets",
+    "Try another --method": "Check them",
+    "Write .csv or .parquet": "Download the report, or use the railbird command",
+    "pass --column ROLE=HEADING": "give it a role under “See how it was read”",
+}
+
 
 class Complaint(TypedDict):
     # The slot or setting at fault, if there is one.
@@ -17,12 +27,16 @@ class Complaint(TypedDict):
 
 
 def complaint(error: InputError | SolverError, sent: Submission) -> Complaint:
-    message, job = str(error), sent.job
+    message, labels = str(error), sent.job.labels
     file = error.file if isinstance(error, InputError) else None
     field = next(
         (name for name, held in sent.uploads.items() if any(file == each.name for each in held)), None
     )
-    labels = {setting.name: setting.label for setting in job.settings}
+    if field and file != next(held[0].name for held in sent.uploads.values() if held):
+        # Only the first file has a menu of sheets.
+        message = message.replace(
+            "Choose one with --sheet", "Save the one that you mean as a file of its own"
+        )
     opening, _, rest = message.partition(" ")
     if not field and (name := opening.removeprefix("--").replace("-", "_")) in labels:
         field, message = name, f"{labels[name]} {rest}"
@@ -52,9 +66,12 @@ def reworded(message: str, labels: dict[str, str]) -> str:
         if not label:
             return found[0]
         verb = {"Pass": "Set ", "pass": "set ", None: ""}[found[1]]
-        takes_value = not found[3] and message[found.end() :].startswith(" ")
+        followed = not found[3] and message[found.end() :].startswith(" ")
+        takes_value = followed and (found[1] or name in READING)
         return f"{verb}“{label}”{' to' if takes_value or found[3] == ' with' else found[3] or ''}"
 
+    for advice, instead in _INSTEAD.items():
+        message = message.replace(advice, instead)
     message = re.sub(_COLUMN, menu, message)
     return re.sub(_FLAG, control, message)
 

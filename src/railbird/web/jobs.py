@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from railbird.api.bet import assess_bet
 from railbird.api.bettors import rank_bettors
-from railbird.api.card import rate_card
+from railbird.api.card import rate_card, study_card
 from railbird.api.inspect import Kind
 from railbird.api.result import Result
 from railbird.api.slate import size_slate
@@ -44,6 +44,10 @@ class Setting:
     number: bool = False
     # A job cannot run without the settings that have an example.
     example: str | None = None
+    # These make it a menu in place of a box: the words of each choice, and what it means to the library.
+    choices: tuple[tuple[str, object], ...] = ()
+    # Whether it goes to the job's `study`.
+    studied: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +56,14 @@ class Job:
     question: str
     invitation: str
     function: Callable[..., Result]
+    # The slow part of the function, which reads the files, and whose answer it takes in their place.
+    study: Callable[..., object] | None = None
     slots: tuple[Slot, ...] = ()
     settings: tuple[Setting, ...]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {setting.name: setting.label for setting in self.settings}
 
 
 def _stops(values: str) -> tuple[str, ...]:
@@ -121,6 +131,7 @@ CARD = Job(
     question="Which horse is live?",
     invitation="Give a race card, and see each horse's chance and whether any price is worth taking.",
     function=rate_card,
+    study=study_card,
     slots=(
         Slot(
             name="card",
@@ -166,6 +177,14 @@ CARD = Job(
             name="bankroll", label="Bankroll", hint="Give one to get stakes.", default="none", number=True
         ),
         LOSS_LIMIT[0],
+        Setting(name="places", label="Places paid", default="by field size", number=True, studied=True),
+        Setting(
+            name="as_of",
+            label="Race day",
+            hint="Such as 2026-08-20. Only earlier results count.",
+            default="the card's",
+            studied=True,
+        ),
     ),
 )
 
@@ -203,7 +222,21 @@ SLATE = Job(
             example="slate.csv",
         ),
     ),
-    settings=(BANKROLL, *LOSS_LIMIT, COMMISSION),
+    settings=(
+        Setting(
+            name="independent",
+            label="Markets",
+            hint="For a table with no market column. Only one of a market's rivals can win.",
+            default="As in the file",
+            choices=(("Rivals in one", False), ("Separate bets", True)),
+        ),
+        BANKROLL,
+        *LOSS_LIMIT,
+        Setting(
+            name="max_total", label="Most to stake", hint="In all, as money.", default="no cap", number=True
+        ),
+        COMMISSION,
+    ),
 )
 
 JOBS = {job.name: job for job in (BETTORS, CARD, BET, SLATE)}

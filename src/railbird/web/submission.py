@@ -18,6 +18,7 @@ from railbird.reading.limits import MEGABYTE
 from railbird.reading.numbers import parse_numbers
 from railbird.reading.options import ReadOptions
 from railbird.reading.sources import Upload
+from railbird.web import keepsakes
 from railbird.web.jobs import Job, Setting, Slot
 
 MOST_BYTES = 100 * MEGABYTE
@@ -52,15 +53,33 @@ class Submission:
         column = {name.removeprefix("column."): heading for name, heading in named.items()}
         return cast(ReadOptions, options | {"column": column})
 
-    def run(self) -> Result:
-        job = self.job
-        files = {
-            slot.name: _source(slot, self.uploads[slot.name]) for slot in job.slots if self.uploads[slot.name]
-        }
-        settings = {
-            each.name: _value(each, self.typed[each.name]) for each in job.settings if each.name in self.typed
-        }
-        return job.function(**files, **settings, **(self.reading() if files else {}))
+    def run(self) -> tuple[Result, str]:
+        """The result, and a keepsake that spares the next request from studying the same files again."""
+        job, settings = self.job, self._settings(studied=False)
+        if not job.study:
+            return job.function(**self._files(), **settings), ""
+        origin, keepsake = self._origin(), self.typed.get("keepsake", "")
+        if not (study := keepsakes.opened(keepsake, origin)):
+            study = job.study(**self._files(), **self._settings(studied=True))
+            keepsake = keepsakes.sealed(study, origin)
+        return job.function(study, **settings), keepsake
+
+    def _origin(self) -> bytes:
+        """A fingerprint of everything on which a study depends."""
+        names = {slot: [each.name for each in held] for slot, held in self.uploads.items()}
+        options = repr((self.job.name, names, self.reading(), self._settings(studied=True)))
+        contents = (each.data for held in self.uploads.values() for each in held)
+        return keepsakes.fingerprint([options.encode(), *contents])
+
+    def _files(self) -> dict[str, Any]:
+        """The files and the way to read them."""
+        given = [slot for slot in self.job.slots if self.uploads[slot.name]]
+        files = {slot.name: _source(slot, self.uploads[slot.name]) for slot in given}
+        return {**files, **self.reading()} if files else {}
+
+    def _settings(self, *, studied: bool) -> dict[str, object]:
+        given = [each for each in self.job.settings if each.name in self.typed and each.studied == studied]
+        return {each.name: _value(each, self.typed[each.name]) for each in given}
 
 
 async def submission(job: Job, request: Request) -> Submission:
@@ -94,9 +113,13 @@ def _source(slot: Slot, uploads: list[Upload]) -> Upload | list[Upload]:
     return uploads if slot.many else uploads[0]
 
 
-def _value(setting: Setting, text: str) -> str | float:
+def _value(setting: Setting, text: str) -> object:
     if len(text) > MOST_LETTERS:
         raise InputError(f'{setting.name} "{text:.20}..." is too long. Shorten it.')
+    if choices := dict(setting.choices):
+        if text not in choices:
+            raise InputError(f'{setting.name} "{text}" is not on the menu. Choose again.')
+        return choices[text]
     if not setting.number:
         return text
     # As in a file, but where a mark could be either, the page's own language decides: 1,000 is a thousand.

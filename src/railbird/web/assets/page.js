@@ -11,6 +11,7 @@ class Job {
   running = null; // The request on its way.
   changed = false; // Whether the form has changed since that request left.
   reread = false; // Whether a file, or the way to read it, has changed since it was last described.
+  keepsake = ""; // The server's study of these files, which it does not repeat while it is sent back.
 
   constructor(section) {
     this.section = section;
@@ -48,7 +49,7 @@ class Job {
     else if (input.matches("textarea")) this.forget(this.source(input));
     // Another sheet has other headings.
     if (input.name === "sheet") for (const menu of this.source(input).querySelectorAll("[name^=column]")) menu.value = "";
-    this.reread ||= input.matches("textarea, select");
+    this.reread ||= input.matches("textarea, .reading select");
     clearTimeout(this.typing);
     this.typing = setTimeout(() => this.update(), input.matches("[type=text], textarea") ? TYPING : 0);
   }
@@ -113,6 +114,7 @@ class Job {
     this.forget(source);
     // Corrections belong to the file that they were made for.
     source.querySelector(".reading").replaceChildren();
+    for (const menu of this.form.querySelectorAll(".setting select")) menu.value = "";
     this.files.set(field, files);
     source.querySelector(".held").hidden = !files.length;
     source.querySelector(".held span").textContent = files.map((file) => file.name).join(", ");
@@ -129,6 +131,7 @@ class Job {
   body() {
     const body = new FormData(this.form);
     for (const [name, files] of this.files) for (const file of files) body.append(name, file);
+    body.append("keepsake", this.keepsake);
     return body;
   }
 
@@ -155,7 +158,8 @@ class Job {
     this.output.setAttribute("aria-busy", "false");
   }
 
-  async show({ result, readings, error }) {
+  async show({ result, readings, error, keepsake }) {
+    this.keepsake = keepsake ?? this.keepsake;
     // Menus that were changed again while this answer was on its way are newer than it.
     if (readings && !this.reread) {
       for (const source of this.form.querySelectorAll(".source")) showReading(source, readings);
@@ -178,7 +182,7 @@ class Job {
     const place = error && (places.find((each) => each.dataset.field === error.field) ?? places.at(-1));
     for (const each of places) {
       each.textContent = each === place ? error.message : "";
-      each.closest(".setting")?.querySelector("[type=text]").setAttribute("aria-invalid", each === place);
+      each.closest(".setting")?.querySelector("[type=text], select").setAttribute("aria-invalid", each === place);
     }
     place?.closest(".source")?.querySelector("details")?.setAttribute("open", "");
     if (place && !place.dataset.field) place.scrollIntoView({ block: "nearest" });
