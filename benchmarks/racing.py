@@ -136,23 +136,26 @@ def accuracy(folder):
     print_table("Pseudo-R² for the winner", ["", "Hong Kong from 2023", "UK and Ireland from 2026"], rows)
 
 
+def rated_by_pandas(frame):
+    """The published rating, row by row."""
+
+    def rate(row):
+        a = (row["hits"] + 5) * 2 ** (-row["since_hit"] / 7)
+        b = (row["misses"] + 5) * 2 ** (-row["since_miss"] / 7)
+        return betaincinv(a + 1, b + 1, 1 / 6)
+
+    return frame.apply(rate, axis=1)
+
+
 def rating_speed(horses=1_000_000, sample=50_000):
     rng = np.random.default_rng(0)
     record = [rng.poisson(5, horses), rng.poisson(12, horses), *rng.exponential([[60], [30]], (2, horses))]
     frame = pd.DataFrame(
         np.column_stack(record)[:sample], columns=["hits", "misses", "since_hit", "since_miss"]
     )
-
-    def rate(row):
-        a, b = (
-            (row["hits"] + 5) * 2 ** (-row["since_hit"] / 7),
-            (row["misses"] + 5) * 2 ** (-row["since_miss"] / 7),
-        )
-        return betaincinv(a + 1, b + 1, 1 / 6)
-
     ours = partial(published_rating, *record, half_life=7)
-    np.testing.assert_allclose(ours()[:sample], frame.apply(rate, axis=1), rtol=1e-9)
-    theirs = seconds(lambda: frame.apply(rate, axis=1), 2) * horses / sample
+    np.testing.assert_allclose(ours()[:sample], rated_by_pandas(frame), rtol=1e-9)
+    theirs = seconds(lambda: rated_by_pandas(frame), 2) * horses / sample
     return f"Rating {horses:,} horses", seconds(ours), f"pandas `apply`, scaled from {sample:,}", theirs
 
 
@@ -177,14 +180,13 @@ def speed(results):
     print_table("Racing", ["Work", "Railbird", "Peer", "Its time", "Ratio"], rows)
 
 
+def simulated_results():
+    return read_results(circuit(900, 10, 12).with_columns(trainer=pl.col("horse").str.head(2))).runs
+
+
 def main():
     folder = data_folder()
-    simulated = partial(circuit, days=900, races=10, runners=12)
-    speed(
-        read_results(
-            folder / HONG_KONG if folder else simulated().with_columns(trainer=pl.col("horse").str.head(2))
-        ).runs
-    )
+    speed(read_results(folder / HONG_KONG).runs if folder else simulated_results())
     if folder:
         accuracy(folder)
 

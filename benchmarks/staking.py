@@ -1,11 +1,12 @@
 """The slate solver against cvxpy, keeks and penaltyblog, and the simulator against plain numpy.
 
-Run as `python -m benchmarks.staking`, with the bench group installed. All races are simulated.
+`python -m benchmarks.staking` prints the solvers in detail, and needs the bench group. All races are
+simulated.
 """
 
-import tracemalloc
 import warnings
 from functools import partial
+from typing import NamedTuple
 
 import cvxpy as cp
 import numpy as np
@@ -13,7 +14,7 @@ from keeks.multi_outcome import MultiOutcomeKellyCriterion
 from penaltyblog.betting import multiple_kelly_criterion
 
 import railbird
-from benchmarks.harness import print_table, seconds
+from benchmarks.harness import duration, multiple, print_table, seconds
 from railbird.staking.bets import Bets
 from railbird.staking.policy import Policy
 from railbird.staking.sizing import size_bets
@@ -70,8 +71,24 @@ def with_penaltyblog(odds, chance):
     return np.array(multiple_kelly_criterion(odds[0], chance[0]).stakes)
 
 
+class Comparison(NamedTuple):
+    slate: str
+    peer: str
+    # Mean seconds: the peer's, the solver's on arrays, and those of `size_slate` on a table.
+    theirs: float
+    solver: float
+    whole: float
+    # The most growth by which the peer beats Railbird.
+    lead: float
+
+    def row(self):
+        times = map(duration, (self.theirs, self.solver, self.whole))
+        speeds = multiple(self.theirs / self.solver), multiple(self.theirs / self.whole)
+        return self.slate, self.peer, *times, *speeds, f"{self.lead:.0e}"
+
+
 def compared(peer, slates, repeats):
-    """Mean times, their ratios, and the most growth by which the peer beats Railbird."""
+    """The figures of a `Comparison`."""
 
     def mean_time(method, repeats):
         return np.mean([seconds(partial(method, *slate), repeats) for slate in slates])
@@ -85,22 +102,16 @@ def compared(peer, slates, repeats):
 
     answers = []
     theirs, ours, whole = mean_time(recorded, repeats), mean_time(solver, 3), mean_time(from_table, 3)
-    times = [f"{1e3 * time:,.1f} ms" for time in (theirs, ours, whole)]
-    return (
-        *times,
-        f"{theirs / ours:,.1f}×",
-        f"{theirs / whole:,.1f}×",
-        f"{max(lead(*a) for a in answers):.0e}",
-    )
+    return theirs, ours, whole, max(lead(*answer) for answer in answers)
 
 
-def solvers():
+def comparisons():
     rng = np.random.default_rng(0)
-    yield "5 races of 8", "cvxpy", *compared(with_cvxpy, [races(rng, 5, 8)], 1)
+    yield Comparison("5 races of 8", "cvxpy", *compared(with_cvxpy, [races(rng, 5, 8)], 1))
     for runners in (3, 8, 14):
         slates = [races(rng, 1, runners) for _ in range(10)]
         for name, peer in (("keeks", with_keeks), ("penaltyblog", with_penaltyblog)):
-            yield f"One race of {runners}", name, *compared(peer, slates, 3)
+            yield Comparison(f"One race of {runners}", name, *compared(peer, slates, 3))
 
 
 def plain_simulation(fractions, paths=100_000, rounds=1000, block=10_000):
@@ -123,19 +134,15 @@ def plain_simulation(fractions, paths=100_000, rounds=1000, block=10_000):
     }
 
 
-def simulation():
+def simulation_speed():
+    """Seconds for 100,000 bankrolls over 1,000 bets in three strategies: Railbird's, and plain numpy's."""
     ours = partial(railbird.simulate, odds=2, probability=0.55, rounds=1000, paths=100_000)
-    tracemalloc.start()
     fractions = dict(ours().table.select("strategy", "fraction").rows())
-    peak = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    plain, own = seconds(partial(plain_simulation, fractions), 1), seconds(ours, 2)
-    yield f"{plain:.2f} s", f"{own:.2f} s", f"{plain / own:.1f}×", f"{peak:.0f} MB"
+    return seconds(ours, 2), seconds(partial(plain_simulation, fractions), 1)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     times = ["Peer's time", "Solver", "size_slate", "Solver's speed", "size_slate's speed"]
-    print_table("Full Kelly stakes", ["Slate", "Peer", *times, "Peer's best gain in growth"], solvers())
-    headings = ["Plain numpy", "simulate", "Speed", "Peak allocation"]
-    print_table("100,000 bankrolls over 1,000 bets, three strategies", headings, simulation())
+    headings = ["Slate", "Peer", *times, "Peer's best gain in growth"]
+    print_table("Full Kelly stakes", headings, (each.row() for each in comparisons()))
