@@ -47,15 +47,35 @@ def test_json_holds_the_rows_and_what_was_learned(bettors):
 @pytest.mark.parametrize(
     ("rows", "answer"),
     [
-        ("Bob,2,3,3\nAlice,3,2,2\nMark,2,5,4", "No record proves an edge, and nothing separates them."),
+        ("Bob,2,3,3\nAlice,3,2,2\nMark,2,5,4", "nothing separates one from another. Bob looks best"),
         ("Ann,2,4000,1800", "This record is too poor to be bad luck."),
-        ("Ann,2,0,0", "This record could be luck"),
+        ("Ann,2,9,7", "This record could be luck"),
+        ("Ann,2,0,0", "nothing to judge yet"),
+        ("Ann,2,0,0\nBob,2,0,0", "nothing to judge yet"),
+        ("Ann,2,4000,1700\nBob,2,4000,1600", "Even the best of them is losing."),
         ("\n".join(f"b{n},2,4000,{2300 - n}" for n in range(5)), "b0, b1, b2 and 2 others have an edge"),
     ],
 )
 def test_answers(command, tmp_path, rows, answer):
     (tmp_path / "bets.csv").write_text(f"bettor,odds,bets,wins\n{rows}\n")
     assert answer in said(command("bettors", tmp_path / "bets.csv"))
+
+
+def test_equal_records_have_no_leader(command, tmp_path):
+    (tmp_path / "bets.csv").write_text("bettor,odds,won\nAnn,2,1\nBob,2,1\n")
+    assert said(command("bettors", tmp_path / "bets.csv")).endswith("one from another.")
+
+
+def test_slices_of_one_bettor_are_no_contest(command, tmp_path):
+    (tmp_path / "bets.csv").write_text("odds,won\n1.8,1\n4,0\n")
+    text = said(command("bettors", tmp_path / "bets.csv", "--by", "odds"))
+    assert "The record for odds 1.5 to 2 looks best" in text
+    assert "P(best)" not in text
+
+
+def test_the_column_of_names_is_no_slice(command, tmp_path):
+    (tmp_path / "bets.csv").write_text("name,odds,won\nAnn,2,1\n")
+    assert "rows are bettors" in command("bettors", tmp_path / "bets.csv", "--by", "name").err
 
 
 def test_a_file_is_needed(command):

@@ -1,5 +1,6 @@
 """Rank bettors by skill, and price a tipster's next pick."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -7,7 +8,6 @@ from difflib import get_close_matches
 from typing import Any, Unpack
 
 import polars as pl
-from scipy.special import expit, logit
 
 from railbird.api.buckets import History, read_history
 from railbird.api.result import Result
@@ -15,6 +15,7 @@ from railbird.arrays import checked_number, without_blas_threads
 from railbird.bettors.closing import closing_book
 from railbird.bettors.contest import chances_better
 from railbird.bettors.league import League
+from railbird.bettors.logistic import expit
 from railbird.bettors.luck import profit_paths
 from railbird.bettors.scope import Scope
 from railbird.bettors.verdicts import Verdict
@@ -154,7 +155,7 @@ def tip_chance(
         )
     rows = league.table if tipster is None else league.table.filter(bettor=_named(league, tipster))
     row = rows.drop("record").row(0, named=True)
-    low, high = (float(expit(logit(1 / price) + row[end])) for end in ("skill_low", "skill_high"))
+    low, high = (float(expit(row[end] - math.log(price - 1))) for end in ("skill_low", "skill_high"))
     chance = league.posteriors(rows).chance_of_winning(0, price)
     return Tip(chance=chance, low=low, high=high, row=row, skipped=ranking.skipped)
 

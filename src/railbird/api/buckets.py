@@ -22,7 +22,7 @@ from railbird.reading.sources import Sources, listed
 # Bets are held in memory up to this size. Past it, files are dealt into buckets on disk.
 HELD_BYTES = 600_000_000
 BUCKETS = 64
-OUTCOME_ROLES = ("result", "profit", "returns", "bets", "wins", "losses")
+UNFIT_ROLES = ("bettor", "result", "profit", "returns", "bets", "wins", "losses")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +40,8 @@ class History:
 
 def columns_for(scope: Scope) -> dict[str, Any]:
     """The reader's arguments that ask for every column the ranking can use."""
-    if scope.file_column in (*OUTCOME_ROLES, "bettor"):
-        raise _unfit(str(scope.file_column))
+    if scope.file_column and scope.file_column in UNFIT_ROLES:
+        raise _unfit(scope.file_column, scope.file_column)
     return {
         "want": (*PICK[1:], "closing_odds"),
         "need": ("date",) if scope.needs_dates else (),
@@ -55,15 +55,14 @@ def bets_of(ledger: Ledger, scope: Scope) -> pl.DataFrame:
         return ledger.bets
     header = ledger.table.header
     position = located(header.headings, scope.file_column)
-    if position is not None and position in map(header.positions.get, OUTCOME_ROLES):
-        raise _unfit(scope.file_column)
+    for role in UNFIT_ROLES:
+        if position is not None and position == header.positions.get(role):
+            raise _unfit(scope.file_column, role)
     return ledger.bets.with_columns(slice=scope.file_column)
 
 
-def _unfit(column: str) -> InputError:
-    problem = (
-        "a slice of winning bets would always look skilled" if column != "bettor" else "rows are bettors"
-    )
+def _unfit(column: str, role: str) -> InputError:
+    problem = "a slice of winning bets would always look skilled" if role != "bettor" else "rows are bettors"
     return InputError(f'by "{column}" cannot be used: {problem}. Slice by a column such as sport.')
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
 SUMS = ("clv_bets", "clv_sum", "clv_squares")
 # A few thousand markets settle what a file's closing prices add up to.
@@ -10,17 +9,17 @@ BETS_FOR_BOOK = 100_000
 FEWEST_BOOKS = 3
 
 
-def closing_sums(bets: pl.DataFrame, shares: pl.Series | None) -> list[pl.Series]:
-    """Columns that add up to each bettor's mean and its error, with each pick counted once."""
-    if "closing_odds" not in bets.columns:
-        return []
-    value = bets["odds"] / bets["closing_odds"] - 1
-    weight = bets["bets"] * value.is_not_null() * (1.0 if shares is None else shares)
+def closing_sums(share: pl.Expr) -> list[pl.Expr]:
+    """Figures that add up to each bettor's mean and its error, given each bet's share of its pick."""
+    value = pl.col("odds") / pl.col("closing_odds") - 1
+    weight = pl.col("bets") * value.is_not_null() * share
     return [(weight * value.fill_null(0) ** power).alias(name) for power, name in enumerate(SUMS)]
 
 
 def closing_line_value(totals: pl.DataFrame) -> pl.DataFrame:
     """The mean with Student's 95% interval, which takes two picks."""
+    from scipy.special import stdtrit
+
     count, total, squares = (pl.col(name).fill_null(0) for name in SUMS)
     freedom, place = np.unique(totals.select(count.round(6).floor() - 1).to_series(), return_inverse=True)
     student = pl.Series(stdtrit(freedom, 0.975)[place], nan_to_null=True)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from railbird.arrays import Floats
 from railbird.bettors.insight import PUBLISHED_SD, find_peaks
+from railbird.bettors.logistic import expit
 from railbird.bettors.records import Records
 
 # Before any bets, the level is Student's t, between a fair price (0) and a 5% margin (-0.1). The spread's

@@ -2,10 +2,10 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import gammaincinv
 
 from railbird.arrays import Floats
 from railbird.bettors.scope import pick_key
+from railbird.odds.profit import with_profit
 
 MOST_POINTS = 200
 
@@ -18,7 +18,7 @@ def profit_paths(bets: pl.DataFrame) -> pl.DataFrame:
     """
     dated = bets.schema.get("date") == pl.Date and not bets["date"].has_nulls()
     dates = ["date"] if dated else []
-    bets = bets.filter(pl.col("bets").max().over("bettor") <= 1).with_row_index("row")
+    bets = with_profit(bets).filter(pl.col("bets").max().over("bettor") <= 1).with_row_index("row")
     stake, against = pl.col("staked") * pl.col("bets"), pl.col("odds") - 1
     event = pl.col("event") if "event" in bets.columns else pl.lit(None)
     picks = bets.group_by(
@@ -46,6 +46,8 @@ def profit_paths(bets: pl.DataFrame) -> pl.DataFrame:
 
 def _band(variance: Floats, third_moment: Floats) -> tuple[Floats, Floats]:
     """The central 95% of a shifted gamma distribution with mean 0 and these moments."""
+    from scipy.special import gammaincinv
+
     skew = np.divide(third_moment, variance**1.5, out=np.zeros_like(variance), where=variance > 0)
     # Past a skew of 4 the curve's tail is too thin to mean anything, and below 0.01 it is normal.
     shape = 4 / np.clip(np.abs(skew), 0.01, 4) ** 2

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from railbird.arrays import Floats, Ints
 from railbird.bettors.insight import Peaks
+from railbird.bettors.logistic import expit
 from railbird.bettors.panels import Panels
 from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
@@ -31,7 +31,7 @@ WIDEST_PANEL = 2.0
 
 
 class Block(NamedTuple):
-    """Some bettors, and a column of densities for each. Seven digits of those are kept, to halve the memory."""
+    """Some bettors, and a column of densities for each. Keeping seven digits halves the memory."""
 
     who: Ints
     panels: Panels
@@ -154,5 +154,5 @@ def _figures(panels: Panels, densities: Floats, origin: float) -> Floats:
         np.stack([panels.weights * offsets, panels.weights * offsets**2, above]) @ densities
     )
     mean, sd = origin + first, np.sqrt(second - first**2)
-    low, high = panels.quantiles(densities, INTERVAL, near=np.stack([mean - 2 * sd, mean + 2 * sd]))
+    low, high = panels.quantiles(densities, INTERVAL, near=mean + np.outer([-1.96, 1.96], sd))
     return np.stack([mean, sd, low, high, np.clip(positive, 0, 1)])

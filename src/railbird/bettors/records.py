@@ -11,14 +11,14 @@ nodes therefore matches it to nine digits, and any bet can be swapped for fixed 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1
-from scipy.special import expit
 
 from railbird.arrays import Floats, Ints
-from railbird.bettors.summing import sum_by_bettor
+from railbird.bettors.logistic import expit
+from railbird.bettors.summing import Column, sum_by_bettor
 from railbird.bettors.threads import each, spans
 
 
@@ -66,20 +66,21 @@ class Records:
     """Many bettors' records. Every array's last axis runs over bettors."""
 
     nodes: Nodes
-    # Bets at each node, with each bettor's together in memory. Some are negative, as interpolation weights are.
+    # Bets at each node, each bettor's together in memory. Some are negative, as interpolation weights are.
     shares: Floats
     bets: Floats
     wins: Floats
 
     @classmethod
-    def of(cls, bettor: Ints, odds: Floats, bets: Floats | None, wins: Floats) -> Self:
+    def of(cls, bettor: Column, odds: Column, bets: Column | None, wins: Floats) -> Self:
         """Records from rows of `bets` (None for one each) at decimal `odds`, and each bettor's total `wins`.
 
         >>> bob = Records.of(np.array([0, 0]), np.array([2.0, 4.0]), np.ones(2), wins=np.array([1.0]))
         >>> bob.expected_wins(0.0).round(9)
         array([0.75])
         """
-        nodes = Nodes(-math.log(odds.max() - 1), -math.log(odds.min() - 1)) if len(odds) else Nodes(0, 0)
+        ends = (odds.max(), odds.min()) if len(odds) else (2.0, 2.0)
+        nodes = Nodes(*(-math.log(cast(float, end) - 1) for end in ends))
         sums = sum_by_bettor(lambda at: nodes.polynomials(-np.log(at - 1)), bettor, odds, bets, len(wins))
         counts = np.maximum(sums[:, 0], wins)
 

@@ -32,12 +32,12 @@ def rising_roots(
     last = before_last = 2 * (high - low)
     for _ in range(MOST_STEPS):
         value, slope = value_and_slope(at)
-        low, high = np.where(value < 0, at, low), np.where(value > 0, at, high)
         step = value / np.maximum(slope, 1e-100)
         newton, length = at - step, np.abs(step)
         close = length <= last_step
         if (close | (high - low <= last_step**2)).all():
             return np.clip(newton, low, high)
+        low, high = np.where(value < 0, at, low), np.where(value > 0, at, high)
         trusted = close | ((low < newton) & (newton < high) & (2 * length <= before_last))
         moved = np.where(trusted, newton, (low + high) / 2)
         at, last, before_last = moved, np.abs(moved - at), last

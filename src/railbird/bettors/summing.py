@@ -4,11 +4,13 @@ Real prices repeat, so the functions are worked out once for each kind of bet, a
 bettor's kinds multiplies that table. The bets are sorted by bettor first, which keeps the sums in cache.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+import polars as pl
+from scipy.sparse import coo_array, csr_array
 
 from railbird.arrays import Floats, Ints
 from railbird.bettors.threads import each, spans, workers
@@ -19,9 +21,25 @@ BETS_AT_ONCE = 1 << 17
 MOST_SHARED_KINDS = 1 << 17
 KINDS_AT_ONCE = 10_000
 
+# A column of bets is read a run at a time, so one that came in many chunks is never copied whole.
+Column = Floats | Ints | pl.Series
+
+
+def plain_sums(
+    figures: Callable[[pl.DataFrame], pl.DataFrame], bettor: Column, bets: pl.DataFrame, bettors: int
+) -> dict[str, Floats]:
+    """Each column of `figures(bets)`, summed for each bettor."""
+    sums = {name: np.zeros(bettors) for name in figures(bets.clear()).columns}
+    for run in spans(len(bets), max(bettors // 2, 4 * BETS_AT_ONCE)):
+        who = np.asarray(bettor[run]).astype(np.int32)
+        for column in figures(bets[run]):
+            # Unlike bincount, a sparse array lets other threads run while it adds.
+            sums[column.name] += coo_array((np.asarray(column, np.float64), (who,)), (bettors,)).toarray()
+    return sums
+
 
 def sum_by_bettor(
-    functions: Callable[[Floats], Floats], bettor: Ints, odds: Floats, bets: Floats | None, bettors: int
+    functions: Callable[[Floats], Floats], bettor: Column, odds: Column, bets: Column | None, bettors: int
 ) -> Floats:
     """Σ bets · functions(odds), with a row for each bettor. With no `bets`, each row is one bet.
 
@@ -54,12 +72,12 @@ def sum_by_bettor(
     return sums
 
 
-def _sorted_keys(bettor: Ints, kind: Ints, bits: int, width: type[np.integer]) -> Ints:
+def _sorted_keys(bettor: Column, kind: Ints, bits: int, width: type[np.integer]) -> Ints:
     """Each bet's bettor and, in the last `bits`, its kind, in rising order."""
     keys = kind if kind.dtype == width else np.empty(len(kind), width)
 
     def pack(run: slice) -> None:
-        keys[run] = bettor[run].astype(width, copy=False) << bits | kind[run]
+        keys[run] = np.asarray(bettor[run], width) << bits | kind[run]
 
     each(pack, spans(len(keys), BETS_AT_ONCE), len(keys))
     # Halving the keys takes a quarter of the time of sorting them, and then two cores can sort.
@@ -71,33 +89,44 @@ def _sorted_keys(bettor: Ints, kind: Ints, bits: int, width: type[np.integer]) -
     return keys
 
 
-def _kinds(columns: list[Floats]) -> tuple[list[Floats], Ints]:
+def _kinds(columns: Sequence[Column]) -> tuple[list[Floats], Ints]:
     """The columns' values for each kind of row, and each row's kind. The first column is the price.
 
     A price's leading bits name its slot, which a sample of the rows fills. Rows that differ from their slot's
     holder go round again or, if they are most of the rows, are each a kind. That is several times as fast as
     an exact hash table.
     """
-    odds, kind = columns[0], np.empty(len(columns[0]), np.int32)
+    length = len(columns[0])
 
-    def slots(rows: slice) -> Ints:
-        return (odds[rows].view(np.int64) >> 40) & (SLOTS - 1)
+    def at(rows: slice | Ints) -> list[Floats]:
+        return [np.asarray(column[rows], np.float64) for column in columns]
 
-    sample = slice(0, len(odds), len(odds) // SLOTS + 1)
-    filled, first = np.unique(slots(sample).astype(np.uint16), return_index=True)
-    usual = [column[sample][first] for column in columns]
+    sample = at(np.arange(0, length, length // SLOTS + 1))
+    filled, first = np.unique(_slots(sample[0]).astype(np.uint16), return_index=True)
+    usual = [values[first] for values in sample]
     kind_by_slot = np.zeros(SLOTS, np.intp)
     kind_by_slot[filled] = np.arange(len(filled))
 
-    def look_up(rows: slice) -> Ints:
-        """Fill in these rows' kinds, and say which of them are of another."""
-        kind[rows] = found = kind_by_slot.take(slots(rows))
-        differs = [held.take(found) != column[rows] for held, column in zip(usual, columns, strict=True)]
-        return np.flatnonzero(np.logical_or.reduce(differs)) + int(rows.start)
+    def match(rows: list[Floats]) -> tuple[Ints, Ints]:
+        """The kind that holds each row's slot, and the rows that are not of it."""
+        found = kind_by_slot.take(_slots(rows[0]))
+        differs = (held.take(found) != values for held, values in zip(usual, rows, strict=True))
+        return found, np.flatnonzero(reduce(np.logical_or, differs))
 
-    if 2 * len(look_up(sample)) >= len(odds[sample]):
-        return columns, np.arange(len(odds), dtype=np.int32)
-    others = np.concatenate(each(look_up, spans(len(odds), BETS_AT_ONCE // 2), len(odds)))
-    rare, rare_kind = _kinds([column.take(others) for column in columns])
+    def look_up(run: slice) -> Ints:
+        kind[run], others = match(at(run))
+        return others + int(run.start)
+
+    if 2 * len(match(sample)[1]) >= len(sample[0]):
+        return at(slice(None)), np.arange(length, dtype=np.int32)
+    kind = np.empty(length, np.int32)
+    others = np.concatenate(each(look_up, spans(length, BETS_AT_ONCE), length))
+    rare, rare_kind = _kinds(at(others))
     kind[others] = len(filled) + rare_kind
     return [np.concatenate(both) for both in zip(usual, rare, strict=True)], kind
+
+
+def _slots(odds: Floats) -> Ints:
+    slots = odds.view(np.int64) >> 40
+    slots &= SLOTS - 1
+    return slots

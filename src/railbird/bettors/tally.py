@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Self, cast
+from typing import Self, cast
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
 
-from railbird.arrays import Floats, Ints
+from railbird.arrays import Floats
 from railbird.bettors.closing import closing_sums
 from railbird.bettors.records import Records
 from railbird.bettors.scope import Scope, pick_shares
-from railbird.bettors.threads import spans
+from railbird.bettors.summing import plain_sums
+from railbird.odds.profit import with_profit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,22 +37,18 @@ class Tally:
         row, totals = _rows(inside, people, scope)
 
         shares = pick_shares(inside)
-        # With no stakes given, the money staked is the count of bets.
-        staked = [] if inside.select(pl.col("staked").eq(pl.col("bets")).all()).item() else ["staked"]
-        summed = inside.select("wins", *staked, "profit", *closing_sums(inside, shares))
-        odds = _array(inside["odds"])
-        # Sorting the bets takes one core, so the plain sums run beside it.
+        # Parts of the sum over prices take one core, so the plain sums run beside it.
         with ThreadPoolExecutor(1) as beside:
-            pending = beside.submit(_sums, summed, row, len(totals))
-            winless = Records.of(row, odds, _weights(inside), np.zeros(len(totals)))
+            pending = beside.submit(_money, inside, shares, row, len(totals))
+            winless = Records.of(row, inside["odds"], _unless_ones(inside, "bets"), np.zeros(len(totals)))
         sums = pending.result()
         listed = evidence = winless.winning(sums["wins"])
 
         today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
         if (weights := _faded(shares, inside, today, scope)) is not None:
             weighed = inside.select(pl.col("bets", "wins") * weights)
-            wins = _sums(weighed.select("wins"), row, len(totals))["wins"]
-            evidence = Records.of(row, odds, _weights(weighed), wins)
+            wins = plain_sums(lambda run: run.select("wins"), row, weighed, len(totals))["wins"]
+            evidence = Records.of(row, inside["odds"], weighed["bets"], wins)
         return cls(
             totals=totals.hstack(pl.DataFrame({"bets": listed.bets, "staked": listed.bets} | sums)),
             listed=listed,
@@ -85,40 +81,29 @@ class Tally:
         )
 
 
-def _array(column: pl.Series) -> Any:
-    """A column without nulls as one array. numpy joins its chunks faster than polars does."""
-    chunks = [chunk.to_numpy() for chunk in column.get_chunks()]
-    return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
+def _unless_ones(bets: pl.DataFrame, column: str) -> pl.Series | None:
+    return None if bets.select(pl.col(column).eq(1).all()).item() else bets[column]
 
 
-def _weights(bets: pl.DataFrame) -> Floats | None:
-    """The column `bets`, or None if each row is one bet."""
-    ones = bets.select(pl.col("bets").eq(1).all()).item()
-    return None if ones else _array(bets["bets"].cast(pl.Float64))
+def _money(bets: pl.DataFrame, shares: pl.Series | None, row: pl.Series, rows: int) -> dict[str, Floats]:
+    """Each row's wins, stakes, profit and closing-line sums. Stakes that just count the bets are left out."""
+    figures = [pl.col("wins"), pl.col("profit")]
+    if not bets.select(pl.col("staked").eq(pl.col("bets")).all()).item():
+        figures.append(pl.col("staked"))
+    if "closing_odds" in bets.columns:
+        figures += closing_sums(pl.col("share"))
+    bets = bets.with_columns(share=1.0 if shares is None else shares)
+    return plain_sums(lambda run: with_profit(run).select(figures), row, bets, rows)
 
 
-def _sums(bets: pl.DataFrame, row: Ints, rows: int) -> dict[str, Floats]:
-    """Each column, summed into the rows of the table."""
-
-    def total(column: str) -> Floats:
-        sums, alone = np.zeros(rows), bets.select(column)
-        for span in spans(len(bets), max(4 * rows, 1 << 19)):
-            values = alone[span].to_series().to_numpy().astype(np.float64, copy=False)
-            # Unlike bincount, a sparse array lets other threads run while it adds.
-            sums += coo_array((values, (row[span],)), shape=(rows,)).toarray()
-        return sums
-
-    return {column: total(column) for column in bets.columns}
-
-
-def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[Ints, pl.DataFrame]:
+def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[pl.Series, pl.DataFrame]:
     """Each bet's row of the table, and who each row is. Slices and dates drop the rows they leave empty."""
     if not (scope.by or scope.since or scope.as_of):
-        return _array(bets["bettor"].cast(pl.UInt32)).view(np.int32), people
+        return bets["bettor"], people
     keys = bets.select("bettor", *([scope.slice().alias("slice")] if scope.by else []))
     rows = keys.unique().sort(keys.columns).with_row_index("row")
     row = keys.join(rows, on=keys.columns, how="left", maintain_order="left")["row"]
-    return row.to_numpy().view(np.int32), people[rows["bettor"]].hstack(rows.drop("row", "bettor"))
+    return row, people[rows["bettor"]].hstack(rows.drop("row", "bettor"))
 
 
 def _faded(

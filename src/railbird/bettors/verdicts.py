@@ -6,9 +6,9 @@ field, so it holds however the bettors' picks overlap and whatever the prior has
 """
 
 from enum import StrEnum
+from statistics import NormalDist
 
 import polars as pl
-from scipy.special import ndtri
 
 # The chance of any false "edge" in a table, and likewise of any false "losing".
 FALSE_ALARM = 0.025
@@ -27,7 +27,7 @@ def hurdle(rows: int) -> float:
     >>> round(hurdle(1), 2), round(hurdle(40), 2), round(hurdle(1_000_000), 2)
     (1.96, 3.23, 5.45)
     """
-    return float(-ndtri(FALSE_ALARM / rows))
+    return -NormalDist().inv_cdf(FALSE_ALARM / rows)
 
 
 def standing() -> pl.Expr:

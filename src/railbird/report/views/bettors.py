@@ -13,6 +13,8 @@ from railbird.report.view import Column, Facts, Grid, Style, View
 Row = Mapping[str, Any]
 
 NAMED = 3
+TIED = 1e-9
+NOTHING_TO_JUDGE = "No bet that counts was won or lost, so there is nothing to judge yet."
 # Closing prices that add up to less than this have no margin worth the name.
 FAIR_BOOK = 1.01
 
@@ -41,6 +43,8 @@ def view(result: Ranking) -> View:
 
 def _who(summary: Row) -> list[Column]:
     slices = [Column("slice", summary["by"].capitalize())] if summary["by"] else []
+    if summary["bettors"] == 1:
+        return slices
     return [*slices, Column("rank", "#", Style.COUNT), Column("bettor", "Bettor")]
 
 
@@ -52,7 +56,7 @@ def _league(table: pl.DataFrame, summary: Row) -> Iterator[Grid]:
         Column("p_edge", "P(edge)", Style.PERCENT),
         Column("verdict", "Verdict"),
         Column("insight", "Insight", Style.SIGNED, optional=True),
-        Column("p_best", "P(best)", Style.PERCENT, optional=True),
+        *([Column("p_best", "P(best)", Style.PERCENT, optional=True)] if summary["bettors"] > 1 else []),
         Column("profit", "Profit", Style.PROFIT, optional=True),
         Column("skill_low", "Low", Style.SIGNED, optional=True),
         Column("skill_high", "High", Style.SIGNED, optional=True),
@@ -62,9 +66,9 @@ def _league(table: pl.DataFrame, summary: Row) -> Iterator[Grid]:
     net = bool(summary["commission"])
     keys = ("net_return", "net_low", "net_high") if net else ("expected_return", "return_low", "return_high")
     money = (
-        Column("usual_odds", "Odds", Style.ODDS),
+        Column("usual_odds", "Usual odds", Style.ODDS),
         *_estimate(keys, "Return"),
-        Column("bets_to_settle", "Bets to settle", Style.COUNT, optional=True),
+        Column("bets_to_settle", "More bets to tell", Style.COUNT, optional=True),
     )
     after = f", after {_share(summary['commission'])} commission" if net else ""
     yield Grid(f"Expected return at each bettor's usual odds{after}", table, (*_who(summary), *money))
@@ -123,14 +127,18 @@ def _share(share: float) -> str:
     return f"{share * 100:g}%"
 
 
-def _label(row: Row) -> str:
+def _label(row: Row, summary: Row) -> str:
+    if summary["bettors"] == 1:
+        return f"The record for {summary['by']} {row['slice']}"
     return f"{row['bettor']} ({row['slice']})" if "slice" in row else str(row["bettor"])
 
 
 def _answer_for_one(row: Row, summary: Row) -> str:
+    if not row["picks"]:
+        return NOTHING_TO_JUDGE
     who = "This record" if summary["bettors"] == 1 else f"{row['bettor']}'s record"
     if row["verdict"] == Verdict.UNPROVEN:
-        return f"{who} could be luck: it proves neither an edge nor the lack of one. {_settling(row)}".strip()
+        return f"{who} could be luck: it proves neither an edge nor the lack of one. {_settling(row)}"
     meaning = "too good to be luck" if row["verdict"] == Verdict.EDGE else "too poor to be bad luck"
     return f"{who} is {meaning}. {_worth(row, 'It')}"
 
@@ -140,15 +148,25 @@ def _answer_for_all(table: pl.DataFrame, summary: Row) -> str:
     losing = len(table.filter(verdict=Verdict.LOSING.value))
     losers = f" {counted(losing, 'record is', 'records are')} too poor to be bad luck." if losing else ""
     if edges.is_empty():
-        first = table.row(table["skill"].arg_max() or 0, named=True)
-        alike = summary["separated"] is False and len(table) > 1
-        opening = "No record proves an edge" + (", and nothing separates them" if alike else "")
-        return f"{opening}. {_label(first)} is first, but that could be luck.{losers}"
-    names = [_label(row) for row in edges.head(NAMED).iter_rows(named=True)]
+        return f"{_no_edge(table, summary)}{losers}"
+    names = [_label(row, summary) for row in edges.head(NAMED).iter_rows(named=True)]
     names += [counted(len(edges) - NAMED, "other")] if len(edges) > NAMED else []
     listed = f"{names[0]} has" if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]} have"
     worth = _worth(edges.row(0, named=True), "It" if len(edges) == 1 else "The best")
     return f"{listed} an edge that luck does not explain. {worth}{losers}"
+
+
+def _no_edge(table: pl.DataFrame, summary: Row) -> str:
+    if not table["picks"].sum():
+        return NOTHING_TO_JUDGE
+    alike = summary["separated"] is False and len(table) > 1
+    opening = "No record proves an edge" + (", and nothing separates one from another." if alike else ".")
+    first = table.row(table["skill"].arg_max() or 0, named=True)
+    if len(table) == 1 or (table["skill"] > first["skill"] - TIED).sum() > 1:
+        return opening
+    if first["verdict"] == Verdict.LOSING:
+        return f"{opening} Even the best of them is losing."
+    return f"{opening} {_label(first, summary)} looks best, but that could be luck."
 
 
 def _worth(row: Row, subject: str) -> str:
@@ -165,7 +183,7 @@ def _worth(row: Row, subject: str) -> str:
 def _settling(row: Row) -> str:
     if row["bets_to_settle"]:
         return f"If the estimate is right, about {row['bets_to_settle']:,} more bets would tell."
-    return "It is so near break-even that a million more bets might not tell." if row["picks"] else ""
+    return "It is so near break-even that a million more bets might not tell."
 
 
 def _notes_on_bets(result: Ranking) -> Iterator[str]:
@@ -187,12 +205,15 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
 
 def _notes_on_skill(result: Ranking) -> Iterator[str]:
     summary = result.summary
-    yield "Skill is the gain over the odds taken, in log-odds: 0 breaks even."
+    yield "Skill is the gain over the odds, in log-odds: 0 breaks even, and +0.1 returns about 5% at evens."
     if summary["prior_sd"]:
         yield f"The prior is fixed at sd {summary['prior_sd']:g}. Real spreads of skill are near 0.1."
-    elif summary["rows"] > 1:
+    elif summary["separated"]:
         spread = _ranged(summary, ("spread", "spread_low", "spread_high"), Style.NUMBER)
-        yield f"The spread of skill in this field, outsiders apart, is {spread}."
+        yield f"The spread of skill in this field, rare extremes apart, is {spread}."
+    elif summary["rows"] > 1:
+        low, high = (written(summary[end], Style.NUMBER) for end in ("spread_low", "spread_high"))
+        yield f"These results do not show that skill differs. Its spread could be from {low} to {high}."
     likely = result.table.filter(pl.col("p_edge") >= 1 - FALSE_ALARM, verdict=Verdict.UNPROVEN.value)
     if summary["rows"] > 1 and (summary["by"] or len(likely)):
         rows = counted(summary["rows"], "row")
@@ -210,7 +231,7 @@ def _margin(book: float | None) -> str:
     opening = f"The closing prices of a market add up to {written(book, Style.PERCENT)}"
     if book < FAIR_BOOK:
         return f"{opening}, so they hold no margin to speak of."
-    return f"{opening}, so they still hold the margin: a value under {book - 1:+.1%} is no edge."
+    return f"{opening}, so they still hold the margin: closing-line value under {book - 1:+.1%} is no edge."
 
 
 def _assumptions(summary: Row) -> Iterator[str]:
