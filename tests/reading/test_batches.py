@@ -13,7 +13,8 @@ from railbird.reading.sources import Upload
 @pytest.fixture
 def in_small_batches(monkeypatch):
     def shrink(size=700):
-        monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
+        monkeypatch.setattr(delimited, "PIECE_BYTES", size // 2)
+        monkeypatch.setattr(delimited, "BLOCK_PIECES", 2)
         monkeypatch.setattr(frames, "BATCH_CELLS", size // 4)
 
     return shrink

@@ -52,13 +52,13 @@ def columns_for(scope: Scope) -> dict[str, Any]:
 def bets_of(ledger: Ledger, scope: Scope) -> pl.DataFrame:
     """A ledger's bets, with the file's own column for slicing as `slice`."""
     if not scope.file_column:
-        return ledger.bets
+        return ledger.lean
     header = ledger.table.header
     position = located(header.headings, scope.file_column)
     for role in UNFIT_ROLES:
         if position is not None and position == header.positions.get(role):
             raise _unfit(scope.file_column, role)
-    return ledger.bets.with_columns(slice=scope.file_column)
+    return ledger.lean.with_columns(slice=scope.file_column)
 
 
 def _unfit(column: str, role: str) -> InputError:

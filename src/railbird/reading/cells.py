@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import polars as pl
 
@@ -49,6 +50,11 @@ def where(
     return into.clone().scatter(mask.arg_true(), parse(values.filter(mask))) if mask.any() else into
 
 
+def _digits(numbers: pl.Series, highest: int) -> float:
+    """How many digits these whole numbers have in all."""
+    return numbers.count() + sum((numbers >= 10**power).sum() for power in range(1, len(str(highest))))
+
+
 @dataclass(frozen=True)
 class Cells:
     values: pl.Series
@@ -93,14 +99,14 @@ class Cells:
             return None
         if column.head(_MANY).drop_nulls().cast(pl.UInt32, strict=False).has_nulls():
             return None
-        codes = column.cast(pl.UInt32, strict=False)
-        highest = codes.max()
-        if codes.null_count() > column.null_count() or not isinstance(highest, int) or highest > len(column):
+        codes = column if column.dtype == pl.Int64 else column.cast(pl.UInt32, strict=False)
+        lowest, highest = cast(tuple[int, int], (codes.min() or 0, codes.max() or 0))
+        if codes.null_count() > column.null_count() or lowest < 0 or highest > len(column):
+            return None
+        # 007 and +7 are other text than 7, and longer.
+        if is_text and column.str.len_bytes().sum() != _digits(codes, highest):
             return None
         values = pl.int_range(highest + 1, eager=True).cast(pl.String)
-        # 007 and +7 are other text than 7, and longer.
-        if is_text and (column.str.len_bytes() != values.str.len_bytes().cast(pl.UInt8).gather(codes)).any():
-            return None
         return cls(values, codes)
 
     @cached_property

@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from railbird.errors import InputError
-from railbird.reading.delimited import HEAD_BYTES, blocks, delimited_grids
+from railbird.reading.delimited import delimited_grids, pieces
 from railbird.reading.documents import json_grids
 from railbird.reading.frames import memory_grid, parquet_grid
 from railbird.reading.grid import Grid
@@ -52,7 +52,7 @@ def _file_grids(file: File, sheet: str | None) -> list[Grid]:
         return [parquet_grid(file)]
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return workbook_grids(file, sheet)
-    start = next(blocks(file, HEAD_BYTES), b"").decode()
+    start = next(pieces(file), b"").decode()
     if not start.strip():
         raise InputError("the file is empty. It needs a header and at least one row.", file=file.name)
     if re.match(r"\s*(%PDF|<[!?a-zA-Z])", start):

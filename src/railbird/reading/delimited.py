@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 
@@ -16,9 +17,11 @@ from railbird.reading.grid import LINE, OVERFLOW, Grid, numbered
 from railbird.reading.sources import File
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-# The allocator reuses buffers of this size, where one of 32 MB is mapped afresh each time.
-BLOCK_BYTES = 24 * limits.MEGABYTE
-HEAD_BYTES = limits.MEGABYTE
+# Bytes become text in pieces, whose copies stay in the processor's cache. The first piece holds the header.
+PIECE_BYTES = limits.MEGABYTE
+BLOCK_PIECES = 20
+# Only a file whose lines end in bare returns has a longer stretch without a line feed.
+_LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -30,7 +33,7 @@ def utf8(data: bytes) -> bytes:
     return re.sub(rb"\r+\n?", b"\n", data) if re.search(rb"\r[^\n]", data[: limits.CELL_LENGTH]) else data
 
 
-def blocks(file: File, size: int) -> Iterator[bytes]:
+def pieces(file: File) -> Iterator[bytes]:
     """The file as UTF-8, in pieces that end where a row does."""
     with file.opened() as stream:
         if stream.read(2) in _UTF16:
@@ -38,15 +41,22 @@ def blocks(file: File, size: int) -> Iterator[bytes]:
             yield utf8(file.whole())
             return
         stream.seek(0)
-        while block := stream.read(size):
-            ends = [stream.readline(BLOCK_BYTES)]
+        while block := stream.read(PIECE_BYTES):
+            ends = [stream.readline(_LONGEST_LINE)]
             quotes = block.count(b'"') + ends[0].count(b'"') if b'"' in block or b'"' in ends[0] else 0
             # An odd count is a quoted cell that runs on or, if it never closes, a stray mark.
             while quotes % 2 and ends[-1] and sum(map(len, ends)) < limits.CELL_LENGTH:
-                ends.append(stream.readline(BLOCK_BYTES))
+                ends.append(stream.readline(_LONGEST_LINE))
                 quotes += ends[-1].count(b'"')
             file.check_unpacked(max(stream.tell(), file.size), limits.STREAMED_BYTES)
             yield utf8(b"".join([block, *ends]))
+
+
+def _blocks(file: File) -> Iterator[bytes]:
+    """The pieces, joined into the blocks that are split into rows."""
+    rest = pieces(file)
+    for piece in rest:
+        yield b"".join([piece, *islice(rest, BLOCK_PIECES - 1)])
 
 
 def delimited_grids(file: File, start: str) -> list[Grid]:
@@ -72,7 +82,7 @@ def _grid(file: File, start: str, separator: str) -> Grid:
     def batches(header: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         cells, _, line = rows[header]
         above = line - 1
-        for block in blocks(file, BLOCK_BYTES):
+        for block in _blocks(file):
             batch, line = _parsed(block, above, separator, len(cells), positions, file.name, line)
             above = 0
             yield batch
@@ -81,9 +91,19 @@ def _grid(file: File, start: str, separator: str) -> Grid:
         file=file.name,
         container=f"text separated by {SEPARATORS.get(separator, repr(separator))}",
         head=[cells for cells, _, _ in rows],
-        batches=batches,
+        batches=lambda header, positions: _ahead(batches(header, positions)),
         usual_mark="." if separator == "," else None,
     )
+
+
+def _ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The batches, each split on another core while the one before is being understood."""
+    with ThreadPoolExecutor(1) as beside:
+        batch = next(batches, None)
+        while batch is not None:
+            following = beside.submit(next, batches, None)
+            yield batch
+            batch = following.result()
 
 
 def _rows(text: str, separator: str, file: str, first: int) -> Iterator[tuple[list[str], int, int]]:
@@ -106,7 +126,7 @@ def _parsed(
 ) -> tuple[pl.DataFrame, int]:
     """A block's rows from below its first lines, and the line that follows them."""
     names = [*map(str, range(width)), OVERFLOW]
-    wanted = [*map(str, positions), OVERFLOW]
+    wanted = [*map(pl.col, map(str, positions)), pl.col(OVERFLOW).str.contains(r"\S")]
     split = partial(
         pl.scan_csv,
         has_header=False,

@@ -12,6 +12,7 @@ import polars as pl
 from railbird import progress
 from railbird.arrays import Ints
 from railbird.errors import InputError
+from railbird.odds.profit import with_profit
 from railbird.reading import limits
 from railbird.reading.bets.batch import bettors_of, understood
 from railbird.reading.bets.entries import IN_PLAY, Entries, is_any
@@ -52,10 +53,11 @@ class Ledger:
     """Settled bets, and an account of all that has been read so far.
 
     `bets` has `bettor` (a place in `names`), `odds` (decimal, as a back), the weights `bets` and `wins`,
-    `staked`, `profit` and the columns that were asked for.
+    `staked`, `profit` and the columns that were asked for. `lean` is the same without the profits that
+    `with_profit` can work out, which would take nearly half its memory.
     """
 
-    bets: pl.DataFrame
+    lean: pl.DataFrame
     # Each bettor's unreadable bets.
     unreadable: Ints
     # Rows by what became of them: "settled", "open", "void", "blank", "unreadable" and so on.
@@ -66,6 +68,10 @@ class Ledger:
     table: Table
     first_fault: Skipped | None
     spellings: pl.DataFrame
+
+    @cached_property
+    def bets(self) -> pl.DataFrame:
+        return with_profit(self.lean).select(*_COLUMNS, pl.exclude(_COLUMNS))
 
     @cached_property
     def names(self) -> pl.Series:
@@ -124,7 +130,7 @@ class _Account:
             rows = rows.filter(IN_PLAY)
         self._record(entries, rows.height)
         return Ledger(
-            bets=rows.select(
+            lean=rows.select(
                 "bettor",
                 "odds",
                 *weighed(entries),
@@ -211,8 +217,8 @@ def read_ledger(
     """
     batches = []
     for ledger in read_ledger_parts(sources, want=want, need=need, extra=extra, strict=strict, **options):
-        batches.append(ledger.bets)
-    return replace(ledger, bets=pl.concat(batches, how="diagonal_relaxed"))
+        batches.append(ledger.lean)
+    return replace(ledger, lean=pl.concat(batches, how="diagonal_relaxed"))
 
 
 def _with_extras(header: Header, extra: Sequence[str]) -> Header:

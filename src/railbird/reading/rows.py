@@ -115,7 +115,7 @@ class Rows:
         """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""
         if OVERFLOW not in self.rows.columns or not self.rows[OVERFLOW].count():
             return repeated(False, len(self))
-        return (self.rows[OVERFLOW].str.strip_chars() != "").fill_null(False)
+        return self.rows[OVERFLOW].fill_null(False)
 
     def holding(self, rows: pl.DataFrame) -> Self:
         """The table with a batch of rows in it, less those that are not data."""

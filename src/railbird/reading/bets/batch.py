@@ -134,5 +134,5 @@ def bettors_of(table: Table, owner: str) -> Cells:
     assert cells.codes is not None
     return Cells(
         cells.values.extend_constant(None, 1).fill_null(owner),
-        cells.codes.cast(pl.UInt32).fill_null(len(cells.values)),
+        cells.codes.cast(pl.UInt32).fill_null(len(cells.values)) if cells.codes.has_nulls() else cells.codes,
     )

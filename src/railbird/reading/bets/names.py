@@ -26,7 +26,9 @@ def _numbered(texts: pl.Series, known: pl.Series) -> tuple[pl.Series, pl.Series]
     """Each text's place among the known ones, and the new ones that join them in order of appearance."""
     places = _places_in(texts, known, 0)
     unknown = places.is_null()
-    new = texts.filter(unknown).unique(maintain_order=True)
+    new = texts.filter(unknown)
+    if new.hash().n_unique() < len(new):
+        new = new.unique(maintain_order=True)
     if len(new) == len(texts):
         return pl.int_range(len(known), len(known) + len(new), dtype=pl.UInt32, eager=True), new
     return where(unknown, texts, lambda rest: _places_in(rest, new, len(known)), places), new

@@ -62,10 +62,9 @@ def read_outcomes(table: Table, role: str | None) -> pl.Series:
     if role is None:
         return pl.repeat(Outcome.SETTLED, len(table), dtype=pl.UInt8, eager=True)
     raw = table.raw(role)
-    if not raw.has_nulls() and (
-        raw.dtype == pl.Boolean or (raw.dtype.is_integer() and raw.is_between(0, 1).all())
-    ):
-        return raw.cast(pl.UInt8)
+    are_flags = raw.dtype == pl.Boolean or (raw.dtype.is_integer() and {raw.min(), raw.max()} <= {0, 1})
+    if are_flags and not raw.has_nulls():
+        return raw.cast(pl.UInt8, wrap_numerical=True)
     cells = table.cells(role, coded=True)
     own = _local_words(table, role) | _three_way(table, role) | dict(platform_of(table).words)
     codes = {word: int(outcome) for word, outcome in own.items()}

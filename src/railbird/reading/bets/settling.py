@@ -108,16 +108,19 @@ def list_unlabelled(entries: Entries) -> None:
 
 
 def weighed(entries: Entries) -> list[pl.Expr]:
-    """The `bets`, `wins`, `staked` and `profit` of settled rows."""
+    """The `bets`, `wins`, `staked` and `profit` of settled rows.
+
+    `profit` is left out where `with_profit` would give it.
+    """
     staked = RISK
+    profit: pl.Expr | None
     if "bets" in entries:
         bets, wins = pl.col("bets"), pl.col("wins")
         if not entries.table.header.column("stake").mentions("total|staked|wagered|turnover"):
             staked = RISK * bets
         profit = pl.when(bets > 0).then(staked * (wins * ODDS / bets - 1)).otherwise(0.0)
     elif not entries.get(OUTCOME.is_between(int(Outcome.HALF_LOST), int(Outcome.CASHED_OUT))).any():
-        bets, wins = pl.lit(1.0), OUTCOME
-        profit = EXPECTED if "stake" in entries or "liability" in entries else wins * ODDS - 1
+        bets, wins, profit = pl.lit(1.0), OUTCOME, None
     else:
         halved, cashed = is_any(Outcome.HALF_LOST, Outcome.HALF_WON), is_any(Outcome.CASHED_OUT)
         bets = pl.when(cashed).then(0.0).when(halved).then(0.5).otherwise(1.0)
@@ -126,8 +129,10 @@ def weighed(entries: Entries) -> list[pl.Expr]:
             pl.when(won).then(bets).when(is_any(Outcome.DEAD_HEAT)).then(_share_paid(entries)).otherwise(0.0)
         )
         profit = RISK * (wins * ODDS - bets)
-    profit = NET.fill_null(profit) if "net" in entries else profit
-    return [bets.alias("bets"), wins.alias("wins"), staked.alias("staked"), profit.alias("profit")]
+    if "net" in entries:
+        profit = NET if profit is None else NET.fill_null(profit)
+    figures = {"bets": bets, "wins": wins, "staked": staked, "profit": profit}
+    return [figure.alias(name) for name, figure in figures.items() if figure is not None]
 
 
 def _share_paid(entries: Entries) -> pl.Expr:
