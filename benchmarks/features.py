@@ -120,7 +120,7 @@ def bet(files: Files) -> Cases:
 
 
 def slate(files: Files) -> Cases:
-    """Baseline: `keeks` stakes each market as if it were the only one, with no loss limit."""
+    """Baseline: `keeks` stakes each market alone, with no loss limit. Its time is scaled from ten markets."""
 
     def by_keeks(fields: np.ndarray) -> object:
         return [with_keeks(each[..., 0], each[..., 1]) for each in fields]
@@ -128,8 +128,8 @@ def slate(files: Files) -> Cases:
     def case(label: str, count: int, runners: int, write=files.csv) -> Case:
         table = inputs.markets(count, runners)
         fields = table.select("odds", "probability").to_numpy().reshape(count, 1, runners, 2)
-        path = write(f"slate-{count}-{runners}", shuffled(table))
-        return Case(label, "slate", path, partial(by_keeks, fields), {"bankroll": 1000})
+        path, some = write(f"slate-{count}-{runners}", shuffled(table)), fields[:10]
+        return Case(label, "slate", path, partial(by_keeks, some), {"bankroll": 1000}, count / len(some))
 
     yield case("Small: a race of 8", 1, 8)
     yield case("Usual: 20 races of 10", 20, 10)
@@ -154,16 +154,20 @@ def simulate(files: Files) -> Cases:
 
 
 def odds(files: Files) -> Cases:
-    """By Shin's method. Baseline: `penaltyblog`, market by market, on prices that are already read."""
+    """By the power method. Baseline: `penaltyblog`, market by market, on prices that are already read."""
 
     def by_penaltyblog(books: list[list[float]]) -> object:
-        return [calculate_implied(book, method="shin") for book in books]
+        return [calculate_implied(book, method="power") for book in books]
 
     for size, count in {"Small": 1, "Usual": 380, "Tenfold": 3800}.items():
-        table = inputs.markets(count, 3).drop("probability")
+        table = (
+            inputs.markets(count, 3)
+            .drop("probability")
+            .with_columns((0.95 * pl.col("odds")).round(2).clip(1.02))
+        )
         baseline = partial(by_penaltyblog, table["odds"].to_numpy().reshape(count, 3).tolist())
         path = files.csv(f"prices-{count}", table)
-        yield Case(f"{size}: {3 * count:,} prices", "odds", path, baseline, {"method": "shin"})
+        yield Case(f"{size}: {3 * count:,} prices", "odds", path, baseline, {"method": "power"})
 
 
 def inspect(files: Files) -> Cases:

@@ -40,6 +40,8 @@ class Case:
     baseline: Callable[[], object]
     # Named as in Python. A path among them is a further file.
     options: dict[str, object] = field(default_factory=dict)
+    # How many times more there is of the work than the baseline does.
+    scale: float = 1.0
     # Where this is given, the function that is timed is the one that writes it.
     output: Path | None = None
 
@@ -99,7 +101,7 @@ def measured(cases: Iterator[Case], client: httpx.Client) -> Iterator[list[str]]
     """A row under `HEADINGS` for each case."""
     imports, _ = process(*IMPORTS, repeats=3)
     for case in cases:
-        ours, theirs = seconds(case.function(), **TRIES), seconds(case.baseline, **TRIES)
+        ours, theirs = seconds(case.function(), **TRIES), case.scale * seconds(case.baseline, **TRIES)
         whole, peak = process(*case.words(), **TRIES)
         in_python = duration(ours), duration(theirs), multiple(ours / theirs)
         as_command = duration(whole), multiple(whole / imports), f"{peak:,.0f}"

@@ -1,5 +1,7 @@
 """The command line. It parses arguments, calls the library and delivers the result."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -16,6 +18,8 @@ from railbird.report.plain import printable
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = sys.argv[1:] if arguments is None else arguments
+    # Python would otherwise spend a tenth of a small job searching the libraries for garbage as it exits.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A redirected stream on Windows would otherwise fail on the first rule of a table.
         sys.stdout.reconfigure(encoding="utf-8")

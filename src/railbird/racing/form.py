@@ -6,15 +6,16 @@ winners, weighs the forecasts that those two made beforehand against a plain rat
 which the shipped weights mislead soon falls back on that.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
 
-from railbird.arrays import Floats
+from railbird.arrays import Floats, without_blas_threads
 from railbird.progress import steps
 from railbird.racing.features import Features
-from railbird.racing.learning import Lesson, strengths
+from railbird.racing.learning import Lesson, beliefs, strengths
 from railbird.racing.logit import Belief
 from railbird.racing.runs import Runs
 
@@ -64,13 +65,20 @@ def learn_form(runs: Runs, features: Features, spells: list[slice], start: Weigh
     """Each runner's strength, by weights that begin at `start` and learn from every earlier spell."""
     races, live, values = runs.races, features.live, features.values
     targets = {"market": runs.market, "results": order_shares(runs)}
-    views, weights = [], np.array([start["market"], start["results"]])[:, None].repeat(len(spells), axis=1)
-    for teacher, held in zip(steps(targets, "Learning from form"), weights, strict=True):
-        prior, target = Belief.around(held[0, live], TEACHER_SD[teacher]), targets[teacher]
-        view, held[:, live] = strengths(
-            Lesson(values, target, runs.decided & ~np.isnan(target), prior), runs, spells
-        )
-        views.append(view)
+    weights = np.array([start["market"], start["results"]])[:, None].repeat(len(spells), axis=1)
+    priors = [
+        Belief.around(held[0, live], TEACHER_SD[name]) for name, held in zip(targets, weights, strict=True)
+    ]
+    learners = [
+        beliefs(Lesson(values, target, runs.decided & ~np.isnan(target), prior), runs, spells)
+        for target, prior in zip(targets.values(), priors, strict=True)
+    ]
+    views = np.empty((len(learners), len(runs)))
+    # These two are most of the work, so they take each spell side by side.
+    with without_blas_threads(), ThreadPoolExecutor() as pool:
+        for at, spell in enumerate(steps(spells, "Learning from form")):
+            weights[:, at, live] = means = np.array([belief.mean for belief in pool.map(next, learners)])
+            views[:, spell] = means @ values[spell].T
 
     # The last two terms let the winners say whether standouts, and lopsided races, are overrated.
     mean = np.mean(views, axis=0)

@@ -44,9 +44,9 @@ def _slope_and_curvature(
     features: Floats, races: Races, won: Floats, chance: Floats
 ) -> tuple[Floats, Floats]:
     """The gradient and the negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
-    gap = features - races.spread(races.totals(features * chance[:, None]))
-    gap *= np.sqrt(chance)[:, None]
-    return (won - chance) @ features, gap.T @ gap
+    means = races.totals(features * chance[:, None])
+    scaled = features * np.sqrt(chance)[:, None]
+    return (won - chance) @ features, scaled.T @ scaled - means.T @ means
 
 
 def fit_logit(features: Floats, races: Races, won: Floats, prior: Belief) -> Belief:

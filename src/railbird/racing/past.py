@@ -21,20 +21,27 @@ class Past:
         when = (day - day.min(initial=0)).astype(np.int64)
         span = when.max(initial=0) + 1
         stamp = subject * span + when
-        counted = np.flatnonzero(decided & (subject > 0))
-        # A cell is one subject's runs of one day.
-        self._rows = counted[np.argsort(stamp[counted], kind="stable")]
-        cells, self._starts = np.unique(stamp[self._rows], return_index=True)
-        self._gap = np.diff(cells, prepend=0)
+        order = np.argsort(stamp, kind="stable")
+        # A cell is one subject's runs of one day, and its turn is how many cells that subject had before.
+        rows = order[(decided & (subject > 0))[order]]
+        opens = np.diff(stamp[rows], prepend=-1) > 0
+        cells = stamp[rows[opens]]
         turn = np.arange(len(cells)) - np.searchsorted(cells, cells // span * span)
+        # Cells are kept by turn, so that each turn is a slice. A last slot stands for no past.
         by_turn = np.argsort(turn, kind="stable")
-        self._turns = [by_turn[a:b] for a, b in pairwise(np.cumsum(np.bincount(turn)))]
+        slot = np.full(len(cells) + 1, len(cells))
+        slot[by_turn] = np.arange(len(cells))
+        self._turns = [slice(*ends) for ends in pairwise(np.cumsum(np.bincount(turn)).tolist())]
+        self._previous, self._gap = slot[by_turn - 1], np.diff(cells, prepend=0)[by_turn]
+        self._first_rows = np.append(rows[opens][by_turn], 0)
+        self._other_rows, self._other_slots = rows[~opens], slot[np.cumsum(opens)[~opens] - 1]
 
-        latest = np.searchsorted(cells, stamp) - 1
+        latest = np.empty_like(order)
+        latest[order] = np.searchsorted(cells, stamp[order]) - 1
         before = np.append(cells, -1)[latest]
-        seen = before // span == subject
-        self._latest = np.where(seen, latest, -1)
-        self.days_since: Floats = np.where(seen, stamp - before, np.nan)
+        self._seen = before // span == subject
+        self._latest = slot[np.where(self._seen, latest, -1)]
+        self.days_since: Floats = np.where(self._seen, stamp - before, np.nan)
 
     def sums(self, values: Floats, half_life: ArrayLike, *, resting: bool = True) -> Floats:
         """Each column summed over earlier runs, each decayed by its own age in days.
@@ -42,10 +49,10 @@ class Past:
         Without `resting`, ages are counted to the latest of those runs instead of to today.
         """
         rate = np.log(2) / np.atleast_1d(half_life)
-        cells = self._cells(values)
-        for cell in self._turns:
-            cells[cell] += cells[cell - 1] * np.exp(-self._gap[cell, None] * rate)
-        sums = cells[self._latest]
+        cells, decay = self._cells(values), np.exp(-self._gap[:, None] * rate)
+        for turn in self._turns:
+            cells[turn] += cells.take(self._previous[turn], axis=0) * decay[turn]
+        sums = cells.take(self._latest, axis=0)
         return sums * np.exp(-np.nan_to_num(self.days_since)[:, None] * rate) if resting else sums
 
     def means(self, values: Floats, half_life: float, pseudo_runs: float) -> Floats:
@@ -57,14 +64,18 @@ class Past:
 
     def last(self, values: Floats) -> Floats:
         """The values of the latest earlier run, or NaN."""
-        rows = np.append(self._rows[self._starts], 0)[self._latest]
-        last: Floats = values[rows]
-        last[self._latest < 0] = np.nan
+        last: Floats = values.take(self._first_rows[self._latest], axis=0)
+        last[~self._seen] = np.nan
         return last
 
     def _cells(self, values: Floats) -> Floats:
         """The sum of each cell's known values, and a last row of zeros for those with no past."""
-        known, cells = values[self._rows], np.zeros((len(self._starts) + 1, values.shape[1]))
-        known[np.isnan(known)] = 0
-        np.add.reduceat(known, self._starts, out=cells[:-1])
+        cells, others = (values.take(rows, axis=0) for rows in (self._first_rows, self._other_rows))
+        for runs in (cells, others):
+            np.putmask(runs, np.isnan(runs), 0)
+        width = values.shape[1]
+        np.add.at(
+            cells.ravel(), (self._other_slots[:, None] * width + np.arange(width)).ravel(), others.ravel()
+        )
+        cells[-1] = 0
         return cells
