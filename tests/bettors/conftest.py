@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from railbird.arrays import without_blas_threads
-from railbird.bettors.records import Records
+from railbird.bettors.records import add_up
 
 
 @pytest.fixture(autouse=True)
@@ -29,8 +29,12 @@ def simulate():
 
 @pytest.fixture(scope="session")
 def records_of():
+    """The records of a table of bets that are `won` or not, or counted as `bets` and `wins`."""
+
     def records(bets):
-        bettor, odds, won = (bets[column].to_numpy() for column in ("bettor", "odds", "won"))
-        return Records.of(bettor, odds, np.ones(len(odds)), np.bincount(bettor, won))
+        bets = pl.DataFrame(bets)
+        if "won" in bets.columns:
+            bets = bets.with_columns(bets=1.0, wins=pl.col("won").cast(pl.UInt8))
+        return add_up(bets, bets["bettor"].max() + 1)[0]
 
     return records

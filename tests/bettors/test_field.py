@@ -44,14 +44,14 @@ def test_a_lone_sharp_is_not_shrunk_into_the_crowd_and_does_not_lift_it(simulate
 
 def test_a_list_of_winners_only_does_not_widen_the_field(simulate, records_of):
     honest = records_of(simulate(500, np.zeros(30)))
-    boaster = Records.of(np.array([0]), np.array([10.0]), np.array([300.0]), wins=np.array([300.0]))
+    boaster = records_of({"bettor": 0, "odds": 10.0, "bets": 300, "wins": 300})
     without, beside = study_field(honest), study_field(Records.joined([honest, boaster]))
     assert beside.mean(beside.spread) == pytest.approx(without.mean(without.spread), abs=0.01)
 
 
 @pytest.mark.parametrize("wins", [13, 15, 16])
-def test_a_herd_is_credited_with_little(wins):
-    herd = Records.of(np.arange(500), np.full(500, 2.0), np.full(500, 20.0), np.full(500, float(wins)))
+def test_a_herd_is_credited_with_little(records_of, wins):
+    herd = records_of({"bettor": np.arange(500), "odds": 2.0, "bets": 20, "wins": wins})
     found = learned_posteriors(herd)
     assert found.low.max() < 0
     assert found.mean.max() < 0.2

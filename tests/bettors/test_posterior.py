@@ -15,7 +15,6 @@ from railbird.bettors.field import study_field
 from railbird.bettors.insight import find_peaks
 from railbird.bettors.posterior import find_posteriors
 from railbird.bettors.prior import Prior
-from railbird.bettors.records import Records
 
 CASES = json.loads((Path(__file__).parents[1] / "data/reference/insight.json").read_text())
 FIGURES = {"skill": "mean", "skill_sd": "sd", "skill_low": "q025", "skill_high": "q975"}
@@ -51,7 +50,7 @@ def test_reference_posteriors(case):
     rows=st.lists(st.tuples(st.floats(-9.2, 13.8), st.floats(0, 9), st.floats(0, 1)), min_size=1, max_size=3),
     sd=st.sampled_from([0.05, 0.7, 3, 10]),
 )
-def test_any_record_matches_a_plain_search_and_a_fine_grid(rows, sd):
+def test_any_record_matches_a_plain_search_and_a_fine_grid(records_of, rows, sd):
     log_against, digits, share = np.array(rows).T
     odds, bets = 1 + np.exp(log_against), np.round(10**digits)
     wins, logits = np.round(bets * share), -np.log(odds - 1)
@@ -70,7 +69,7 @@ def test_any_record_matches_a_plain_search_and_a_fine_grid(rows, sd):
     mass = np.exp(log_density(grid) - log_density(mode))
     expected = figures_on_grid(grid, mass / mass.sum())
 
-    records = Records.of(np.zeros(len(odds), int), odds, bets, wins.sum(keepdims=True))
+    records = records_of({"bettor": 0, "odds": odds, "bets": bets, "wins": wins})
     found = posteriors_of(records, Prior.fixed(sd))
     assert find_peaks(records, sd).mode[0] == pytest.approx(mode, abs=1e-6)
     assert np.r_[found.mean, found.sd, found.low, found.high] == pytest.approx(
@@ -108,10 +107,10 @@ def test_learned_posteriors_and_contests_match_a_fine_grid(simulate, records_of,
     assert found.chance_of_winning(7, 3.5) == pytest.approx(masses[7] @ expit(grid - np.log(2.5)), abs=1e-5)
 
 
-def test_two_vast_records_a_hair_apart_share_first_place_with_a_newcomer():
+def test_two_vast_records_a_hair_apart_share_first_place_with_a_newcomer(records_of):
     # Both sds are 6.32e-5 and the gap is one of them, so the first leads the second with chance Φ(1/√2).
     bets = np.array([1e9, 1e9, 0])
-    records = Records.of(np.arange(3), np.full(3, 2.0), bets, np.array([5e8 + 15_811, 5e8, 0]))
+    records = records_of({"bettor": [0, 1, 2], "odds": 2.0, "bets": bets, "wins": [5e8 + 15_811, 5e8, 0]})
     best = chances_best(posteriors_of(records, Prior.fixed(0.5)))
     assert best == pytest.approx([0.7602 / 2, 0.2398 / 2, 0.5], abs=3e-3)
 

@@ -4,7 +4,8 @@ import pytest
 from scipy.special import expit
 
 from railbird.bettors import summing
-from railbird.bettors.records import Records
+from railbird.bettors.kinds import kinds_of
+from railbird.bettors.records import Records, add_up
 
 
 def plain_expected_wins(bets, insight):
@@ -50,5 +51,16 @@ def test_weighted_sums_are_plain_sums_whatever_the_width_of_the_keys(bettors):
     rng = np.random.default_rng(2)
     bettor, odds = rng.integers(0, bettors, 20_000), rng.choice([1.5, 2, 2 + 1e-9, 131_072], 20_000)
     bets = rng.choice([0, 0.5, 1], 20_000)
-    found = summing.sum_by_bettor(lambda at: at[:, None], bettor, odds, bets, bettors)
-    np.testing.assert_allclose(found[:, 0], np.bincount(bettor, bets * odds, bettors), rtol=1e-12)
+    wins = bets * rng.choice([0, 0.5, 1], 20_000)
+    table = pl.DataFrame({"bettor": bettor, "odds": odds, "bets": bets, "wins": wins})
+    records, returns = add_up(table, bettors)
+    for found, each in ((records.bets, bets), (records.wins, wins), (returns, wins * odds)):
+        np.testing.assert_allclose(found, np.bincount(bettor, each, bettors), rtol=1e-12)
+
+
+def test_every_bet_keeps_its_values_when_the_sample_misses_rare_kinds(simulate):
+    bets = simulate(150_000, [0, 0]).select("odds", wins=pl.col("won").cast(pl.UInt8))
+    (odds, wins), of_bet = kinds_of(pl.concat([bets[:1000], bets[1000:]], rechunk=False))
+    assert len(odds) < 10_000
+    assert (odds[of_bet] == bets["odds"].to_numpy()).all()
+    assert (wins[of_bet] == bets["wins"].to_numpy()).all()

@@ -26,7 +26,9 @@ class Peaks(NamedTuple):
 def find_peaks(records: Records, prior_sd: float = PUBLISHED_SD) -> Peaks:
     """The θ that maximises log-likelihood - θ² / (2 · prior_sd²), for every bettor.
 
-    >>> bob = Records.of(np.array([0]), np.array([2.0]), np.array([3.0]), wins=np.array([3.0]))
+    >>> import polars as pl
+    >>> from railbird.bettors.records import add_up
+    >>> bob, _ = add_up(pl.DataFrame({"bettor": 0, "odds": 2.0, "bets": 3, "wins": 3}), 1)
     >>> find_peaks(bob).mode.round(4)
     array([0.5491])
     """

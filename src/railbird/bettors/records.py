@@ -11,14 +11,16 @@ nodes therefore matches it to nine digits, and any bet can be swapped for fixed 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
+import polars as pl
 from numpy.polynomial.chebyshev import chebpts1
 
 from railbird.arrays import Floats, Ints
+from railbird.bettors.kinds import kinds_of
 from railbird.bettors.logistic import expit
-from railbird.bettors.summing import Column, sum_by_bettor
+from railbird.bettors.summing import sums_of_kinds
 from railbird.bettors.threads import each, spans
 
 
@@ -72,25 +74,6 @@ class Records:
     wins: Floats
 
     @classmethod
-    def of(cls, bettor: Column, odds: Column, bets: Column | None, wins: Floats) -> Self:
-        """Records from rows of `bets` (None for one each) at decimal `odds`, and each bettor's total `wins`.
-
-        >>> bob = Records.of(np.array([0, 0]), np.array([2.0, 4.0]), np.ones(2), wins=np.array([1.0]))
-        >>> bob.expected_wins(0.0).round(9)
-        array([0.75])
-        """
-        ends = (odds.max(), odds.min()) if len(odds) else (2.0, 2.0)
-        nodes = Nodes(*(-math.log(cast(float, end) - 1) for end in ends))
-        sums = sum_by_bettor(lambda at: nodes.polynomials(-np.log(at - 1)), bettor, odds, bets, len(wins))
-        counts = np.maximum(sums[:, 0], wins)
-
-        def share_out(who: slice) -> None:
-            sums[who] = nodes.shares(sums[who])
-
-        each(share_out, spans(len(sums)), sums.size)
-        return cls(nodes, sums.T, counts, wins)
-
-    @classmethod
     def joined(cls, parts: Sequence["Records"]) -> Self:
         """The parts' bettors side by side, on nodes that span them all."""
         nodes = Nodes(min(part.nodes.low for part in parts), max(part.nodes.high for part in parts))
@@ -107,8 +90,7 @@ class Records:
         return len(self.wins)
 
     def __getitem__(self, who: slice | Ints) -> "Records":
-        shares = self.shares[:, who] if isinstance(who, slice) else self.shares.T.take(who, axis=0).T
-        return Records(self.nodes, shares, self.bets[who], self.wins[who])
+        return Records(self.nodes, self.shares.T[who].T, self.bets[who], self.wins[who])
 
     def by_block(self, figures: Callable[["Records"], Sequence[Floats]]) -> Floats:
         """Rows of figures for every bettor, worked out for a block of bettors at a time."""
@@ -118,10 +100,6 @@ class Records:
             return np.stack(figures(Records(self.nodes, shares, self.bets[who], self.wins[who])))
 
         return np.hstack(each(work, spans(len(self)), self.shares.size))
-
-    def winning(self, wins: Floats) -> "Records":
-        """The same bets, with these totals of wins."""
-        return Records(self.nodes, self.shares, np.maximum(self.bets, wins), wins)
 
     def scaled(self, factor: float) -> "Records":
         """The same records, with every bet counting for `factor` of what it did."""
@@ -167,3 +145,30 @@ class Records:
         slope = (self.wins * lost - (self.bets - self.wins) * won) / np.maximum(self.bets, 1e-300)
         terms *= inverse
         return slope, np.maximum(t * (against @ terms), 0)
+
+
+def add_up(bets: pl.DataFrame, bettors: int) -> tuple[Records, Floats]:
+    """Each bettor's record, and what stakes of 1 returned, from `bettor`, decimal `odds`, `bets` and `wins`.
+
+    >>> bob, returns = add_up(pl.DataFrame({"bettor": 0, "odds": [2.0, 4.0], "bets": 1, "wins": [0, 1]}), 1)
+    >>> bob.expected_wins(0.0).round(9), returns
+    (array([0.75]), array([4.]))
+    """
+    are_single = bets.select(pl.col("bets").eq(1).all()).item()
+    kinds = kinds_of(bets.select("odds", "wins", *([] if are_single else ["bets"])))
+    prices = kinds.values[0] if len(bets) else np.array([2.0])
+    nodes = Nodes(-math.log(prices.max() - 1), -math.log(prices.min() - 1))
+
+    def figures(odds: Floats, wins: Floats, weights: Floats | None = None) -> Floats:
+        polynomials = nodes.polynomials(-np.log(odds - 1)).T
+        return np.vstack([wins, wins * odds, polynomials if weights is None else polynomials * weights]).T
+
+    sums = sums_of_kinds(figures, kinds, bets["bettor"], bettors)
+    wins, returns, counts = sums[:, :3].T.copy()
+    moments = sums[:, 2:]
+
+    def share_out(who: slice) -> None:
+        moments[who] = nodes.shares(moments[who])
+
+    each(share_out, spans(bettors), sums.size)
+    return Records(nodes, moments.T, np.maximum(counts, wins), wins), returns

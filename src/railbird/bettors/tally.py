@@ -1,17 +1,15 @@
 """A bucket of bettors' bets, summed into all that ranking needs. Buckets' tallies join into one."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from typing import Self, cast
 
-import numpy as np
 import polars as pl
 
 from railbird.arrays import Floats
 from railbird.bettors.closing import closing_sums
-from railbird.bettors.records import Records
+from railbird.bettors.records import Records, add_up
 from railbird.bettors.scope import Scope, pick_shares
 from railbird.bettors.summing import plain_sums
 from railbird.odds.profit import with_profit
@@ -34,28 +32,26 @@ class Tally:
     def of(cls, bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> Self:
         """From all the bets of `people`, whose rows the column `bettor` numbers."""
         inside = scope.within(bets)
-        row, totals = _rows(inside, people, scope)
-
         shares = pick_shares(inside)
-        # Parts of the sum over prices take one core, so the plain sums run beside it.
-        with ThreadPoolExecutor(1) as beside:
-            pending = beside.submit(_money, inside, shares, row, len(totals))
-            winless = Records.of(row, inside["odds"], _unless_ones(inside, "bets"), np.zeros(len(totals)))
-        sums = pending.result()
-        listed = evidence = winless.winning(sums["wins"])
+        row, totals = _rows(inside, people, scope)
+        inside = inside.with_columns(bettor=row)
+        listed, returns = add_up(inside, len(totals))
+        level = {"staked": listed.bets, "profit": returns - listed.bets}
+        sums = {"bets": listed.bets, "wins": listed.wins} | level | _money(inside, shares, len(totals))
 
+        evidence = listed
         today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
         if (weights := _faded(shares, inside, today, scope)) is not None:
-            weighed = inside.select(pl.col("bets", "wins") * weights)
-            wins = plain_sums(lambda run: run.select("wins"), row, weighed, len(totals))["wins"]
-            evidence = Records.of(row, inside["odds"], weighed["bets"], wins)
+            evidence, _ = add_up(inside.with_columns(pl.col("bets", "wins") * weights), len(totals))
         return cls(
-            totals=totals.hstack(pl.DataFrame({"bets": listed.bets, "staked": listed.bets} | sums)),
+            totals=totals.hstack(pl.DataFrame(sums)),
             listed=listed,
             evidence=evidence,
             today=today,
             repeats=0.0 if shares is None else float((inside["bets"] * (1 - shares)).sum()),
-            outside=0.0 if inside is bets else float(bets["bets"].sum()) - float(inside["bets"].sum()),
+            outside=float(bets["bets"].sum()) - float(inside["bets"].sum())
+            if len(inside) < len(bets)
+            else 0.0,
         )
 
     @classmethod
@@ -81,19 +77,15 @@ class Tally:
         )
 
 
-def _unless_ones(bets: pl.DataFrame, column: str) -> pl.Series | None:
-    return None if bets.select(pl.col(column).eq(1).all()).item() else bets[column]
-
-
-def _money(bets: pl.DataFrame, shares: pl.Series | None, row: pl.Series, rows: int) -> dict[str, Floats]:
-    """Each row's wins, stakes, profit and closing-line sums. Stakes that just count the bets are left out."""
-    figures = [pl.col("wins"), pl.col("profit")]
-    if not bets.select(pl.col("staked").eq(pl.col("bets")).all()).item():
-        figures.append(pl.col("staked"))
+def _money(bets: pl.DataFrame, shares: pl.Series | None, rows: int) -> dict[str, Floats]:
+    """Each row's closing-line sums, and its stakes and profit unless they are those of level stakes of 1."""
+    figures = []
+    if "profit" in bets.columns or not bets.select(pl.col("staked").eq(1).all()).item():
+        figures += [pl.col("staked"), pl.col("profit")]
     if "closing_odds" in bets.columns:
         figures += closing_sums(pl.col("share"))
     bets = bets.with_columns(share=1.0 if shares is None else shares)
-    return plain_sums(lambda run: with_profit(run).select(figures), row, bets, rows)
+    return plain_sums(lambda run: with_profit(run).select(figures), bets, rows) if figures else {}
 
 
 def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[pl.Series, pl.DataFrame]:

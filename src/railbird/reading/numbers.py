@@ -1,5 +1,6 @@
 """Numbers as they are written: with currency signs, thousands marks, decimal commas and brackets."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 
@@ -87,5 +88,6 @@ def parse_numbers(values: pl.Series, settle: Callable[[set[str], pl.Series], str
                     doubtful, f"is ambiguous: its mark could set off thousands or decimals. {fix}"
                 )
             numbers = where(doubtful, text, _with_comma if mark == "," else _with_point, numbers)
-    finite = numbers.is_finite()
-    return numbers if finite.all() else numbers.set(~finite.fill_null(True), None)
+    return (
+        numbers if math.isfinite(numbers.sum()) else numbers.set(~numbers.is_finite().fill_null(True), None)
+    )
