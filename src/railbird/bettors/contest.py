@@ -29,8 +29,9 @@ def chances_best(posteriors: Posteriors) -> Floats:
     def log_below(block: Block) -> NDArray[np.float32]:
         # Nearly every F is close to 1, where only 1 - F keeps its digits.
         less_above = block.panels.weights_below(thresholds) - block.panels.weights
-        logs = less_above.astype(np.float32) @ block.densities
-        return np.log1p(np.clip(logs, -1 + 1e-7, 0, out=logs), out=logs)
+        logs: NDArray[np.float32] = less_above.astype(np.float32) @ block.densities
+        np.log1p(np.clip(logs, -1 + 1e-7, 0, out=logs), out=logs)
+        return logs
 
     logs = each(log_below, posteriors.blocks, len(thresholds) * len(posteriors.mean))
     log_all = np.sum([log.sum(axis=1) for log in logs], axis=0, dtype=np.float64)

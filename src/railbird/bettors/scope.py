@@ -44,14 +44,19 @@ class Scope:
             return bets
         return bets.filter(pl.col("date").is_between(self.since or date.min, self.as_of or date.max))
 
-    def slice(self) -> pl.Expr:
-        """Each bet's slice, as text."""
+    def slices(self, bets: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        """The names of the slices in order, and each bet's place among them."""
         if self._by in _BY_DATE:
-            return pl.col("date").dt.strftime(_BY_DATE[self._by])
-        if self._by in _BY_ODDS:
-            band = pl.sum_horizontal(pl.col("odds") >= edge for edge in BAND_EDGES)
-            return band.replace_strict(dict(enumerate(BANDS)), return_dtype=pl.String)
-        return pl.col("slice").cast(pl.String).fill_null(BLANK)
+            values, name = bets["date"], pl.first().dt.strftime(_BY_DATE[self._by])
+        elif self._by in _BY_ODDS:
+            values = bets.select(pl.sum_horizontal(pl.col("odds") >= edge for edge in BAND_EDGES)).to_series()
+            name = pl.first().replace_strict(dict(enumerate(BANDS)), return_dtype=pl.String)
+        else:
+            values, name = bets["slice"].cast(pl.String).fill_null(BLANK), pl.first()
+        distinct = values.unique()
+        names = distinct.to_frame().select(slice=name).to_series()
+        places = values.replace_strict(distinct, names.rank("dense") - 1, return_dtype=pl.Int64)
+        return names.unique().sort(), places
 
     def slice_order(self) -> pl.Expr:
         return pl.col("slice").cast(pl.Enum(BANDS)) if self._by in _BY_ODDS else pl.col("slice")

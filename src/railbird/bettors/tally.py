@@ -92,10 +92,12 @@ def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[pl.Se
     """Each bet's row of the table, and who each row is. Slices and dates drop the rows they leave empty."""
     if not (scope.by or scope.since or scope.as_of):
         return bets["bettor"], people
-    keys = bets.select("bettor", *([scope.slice().alias("slice")] if scope.by else []))
-    rows = keys.unique().sort(keys.columns).with_row_index("row")
-    row = keys.join(rows, on=keys.columns, how="left", maintain_order="left")["row"]
-    return row, people[rows["bettor"]].hstack(rows.drop("row", "bettor"))
+    names, places = scope.slices(bets) if scope.by else (pl.Series([""]), 0)
+    cell = bets["bettor"].cast(pl.Int64) * len(names) + places
+    cells = cell.unique().sort()
+    rows = people[cells // len(names)]
+    row = cell.replace_strict(cells, pl.int_range(len(cells), eager=True), return_dtype=pl.UInt32)
+    return row, rows.with_columns(names.gather(cells % len(names))) if scope.by else rows
 
 
 def _faded(

@@ -58,7 +58,7 @@ def bets_to_settle(rows: int) -> pl.Expr:
     Null where there is a verdict already, or where it would take over a million.
     """
     skill, information = pl.col("skill").abs(), pl.col("information")
-    for_interval = (hurdle(1) / skill) ** 2 - pl.col("skill_sd") ** -2
+    for_interval = (hurdle(1) / skill) ** 2 - 1 / pl.col("skill_sd") ** 2
     # With information J in all, the record stands (skill · J + head start) / √J standard errors from 0.
     head_start = pl.col("z") * pl.col("skill").sign() * information.sqrt() - skill * information
     root = (hurdle(rows) + (hurdle(rows) ** 2 - 4 * skill * head_start).clip(0).sqrt()) / (2 * skill)
