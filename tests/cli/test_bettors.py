@@ -78,6 +78,11 @@ def test_the_column_of_names_is_no_slice(command, tmp_path):
     assert "rows are bettors" in command("bettors", tmp_path / "bets.csv", "--by", "name").err
 
 
+@pytest.mark.parametrize("by", ["month", "odds", "sport"])
+def test_dates_that_leave_nothing_to_slice_are_refused(bettors, by):
+    assert "no settled bet is dated" in bettors("--by", by, "--since", "2040-01-01", "--half-life", "9d").err
+
+
 def test_a_file_is_needed(command):
     run = command("bettors")
     assert run.status == 1

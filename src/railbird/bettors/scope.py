@@ -55,7 +55,7 @@ class Scope:
             values, name = bets["slice"].cast(pl.String).fill_null(BLANK), pl.first()
         distinct = values.unique()
         names = distinct.to_frame().select(slice=name).to_series()
-        places = values.replace_strict(distinct, names.rank("dense") - 1, return_dtype=pl.Int64)
+        places = values.replace_strict(distinct, names.rank("dense") - 1).cast(pl.Int64)
         return names.unique().sort(), places
 
     def slice_order(self) -> pl.Expr:

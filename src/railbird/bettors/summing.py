@@ -1,4 +1,4 @@
-"""Sums over each bettor's bets. Columns are read a run at a time, so none is ever copied whole."""
+"""Sums over each bettor's bets, taken a run at a time so that the work stays in the processor's cache."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -55,10 +55,8 @@ def sums_of_kinds(figures: Callable[..., Floats], kinds: Kinds, bettor: pl.Serie
         starts = keys[run].searchsorted(np.arange(first, last + 2, dtype=keys.dtype) << bits)
         kind = keys[run] & ((1 << bits) - 1)
         table, rows = (shared, kind) if is_shared else (table_of(kind), np.arange(len(kind)))
-        part = (
-            csr_array((ones[: len(rows)], rows, starts.astype(rows.dtype)), (last + 1 - first, len(table)))
-            @ table
-        )
+        shape = (len(starts) - 1, len(table))
+        part = csr_array((ones[: len(rows)], rows, starts.astype(rows.dtype)), shape) @ table
         sums[first + 1 : last + 1] = part[1:]
         return first, part[0].copy()
 

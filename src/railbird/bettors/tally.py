@@ -49,9 +49,7 @@ class Tally:
             evidence=evidence,
             today=today,
             repeats=0.0 if shares is None else float((inside["bets"] * (1 - shares)).sum()),
-            outside=float(bets["bets"].sum()) - float(inside["bets"].sum())
-            if len(inside) < len(bets)
-            else 0.0,
+            outside=_count(bets) - _count(inside) if len(inside) < len(bets) else 0.0,
         )
 
     @classmethod
@@ -75,6 +73,10 @@ class Tally:
             repeats=sum(part.repeats for part in parts),
             outside=sum(part.outside for part in parts),
         )
+
+
+def _count(bets: pl.DataFrame) -> float:
+    return float(bets["bets"].sum())
 
 
 def _money(bets: pl.DataFrame, shares: pl.Series | None, rows: int) -> dict[str, Floats]:

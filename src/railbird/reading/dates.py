@@ -32,7 +32,7 @@ def without_time(column: pl.Series) -> pl.Series:
     >>> without_time(pl.Series(["1/2/25 9:30", "2025-02-01T09:30", "9:30 1/2/25"])).to_list()
     ['1/2/25', '2025-02-01T', '9:30 1/2/25']
     """
-    if column.dtype != pl.String:
+    if column.dtype != pl.String or not column.str.contains(":", literal=True).any():
         return column
     text = pl.first()
     hour = text.str.find(":", literal=True).cast(pl.Int32) - 2

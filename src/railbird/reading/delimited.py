@@ -19,7 +19,7 @@ from railbird.reading.sources import File
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 # Bytes become text in pieces, whose copies stay in the processor's cache. The first piece holds the header.
 PIECE_BYTES = limits.MEGABYTE
-BLOCK_PIECES = 20
+BLOCK_PIECES = 16
 # Only a file whose lines end in bare returns has a longer stretch without a line feed.
 _LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
