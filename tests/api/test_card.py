@@ -7,6 +7,7 @@ import pytest
 from scipy.special import betaincinv
 
 from railbird import InputError, published_rating, rate_card
+from railbird.api.card import study_card
 from railbird.report.terminal import render
 
 COUNTS = ("placed", "unplaced", "seconds_since_placed", "seconds_since_unplaced")
@@ -248,3 +249,11 @@ def test_the_terminal_is_brief_and_shows_the_place_edge(examples, priced):
     assert len(lines) < 36
     assert "Paying 3 places" in lines
     assert "Place edge" in render(priced)
+
+
+def test_a_study_is_finished_under_any_settings_but_takes_no_more_files(examples):
+    study, settings = study_card(examples / "card.csv"), {"loss_multiple": 20, "bankroll": 100}
+    afresh = rate_card(examples / "card.csv", **settings)
+    assert rate_card(study, **settings).table.equals(afresh.table)
+    with pytest.raises(InputError, match="already studied"):
+        rate_card(study, examples / "results.csv.gz")

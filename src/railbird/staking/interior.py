@@ -3,11 +3,11 @@
 Every limit has a slack and a price. Each step keeps both above 0 and brings their product closer to it.
 """
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import numpy as np
 
-from railbird.arrays import Floats
+from railbird.arrays import Floats, without_blas_threads
 from railbird.errors import SolverError
 from railbird.staking.newton import Goal, Newton, Point
 from railbird.staking.problem import Problem
@@ -22,13 +22,16 @@ BOLD_STEPS = 25
 PATIENCE = 15
 # The loss limit's price is (λ - 1) / (λ + 1) where edges are small.
 FIRST_RISK_PRICE = 0.7
+# A problem of this many bets takes about a millisecond, which is less than finding BLAS to hold it back.
+FEW_BETS = 16
 
 
 def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -> Floats:
     """The x that grows fastest within the loss limit, or with `safest` the x of least risk."""
     goal = Goal(problem, aversion, safest)
     for size in STARTS:
-        with suppress(np.linalg.LinAlgError):
+        alone = without_blas_threads() if len(problem.bet) > FEW_BETS else nullcontext()
+        with alone, suppress(np.linalg.LinAlgError):
             if (x := _search(goal, size)) is not None:
                 return x
     raise SolverError("The stakes did not converge. Try --kelly, or fewer bets.")
