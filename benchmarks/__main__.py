@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import railbird
 from benchmarks import features, targets, ways
-from benchmarks.harness import print_table
+from benchmarks.harness import IMPORTS, print_table, process
 from benchmarks.inputs import Files
 
 LIBRARIES = ("polars", "numpy", "scipy", "pandas", "openskill", "cvxpy", "keeks", "penaltyblog")
@@ -41,10 +41,11 @@ def run(sections: list[str], files: Files, data: Path | None) -> None:
     timed = {feature: feature(files) for feature in features.FEATURES}
     if data:
         timed[features.hong_kong] = features.hong_kong(files, data)
+    floors = [process(*IMPORTS, repeats=5)[0]]
     with ways.serving() as client:
         for feature, cases in timed.items():
             if feature.__name__ in sections:
-                rows = ways.measured(cases, client)
+                rows = ways.measured(cases, client, floors)
                 print_table(f"`{feature.__name__}`", ways.HEADINGS, rows, inspect.getdoc(feature))
 
 

@@ -49,7 +49,8 @@ def data_folder() -> Path | None:
 
 
 def duration(time: float) -> str:
-    return f"{time:.2f} s" if time >= 1 else f"{1e3 * time:.{0 if time >= 0.01 else 1 if time >= 0.001 else 2}f} ms"
+    decimals = 0 if time >= 0.01 else 1 if time >= 0.001 else 2
+    return f"{time:.2f} s" if time >= 1 else f"{1e3 * time:.{decimals}f} ms"
 
 
 def multiple(ratio: float) -> str:

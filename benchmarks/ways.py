@@ -97,12 +97,12 @@ def on_page(case: Case, client: httpx.Client) -> str:
     return ", then ".join(map(duration, times))
 
 
-def measured(cases: Iterator[Case], client: httpx.Client) -> Iterator[list[str]]:
-    """A row under `HEADINGS` for each case."""
-    imports, _ = process(*IMPORTS, repeats=3)
+def measured(cases: Iterator[Case], client: httpx.Client, floors: list[float]) -> Iterator[list[str]]:
+    """A row under `HEADINGS` for each case. `floors` gathers the times of a process that only imports."""
     for case in cases:
         ours, theirs = seconds(case.function(), **TRIES), case.scale * seconds(case.baseline, **TRIES)
         whole, peak = process(*case.words(), **TRIES)
+        floors.append(process(*IMPORTS, repeats=1)[0])
         in_python = duration(ours), duration(theirs), multiple(ours / theirs)
-        as_command = duration(whole), multiple(whole / imports), f"{peak:,.0f}"
+        as_command = duration(whole), multiple(whole / min(floors)), f"{peak:,.0f}"
         yield [case.label, *in_python, *as_command, on_page(case, client)]

@@ -20,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     # Python would otherwise spend a tenth of a small job searching the libraries for garbage as it exits.
     atexit.register(gc.freeze)
+    # Our products are small, so BLAS's threads cost time to start and then wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A redirected stream on Windows would otherwise fail on the first rule of a table.
         sys.stdout.reconfigure(encoding="utf-8")
