@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 from railbird import InputError
 from railbird.reading import delimited, frames, limits
+from railbird.reading.bets import names
 from railbird.reading.ledger import read_ledger, read_ledger_parts
 from railbird.reading.sources import Upload
 
@@ -101,3 +102,12 @@ def test_an_earlier_partition_settles_doubt_but_never_overrules_evidence(tmp_pat
 def test_a_long_column_of_unsigned_moneylines_is_still_in_doubt():
     with pytest.raises(InputError, match="American or decimal"):
         read_ledger(lines("odds,won", *["110,1", "150,0"] * 1000))
+
+
+@pytest.mark.parametrize("late", [[], [7, 0]])
+def test_numbered_bettors_are_found_however_late_they_first_bet(monkeypatch, late):
+    monkeypatch.setattr(names, "_ROWS_COUNTED", 100)
+    ids = [1, 2, 3] * 400 + late
+    ledger = read_ledger(pl.DataFrame({"bettor": ids, "odds": 2.0, "won": 1}))
+    assert named(ledger)["bettor"].to_list() == list(map(str, ids))
+    assert len(ledger.names) == len(set(ids))

@@ -31,8 +31,10 @@ def kinds_of(bets: pl.DataFrame) -> Kinds:
     (array([2., 2., 3.]), array([0, 1, 0]), [0, 2, 1, 0])
     """
     sample = _arrays(bets.gather_every(len(bets) // SAMPLE + 1))
-    filled, first = np.unique(_slots(*sample[:2]), return_index=True)
-    usual = [values[first] for values in sample]
+    holders = np.full(SLOTS, -1, np.int32)
+    holders[_slots(*sample[:2])] = np.arange(len(sample[0]))
+    filled = np.flatnonzero(holders >= 0)
+    usual = [values[holders[filled]] for values in sample]
     kind_by_slot = np.zeros(SLOTS, np.intp)
     kind_by_slot[filled] = np.arange(len(filled))
 

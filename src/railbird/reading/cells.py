@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import Any
 
 import polars as pl
 
@@ -26,6 +26,12 @@ class DoubtError(Exception):
 def repeated(value: bool | None, rows: int) -> pl.Series:
     """A column of one flag, or of no numbers, at a tenth of the fixed cost of `pl.repeat`."""
     return pl.Series("", [value], pl.Float64 if value is None else pl.Boolean).new_from_index(0, rows)
+
+
+def extremes(numbers: pl.Series) -> tuple[Any, ...] | None:
+    """The least and the greatest, which is NaN if any is, or None if there are no numbers."""
+    ends = numbers.to_frame("number").select(least=pl.min("number"), most=pl.col("number").nan_max())
+    return ends.row(0) if numbers.count() else None
 
 
 def tidied(text: pl.Series) -> pl.Series:
@@ -100,7 +106,7 @@ class Cells:
         if column.head(_MANY).drop_nulls().cast(pl.UInt32, strict=False).has_nulls():
             return None
         codes = column if column.dtype == pl.Int64 else column.cast(pl.UInt32, strict=False)
-        lowest, highest = cast(tuple[int, int], (codes.min() or 0, codes.max() or 0))
+        lowest, highest = extremes(codes) or (0, 0)
         if codes.null_count() > column.null_count() or lowest < 0 or highest > len(column):
             return None
         # 007 and +7 are other text than 7, and longer.

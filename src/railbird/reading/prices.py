@@ -7,7 +7,7 @@ from enum import Enum, auto
 import polars as pl
 
 from railbird.odds.spellings import OddsFormat, from_fraction, from_number
-from railbird.reading.cells import DoubtError, repeated, where
+from railbird.reading.cells import DoubtError, extremes, repeated, where
 from railbird.reading.headings import plain
 
 # One kind of price sets a column's format when it outnumbers the other by this much.
@@ -108,8 +108,9 @@ class Prices:
         if self.evident.count():
             odds = pl.col("evident").fill_null(odds)
         decimal = pl.DataFrame(vars(self)).select(odds).to_series()
-        usable = (decimal > 1) & (decimal < LONGEST_ODDS)
-        return decimal if usable.all() else decimal.set(~usable.fill_null(True), None)
+        if all(1 < end < LONGEST_ODDS for end in extremes(decimal) or ()):
+            return decimal
+        return decimal.set(~decimal.is_between(1, LONGEST_ODDS, "none").fill_null(True), None)
 
     def formats(self, heading: str, cents: Cents = Cents.IF_PRICED) -> Sequence[OddsFormat]:
         """The formats that the bare numbers could be in."""

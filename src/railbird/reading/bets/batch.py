@@ -132,7 +132,9 @@ def bettors_of(table: Table, owner: str) -> Cells:
         return Cells(pl.Series([owner]), pl.zeros(len(table), pl.UInt32, eager=True))
     cells = table.cells("bettor", coded=True)
     assert cells.codes is not None
+    if not cells.codes.has_nulls():
+        return Cells(cells.values.fill_null(owner), cells.codes)
     return Cells(
         cells.values.extend_constant(None, 1).fill_null(owner),
-        cells.codes.cast(pl.UInt32).fill_null(len(cells.values)) if cells.codes.has_nulls() else cells.codes,
+        cells.codes.cast(pl.UInt32).fill_null(len(cells.values)),
     )

@@ -7,6 +7,9 @@ import polars as pl
 
 from railbird.reading.cells import Cells, where
 
+# Rows are counted this many at a time until every spelling has turned up, which shows the commonest.
+_ROWS_COUNTED = 500_000
+
 
 def name_key(name: pl.Expr) -> pl.Expr:
     """What two spellings of one name have in common.
@@ -46,7 +49,7 @@ def _nobody() -> pl.DataFrame:
 @dataclass
 class Roster:
     spellings: pl.DataFrame = field(default_factory=_nobody)
-    # The rows seen with each spelling.
+    # The rows counted with each spelling.
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     # The `name_key` of each code.
     keys: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
@@ -55,7 +58,10 @@ class Roster:
         """Each row's bettor, from coded cells of which none is blank."""
         assert cells.codes is not None
         counts = np.zeros(len(cells.values), np.int64)
-        np.add.at(counts, cells.codes.to_numpy(), 1)
+        for start in range(0, len(cells.codes), _ROWS_COUNTED):
+            np.add.at(counts, cells.codes.slice(start, _ROWS_COUNTED).to_numpy(), 1)
+            if counts.all():
+                break
         used = (
             pl.DataFrame({"spelling": cells.values, "rows": counts})
             .with_row_index("value")
