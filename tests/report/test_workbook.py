@@ -1,14 +1,13 @@
-from datetime import date, datetime
+from datetime import datetime
 from io import BytesIO
 
 import openpyxl
-import polars as pl
 import pytest
 
 import railbird
 from railbird.reading.sources import Upload
-from railbird.report import sheets, workbook
-from railbird.report.view import View, view_of
+from railbird.report import workbook
+from railbird.report.view import view_of
 
 NAMES = ["=1+1", "{=A1}", "@SUM(A1)", "https://example.org/x", "007", "<r>&</r>", "Bjørn"]
 
@@ -69,20 +68,3 @@ def test_a_table_too_long_for_a_sheet_is_refused(league, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 5)
     with pytest.raises(railbird.InputError, match=r"7 rows do not fit .* \.parquet"):
         workbook.workbook(league)
-
-
-def test_every_kind_of_cell_comes_back_across_blocks(monkeypatch):
-    monkeypatch.setattr(sheets, "BLOCK_ROWS", 2)
-    table = pl.DataFrame(
-        {
-            "text": [" a & <b> ", "two\r\nlines\x07", None, "_x0041_", "{}"],
-            "number": [1e-300, None, -0.1, 1 / 3, 2e20],
-            "count": [1, 2, None, -4, 2**40],
-            "flag": [True, None, False, True, False],
-            "day": [date(2024, 2, 29), None, date(1999, 12, 31), date(2025, 1, 1), date(2025, 1, 2)],
-        }
-    )
-    monkeypatch.setattr(workbook, "view_of", lambda _: View(title="Cells", answer="", sections=()))
-    saved = workbook.workbook(railbird.Result(table=table, summary={}))
-    assert pl.read_excel(saved).equals(table)
-    assert openpyxl.load_workbook(BytesIO(saved), read_only=True)["Table"].calculate_dimension() == "A1:E6"

@@ -1,7 +1,10 @@
 """A result as a formatted workbook, in which numbers are numbers and text is never a formula or a link."""
 
+import math
 import re
+from datetime import date
 from io import BytesIO
+from typing import Any
 
 import polars as pl
 from xlsxwriter import Workbook
@@ -10,8 +13,8 @@ from xlsxwriter.worksheet import Worksheet
 
 from railbird.api.result import Result
 from railbird.errors import InputError
+from railbird.progress import steps
 from railbird.report.figures import written
-from railbird.report.sheets import Body, filled
 from railbird.report.view import Facts, Grid, Style, View, view_of
 
 # A sheet's rows, less the one for headings.
@@ -28,7 +31,6 @@ NUMBER_FORMATS = {
     Style.PERCENT: "0.0%",
     Style.RETURN: "+0.0%;-0.0%;0.0%",
 }
-DATE_FORMAT = "yyyy-mm-dd"
 HEADING = {"bold": True, "font_color": "#ffffff", "bg_color": "#1c2530"}
 
 
@@ -38,52 +40,44 @@ def workbook(result: Result) -> bytes:
     grids = [section for section in view.sections if isinstance(section, Grid)]
     styles = {column.key: column.style for grid in reversed(grids) for column in grid.columns}
     file = BytesIO()
-    book = Workbook(file, {"in_memory": True})
+    book = Workbook(file, {"in_memory": True, "remove_timezone": True})
     book.set_properties({"title": view.title})
-    # One format for each pattern: of two that are alike, xlsxwriter numbers only the first.
-    looks = {each: book.add_format({"num_format": each}) for each in (*NUMBER_FORMATS.values(), DATE_FORMAT)}
-    bodies = _add_table(book, looks, "Table", result.table, styles)
+    _add_table(book, "Table", result.table, styles)
     _add_summary(book, view)
     for grid in grids:
         if not all(column.key in result.table.columns for column in grid.columns):
             shown = grid.rows.select(column.key for column in grid.columns)
             own = {column.key: column.style for column in grid.columns}
-            bodies |= _add_table(
-                book, looks, grid.title, shown, own, [column.heading for column in grid.columns]
-            )
+            _add_table(book, grid.title, shown, own, [column.heading for column in grid.columns])
     if result.skipped:
-        bodies |= _add_table(
-            book, looks, "Left out", pl.DataFrame(result.skipped, infer_schema_length=None), {}
-        )
+        _add_table(book, "Left out", pl.DataFrame(result.skipped, infer_schema_length=None), {})
     book.close()
-    return filled(file, bodies)
+    return file.getvalue()
 
 
 def _add_table(
     book: Workbook,
-    looks: dict[str, Format],
     title: str,
     rows: pl.DataFrame,
     styles: dict[str, Style],
     headings: list[str] | None = None,
-) -> dict[int, Body]:
-    """Lay out a sheet, and return its position with the rows that are still to be written."""
+) -> None:
     if rows.height > MOST_ROWS:
         raise InputError(f"{rows.height:,} rows do not fit a sheet of {MOST_ROWS:,}. Write .csv or .parquet.")
     sheet = book.add_worksheet(_sheet_name(book, title))
-    chosen = []
-    for at, column in enumerate(rows):
+    for at, column in enumerate(steps(rows.get_columns(), "Writing the workbook")):
         heading = headings[at] if headings else column.name
         style = styles.get(column.name, Style.NUMBER if column.dtype.is_float() else Style.TEXT)
-        pattern = DATE_FORMAT if column.dtype.is_temporal() else NUMBER_FORMATS[style]
-        chosen.append(looks[pattern])
+        pattern = "yyyy-mm-dd" if column.dtype.is_temporal() else NUMBER_FORMATS[style]
+        cells = book.add_format({"num_format": pattern})
         longest = max((len(written(value, style)) for value in column.head(1000)), default=0)
         # The heading leaves room for its filter button.
-        sheet.set_column(at, at, min(60, max(len(heading) + 4, longest + 2)), chosen[-1])
+        sheet.set_column(at, at, min(60, max(len(heading) + 4, longest + 2)))
         _write(sheet, 0, at, heading, book.add_format(HEADING))
+        for line, value in enumerate(column.to_list(), start=1):
+            _write(sheet, line, at, value, cells)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, rows.height, rows.width - 1)
-    return {sheet.index: Body(rows, chosen)}
 
 
 def _add_summary(book: Workbook, view: View) -> None:
@@ -110,13 +104,24 @@ def _add_summary(book: Workbook, view: View) -> None:
         line += 1
 
 
-def _write(sheet: Worksheet, line: int, at: int, text: str, look: Format) -> None:
-    """One cell of text. The library's own `write` would guess, and turn some text into formulas."""
-    if text.startswith("<r>"):
-        # xlsxwriter copies such a string into the file as markup, unless it arrives in pieces.
-        sheet.write_rich_string(line, at, text[0], text[1], text[2:], look)
-    else:
-        sheet.write_string(line, at, text, look)
+def _write(sheet: Worksheet, line: int, at: int, value: Any, look: Format) -> None:
+    """One cell by its type. The library's own `write` would guess, and turn some text into formulas."""
+    match value:
+        case None:
+            pass
+        case bool():
+            sheet.write_boolean(line, at, value, look)
+        case int() | float() if math.isfinite(value):
+            sheet.write_number(line, at, value, look)
+        case float():
+            sheet.write_string(line, at, written(value, Style.NUMBER), look)
+        case date():
+            sheet.write_datetime(line, at, value, look)
+        case str() if value.startswith("<r>"):
+            # xlsxwriter copies such a string into the file as markup, unless it arrives in pieces.
+            sheet.write_rich_string(line, at, value[0], value[1], value[2:], look)
+        case _:
+            sheet.write_string(line, at, str(value), look)
 
 
 def _sheet_name(book: Workbook, title: str) -> str:
