@@ -4,6 +4,7 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from scipy.special import betaincinv
 
 from railbird import InputError, published_rating, rate_card
@@ -196,11 +197,10 @@ def test_the_reasons_are_the_largest_effects(priced):
     )
 
 
-def test_sensitivity_and_rerating_agree_with_rating_afresh(today, history):
+def test_sensitivity_agrees_with_rating_afresh(today, history):
     result = rate_card(today, history.tail(900))
     afresh = rate_card(today, history.tail(900), loss_multiple=20).table
     varied = result.sensitivity()
-    assert result.rerated(loss_multiple=20).table.equals(afresh)
     assert (
         varied.filter(setting="loss multiple", value=20)
         .select("rating", "rank")
@@ -257,3 +257,11 @@ def test_a_study_is_finished_under_any_settings_but_takes_no_more_files(examples
     assert rate_card(study, **settings).table.equals(afresh.table)
     with pytest.raises(InputError, match="already studied"):
         rate_card(study, examples / "results.csv.gz")
+
+
+def test_a_history_on_two_sheets_gets_advice_that_can_be_followed(today, history, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "results.xlsx") as book:
+        for name in ("May", "June"):
+            history.head(20).write_excel(book, name)
+    with pytest.raises(InputError, match="a file of its own"):
+        rate_card(today, path)

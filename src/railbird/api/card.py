@@ -1,7 +1,7 @@
 """Rate and price a race card."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -65,21 +65,6 @@ class CardResult(Result):
             ).with_columns(rank=_RANK)
             for setting, size, settings in self._settings.varied()
         )
-
-    def rerated(
-        self,
-        *,
-        method: str = Method.DEFAULT,
-        half_life: str | timedelta | None = None,
-        loss_multiple: float | None = None,
-        prior_runs: float | None = None,
-    ) -> "CardResult":
-        """The same card with its ratings under other settings, without studying the history again."""
-        settings = rating_settings(method, half_life, loss_multiple, prior_runs)(
-            self._forecast.half_life_days
-        )
-        table = _rated(self.table, self._forecast.careers, settings)
-        return replace(self, table=table, summary={**self.summary, **asdict(settings)}, _settings=settings)
 
 
 @dataclass(frozen=True, kw_only=True)

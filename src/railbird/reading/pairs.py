@@ -27,9 +27,12 @@ def split_options(
 
 @contextmanager
 def naming_columns_of(name: str) -> Iterator[None]:
-    """Make any advice to pass --column point at the second file."""
+    """Make advice fit the second file, which --column reaches by a prefix and --sheet does not reach."""
     try:
         yield
     except InputError as error:
-        error.args = (re.sub(r"--column (?=\w+=)", f"--column {name}.", str(error)),)
+        advice = re.sub(r"--column (?=\w+=)", f"--column {name}.", str(error))
+        error.args = (
+            advice.replace("Choose one with --sheet", "Save the one that you mean as a file of its own"),
+        )
         raise

@@ -32,11 +32,6 @@ def complaint(error: InputError | SolverError, sent: Submission) -> Complaint:
     field = next(
         (name for name, held in sent.uploads.items() if any(file == each.name for each in held)), None
     )
-    if field and file != next(held[0].name for held in sent.uploads.values() if held):
-        # Only the first file has a menu of sheets.
-        message = message.replace(
-            "Choose one with --sheet", "Save the one that you mean as a file of its own"
-        )
     opening, _, rest = message.partition(" ")
     if not field and (name := opening.removeprefix("--").replace("-", "_")) in labels:
         field, message = name, f"{labels[name]} {rest}"
