@@ -18,7 +18,7 @@ def simulated(seen, days=260, races=4, runners=8, seed=3):
     on_the_day = rng.normal(0, 0.5, len(horse))
     table = pl.DataFrame(
         {
-            "date": np.datetime64("2020-01-01") + race // races,
+            "date": np.datetime64("2020-01-01") + (race // races).astype("timedelta64[D]"),
             "race_id": race,
             "horse_id": horse,
             "run": ability + on_the_day + rng.gumbel(size=len(horse)),
