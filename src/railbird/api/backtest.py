@@ -103,6 +103,7 @@ def backtest(
 
     model = "p_form" if forecasts is None else "p_yours"
     on_offer = offers(runners, Pool(bet))
+    to_win = on_offer if bet == Pool.WIN else offers(runners, Pool.WIN)
     money, ledger, paths = _money(on_offer, runners["date"].unique().sort(), strategies, bankroll)
     summary = {
         "start": scored["date"].min(),
@@ -121,7 +122,7 @@ def backtest(
         "max_stake": max_stake,
         **money,
         **_accuracy(scored, model),
-        "published_longshots": scores.published_longshots(offers(runners, Pool.WIN)),
+        "published_longshots": scores.published_longshots(to_win),
     }
     predictions = runners.filter("ran").select(
         "race_id", "horse_id", pl.col(model).alias("p_form"), "p_market", "p_win", "p_place"

@@ -14,6 +14,7 @@ from railbird.api.staking import BANKROLL, FAN_ROUNDS, Share, policy_of, rule_of
 from railbird.arrays import Flags, Floats, checked
 from railbird.errors import InputError
 from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.prices import LONGEST_ODDS
 from railbird.reading.skipped import Skipped
 from railbird.reading.sources import Sources
 from railbird.reading.typed import typed_chance, typed_odds
@@ -21,7 +22,6 @@ from railbird.staking import single
 from railbird.staking.law import Law
 from railbird.staking.policy import Policy
 
-MAX_ODDS = 1e15
 MAX_FAN_ROUNDS = 1000
 
 
@@ -89,7 +89,7 @@ def assess_bet(
     spelling = reading.get("odds_format") if history is None else None
     odds = _parsed(odds, lambda text: typed_odds(text, odds_format=spelling), every=bool(spelling))
     rule = 'above 1 and at most 1e15, like 2.5, or else text, like "-110"'
-    price = checked("odds", odds, lambda o: (o > 1) & (o <= MAX_ODDS), rule)
+    price = checked("odds", odds, lambda o: (o > 1) & (o <= LONGEST_ODDS), rule)
     probability, tip, skipped = _chance(price, probability, tipster, history, reading)
     given = {
         "odds": price,

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import railbird
 from railbird.cli.deliver import deliver
-from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits
+from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits, Money
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
 
 
@@ -17,12 +17,12 @@ def backtest(
     forecasts: File | None = None,
     combine: bool = False,
     bet: Literal["win", "place", "both"] | None = None,
-    bankroll: Annotated[float | None, Parameter(group=STAKES)] = None,
+    bankroll: Money = None,
     flat: Annotated[str | None, Parameter(group=STAKES)] = None,
     limits: Limits = DEFAULT_LIMITS,
-    max_stake: Annotated[float | None, Parameter(group=STAKES)] = None,
-    max_total: Annotated[float | None, Parameter(group=STAKES)] = None,
-    min_stake: Annotated[float | None, Parameter(group=STAKES)] = None,
+    max_stake: Money = None,
+    max_total: Money = None,
+    min_stake: Money = None,
     predictions: Path | None = None,
     ledger: Path | None = None,
     reading: Reading = DEFAULT_READING,

@@ -6,7 +6,7 @@ from cyclopts import Group, Parameter
 
 import railbird
 from railbird.cli.deliver import deliver
-from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits
+from railbird.cli.limits import DEFAULT_LIMITS, Limits, Money
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
 
 RATING = Parameter(group=Group("The rating", sort_key=6))
@@ -25,7 +25,7 @@ def card(
     prior_runs: Annotated[float | None, RATING] = None,
     pseudo_placed: Annotated[float | None, RATING] = None,
     pseudo_unplaced: Annotated[float | None, RATING] = None,
-    bankroll: Annotated[float | None, Parameter(group=STAKES)] = None,
+    bankroll: Money = None,
     limits: Limits = DEFAULT_LIMITS,
     reading: Reading = DEFAULT_READING,
     out: Output = DEFAULT_OUTPUT,

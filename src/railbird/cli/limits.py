@@ -1,13 +1,14 @@
 """The options that say how boldly to stake."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
 from railbird.cli.options import given
 
 STAKES = Group("Stakes", sort_key=7)
+Money = Annotated[float | None, Parameter(group=STAKES)]
 
 
 @Parameter(name="*", group=STAKES)

@@ -6,10 +6,9 @@ from cyclopts import Parameter
 
 import railbird
 from railbird.cli.deliver import deliver
-from railbird.cli.limits import DEFAULT_LIMITS, STAKES, Limits
+from railbird.cli.limits import DEFAULT_LIMITS, Limits, Money
 from railbird.cli.options import DEFAULT_OUTPUT, DEFAULT_READING, File, Output, Reading, given
 
-Money = Annotated[float | None, Parameter(group=STAKES)]
 Independent = Annotated[
     bool | None,
     Parameter(

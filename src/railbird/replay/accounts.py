@@ -7,7 +7,7 @@ import polars as pl
 
 from railbird.replay.intervals import ratio, return_on_stakes
 from railbird.replay.money import Replay
-from railbird.replay.offers import Pool
+from railbird.replay.offers import chance_of_offer
 
 
 def path(replay: Replay, dates: pl.Series, bankroll: float) -> pl.DataFrame:
@@ -69,7 +69,7 @@ def ledger(replay: Replay, bettor: str) -> pl.DataFrame:
         pl.col("race_id").alias("event"),
         "market",
         pl.col("horse").alias("selection"),
-        pl.when(pl.col("market") == Pool.PLACE).then("p_place").otherwise("p_win").alias("probability"),
+        chance_of_offer().alias("probability"),
         "odds",
         "stake",
         result.alias("result"),

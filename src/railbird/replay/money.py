@@ -8,7 +8,7 @@ import polars as pl
 from railbird.arrays import Floats
 from railbird.errors import InputError
 from railbird.progress import steps
-from railbird.replay.offers import Pool
+from railbird.replay.offers import Pool, chance_of_offer
 from railbird.replay.settlement import RACE, profits
 from railbird.staking.bets import NO_EDGE, Bets
 from railbird.staking.markets import Market, live_markets
@@ -60,8 +60,9 @@ class Replay:
 
 def with_an_edge(offers: pl.DataFrame) -> pl.DataFrame:
     """The offers in races that have a bet with an edge, where the forecast may be `trusted`."""
-    chance = pl.when(pl.col("market") == Pool.PLACE).then("p_place").otherwise("p_win")
-    return offers.filter((pl.col("trusted") & (chance * pl.col("price") - 1 > NO_EDGE)).any().over(RACE))
+    return offers.filter(
+        (pl.col("trusted") & (chance_of_offer() * pl.col("price") - 1 > NO_EDGE)).any().over(RACE)
+    )
 
 
 def replay(offers: pl.DataFrame, strategy: Strategy, bankroll: float) -> Replay:

@@ -35,9 +35,17 @@ def offers(runs: pl.DataFrame, pool: Pool) -> pl.DataFrame:
     )
 
 
+def chance_of_offer() -> pl.Expr:
+    """The forecast chance that each bet is paid."""
+    return pl.when(pl.col("market") == Pool.PLACE).then("p_place").otherwise("p_win")
+
+
 def win_book() -> pl.Expr:
-    """The sum of the chances in a race's win prices, or null if one is missing."""
-    odds = pl.col("win_odds")
+    return _book(pl.col("win_odds"))
+
+
+def _book(odds: pl.Expr) -> pl.Expr:
+    """The sum of the chances in a race's prices, or null if one is missing."""
     return pl.when(odds.is_not_null().all()).then((1 / odds).sum()).over(RACE)
 
 
@@ -66,8 +74,7 @@ def _place_offers(runners: pl.DataFrame) -> pl.DataFrame:
 
 def _knowable(odds: pl.Expr, winners: pl.Expr) -> pl.Expr:
     """A whole market's prices. A book under 100% is scaled up, as nobody saw that sure win beforehand."""
-    book = (1 / odds).sum().over(RACE) / winners
-    return pl.when(odds.is_not_null().all().over(RACE)).then(odds * book.clip(upper_bound=1))
+    return odds * (_book(odds) / winners).clip(upper_bound=1)
 
 
 def _estimated_place_prices(runners: pl.DataFrame) -> pl.Series:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from railbird.racing.combination import LEAST_CHANCE
+from railbird.racing.value import LONGSHOT_ODDS
 from railbird.replay.intervals import ratio, return_on_stakes
 from railbird.replay.settlement import RACE, places_known, win_share
 
@@ -17,8 +18,6 @@ MODELS = {
     "published": "p_published",
 }
 BIN_EDGES = (0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55)
-# 10/1, the article's idea of a long price.
-LONG_ODDS = 11.0
 Z_95 = 1.96
 
 
@@ -78,10 +77,10 @@ def published_longshots(win_offers: pl.DataFrame) -> dict[str, Any]:
         win_offers.with_columns(stake=_top_pick(pl.col("published_rating")))
         # A rating that ties the whole field, as among debutants, picks nobody.
         .filter(pl.col("published_rating").n_unique().over(RACE) > 1)
-        .filter(pl.col("stake") > 0, pl.col("odds") >= LONG_ODDS, pl.col("payout").is_not_null())
+        .filter(pl.col("stake") > 0, pl.col("odds") >= LONGSHOT_ODDS, pl.col("payout").is_not_null())
         .with_columns(profit=pl.col("stake") * (pl.col("payout") - 1))
     )
-    return {"bets": len(picks), "least_odds": LONG_ODDS} | return_on_stakes(picks).named("roi")
+    return {"bets": len(picks), "least_odds": LONGSHOT_ODDS} | return_on_stakes(picks).named("roi")
 
 
 def _by_race(runners: pl.DataFrame, chance: pl.Expr) -> pl.DataFrame:
