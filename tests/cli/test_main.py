@@ -75,6 +75,21 @@ def test_an_input_is_never_overwritten(command, tmp_path):
     assert path.read_text() == "odds\n2\n2\n"
 
 
+@pytest.mark.parametrize("source", ["~", "~/*.csv", "~/bets.csv"])
+def test_nor_is_one_in_a_folder_or_a_pattern(command, tmp_path, monkeypatch, source):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (path := tmp_path / "bets.csv").write_text("odds,won\n2,1\n")
+    assert "already an input" in command("bettors", source, "--output", path).err
+    assert path.read_text() == "odds,won\n2,1\n"
+
+
+def test_an_earlier_output_is_replaced(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out.csv").write_text("old")
+    assert command("odds", 2, 2, "--decimal-mark", ".", "--output", "out.csv").status == 0
+    assert "probability" in (tmp_path / "out.csv").read_text()
+
+
 @posix
 def test_a_closed_pipe_ends_quietly(tmp_path):
     pl.DataFrame({"market": [n // 2 for n in range(20_000)], "odds": 1.9}).write_csv(

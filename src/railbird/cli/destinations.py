@@ -1,9 +1,10 @@
 """Checks on the files that a command will write, made before any work is done."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import is_dataclass
+from contextlib import suppress
 from pathlib import Path
 
+from railbird.cli.options import Output
 from railbird.errors import InputError
 
 
@@ -16,9 +17,14 @@ def check_destinations(arguments: Iterable[object]) -> None:
     destinations = [value for value in values if isinstance(value, Path)]
     if not destinations:
         return
+    from railbird.reading.sources import paths_of
     from railbird.report.exports import check_destination
 
-    taken = {Path(value).resolve() for value in values if isinstance(value, str)}
+    taken: set[Path] = set()
+    for value in values:
+        # Text that cannot be a path is some other option, or is refused when it is read.
+        with suppress(OSError, ValueError):
+            taken.update(path.resolve() for path in (paths_of(value) if isinstance(value, str) else ()))
     for path in destinations:
         check_destination(path)
         if path.resolve() in taken:
@@ -32,7 +38,7 @@ def _flattened(values: Iterable[object]) -> Iterator[object]:
     for value in values:
         if isinstance(value, list | tuple):
             yield from _flattened(value)
-        elif is_dataclass(value):
-            yield from _flattened(vars(value).values())
+        elif isinstance(value, Output):
+            yield value.output
         else:
             yield value

@@ -143,18 +143,30 @@ def replayable(source: Source) -> Source:
     )
 
 
-def _files(name: str) -> list[File]:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on a name such as ~$bets.xlsx)
+def paths_of(name: str) -> list[Path]:
+    """The files on disk that a path, folder or pattern stands for, without opening any."""
+    path = _at_home(name)
     if path.is_file():
-        return [File(name, path)]
+        return [path]
     if name and path.is_dir():
         found = [each for each in path.rglob("*") if _is_data(each.relative_to(path)) and each.stat().st_size]
-    elif name and path.exists():
-        with path.open("rb") as pipe:
-            return [File(name, _drained(pipe, name))]
     else:
         found = [Path(each) for each in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-    files = [File(str(each), each, _partition(each)) for each in sorted(found) if each.is_file()]
+    return [each for each in sorted(found) if each.is_file()]
+
+
+def _at_home(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on a name such as ~$bets.xlsx)
+
+
+def _files(name: str) -> list[File]:
+    path = _at_home(name)
+    if path.is_file():
+        return [File(name, path)]
+    if name and path.exists() and not path.is_dir():
+        with path.open("rb") as pipe:
+            return [File(name, _drained(pipe, name))]
+    files = [File(str(each), each, _partition(each)) for each in paths_of(name)]
     if not files:
         problem = "this folder holds no table" if name and path.is_dir() else "there is no such file"
         raise InputError(f"{problem}. Check the path.", file=name or '""')
