@@ -2,8 +2,8 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --quiet
-# Spark is a large download, so only CI takes it unasked.
-EXTRAS ?= $(if $(CI),--extra spark)
+# Spark is a large download, so it must be asked for: make test EXTRAS="--extra spark"
+EXTRAS ?=
 
 .PHONY: demo test lint install-check bench
 

@@ -3,11 +3,9 @@
 import pickle
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
-import pyarrow as pa
-from pyspark.sql.types import IntegerType, StructField, StructType
 
 from railbird.api.buckets import History, bets_of, columns_for, people_of
 from railbird.arrays import without_blas_threads
@@ -20,6 +18,9 @@ from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
 from railbird.reading.table import survey
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 BUCKET = "_railbird_bucket"
 
 # A bucket's history, and its first unreadable bet.
@@ -31,6 +32,10 @@ def read_spark(bets: Any, scope: Scope, reading: ReadOptions) -> History:
 
     There are as many buckets as `spark.sql.shuffle.partitions`, and a worker holds one at a time.
     """
+    # These come with the spark extra, and this module must import without it.
+    import pyarrow as pa
+    from pyspark.sql.types import IntegerType, StructField, StructType
+
     header = survey({column: [] for column in bets.columns}, FIELDS, layouts=LAYOUTS, **reading)
     for role in ("odds", "bettor"):
         if role not in header.positions:
@@ -53,7 +58,7 @@ def read_spark(bets: Any, scope: Scope, reading: ReadOptions) -> History:
     return _joined([pickle.loads(row.part) for row in tallies.collect()], scope)
 
 
-def _part(rows: pa.Table, scope: Scope, reading: ReadOptions) -> Part | InputError:
+def _part(rows: "pa.Table", scope: Scope, reading: ReadOptions) -> Part | InputError:
     """One bucket's work. A refusal travels back as a value, since Spark would bury it in a Java traceback."""
     try:
         with without_blas_threads():
