@@ -21,11 +21,12 @@ lint: $(UV)
 	$(RUN) --extra spark mypy
 	$(RUN) lint-imports
 
-install-check: $(UV)  ## Install from a wheel and from a git URL, and run outside the checkout.
+install-check: $(UV)  ## Install from a wheel and from a git URL, and draw charts outside the checkout.
 	rm -rf dist && $(UV) build --quiet
 	for source in $(CURDIR)/dist/*.whl git+file://$(CURDIR); do \
 	  (cd / && $(abspath $(UV)) tool run --quiet --isolated --from $$source \
-	    railbird card $(CURDIR)/examples/card.csv --output $(CURDIR)/dist/card.html) || exit 1; \
+	    railbird card $(CURDIR)/examples/card.csv --output $(CURDIR)/dist/card.html) && \
+	  grep -q window.vegaEmbed dist/card.html && rm dist/card.html || exit 1; \
 	done
 
 bench: $(UV)  ## Time every feature beside a peer or a baseline.

@@ -12,7 +12,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import railbird
 from railbird.api.result import Result
-from railbird.report.bundle import vega_script
 from railbird.report.charts.chart import charts_of
 from railbird.report.charts.design import THEME
 from railbird.report.figures import counted, written
@@ -40,7 +39,7 @@ def page(result: Result) -> str:
     """The whole report. Its policy lets the browser run its own scripts and style, and fetch nothing."""
     content = _content(result, REPORT_ROWS)
     style = (ASSETS / "report.css").read_text(encoding="utf-8")
-    scripts = [vega_script()] if content["charts"] else []
+    scripts = [(ASSETS / "vega.js").read_text(encoding="utf-8")] if content["charts"] else []
     scripts.append((ASSETS / "report.js").read_text(encoding="utf-8") + "present(document);\n")
     policy = (
         f"default-src 'none'; script-src {' '.join(map(_digest, scripts))}; style-src {_digest(style)}; "

@@ -24,7 +24,6 @@ from railbird.api.result import Result
 from railbird.errors import InputError, SolverError
 from railbird.reading.limits import MEGABYTE
 from railbird.report import html
-from railbird.report.bundle import vega_script
 from railbird.report.workbook import workbook
 from railbird.web.complaints import Complaint, complaint, reworded
 from railbird.web.guards import HOSTS, OwnPageOnly
@@ -61,10 +60,6 @@ class AbandonedError(Exception):
 async def home(request: Request) -> Response:
     page = templates.get_template("page.html")
     return HTMLResponse(page.render(jobs=JOBS.values(), limit=MOST_BYTES, too_large=TOO_LARGE))
-
-
-def vega(request: Request) -> Response:
-    return Response(vega_script(), media_type=MEDIA[".js"])
 
 
 async def file(request: Request) -> Response:
@@ -139,7 +134,6 @@ def _download(sent: Submission, suffix: str) -> Response:
 app = Starlette(
     routes=[
         Route("/", home),
-        Route("/assets/vega.js", vega),
         Route("/jobs/{job}", job, methods=["POST"]),
         Route("/jobs/{job}/{suffix}", job, methods=["POST"]),
         Route("/{name:path}", file),
