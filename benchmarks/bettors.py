@@ -15,7 +15,7 @@ from scipy.special import expit
 from benchmarks.harness import data_folder, print_table
 from railbird import rank_bettors
 from railbird.bettors.insight import PUBLISHED_SD
-from railbird.reading.ledger import read_ledger
+from railbird.reading.bets.reader import read_ledger
 
 LEAGUES = 200
 USUAL = np.geomspace(10, 1000, 40).astype(int)

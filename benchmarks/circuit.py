@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from railbird.odds.places import PLAIN, place_chances
+from railbird.odds.finishing import PLAIN, place_chances
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FIRST_DAY = date(2024, 1, 3)

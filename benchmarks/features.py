@@ -17,7 +17,7 @@ from benchmarks.racing import HONG_KONG, PEOPLE, by_openskill, rated_by_pandas
 from benchmarks.staking import plain_simulation, with_keeks
 from benchmarks.ways import Case
 from railbird.racing.runs import Runs
-from railbird.reading.results import read_results
+from railbird.reading.racing.results import read_results
 
 Cases = Iterator[Case]
 

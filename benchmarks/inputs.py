@@ -70,7 +70,7 @@ def racing(meetings: int, races_each: int) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def card(count: int) -> pl.DataFrame:
-    """Races whose runners have a lifetime record and a price."""
+    """Groups whose runners have a lifetime record and a price."""
     rng = np.random.default_rng(0)
     placed = rng.poisson(1.5, (3, count * RUNNERS))
     return markets(count).select(

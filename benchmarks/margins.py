@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import data_folder, print_table
-from railbird.odds.margins import Method, remove_margin
+from railbird.odds.margins import MarginMethod, remove_margin
 
 # The additive method can give a winner no chance, which would otherwise cost infinitely much.
 LEAST_CHANCE = 1e-4
@@ -43,7 +43,9 @@ def gains(prices: pl.DataFrame) -> list[float]:
     prices = prices.filter(whole)
     market = prices["market"].rank("dense").to_numpy().astype(int) - 1
     odds, won = prices["odds"].to_numpy(), prices["won"].to_numpy()
-    scores = [np.log(remove_margin(odds, market, method=m)[won].clip(LEAST_CHANCE)).mean() for m in Method]
+    scores = [
+        np.log(remove_margin(odds, market, method=m)[won].clip(LEAST_CHANCE)).mean() for m in MarginMethod
+    ]
     return [1000 * (score - scores[0]) for score in scores]
 
 
@@ -54,7 +56,7 @@ def main(folder: Path) -> None:
         rows["Mean"] = list(np.mean(list(rows.values()), axis=0))
         cells = [[name, *(f"{gain:+.2f}" for gain in row[1:])] for name, row in rows.items()]
         print_table(
-            f"{title}: gain over proportional, millinats a market", ["Prices", *list(Method)[1:]], cells
+            f"{title}: gain over proportional, millinats a market", ["Prices", *list(MarginMethod)[1:]], cells
         )
 
 

@@ -20,15 +20,15 @@ from benchmarks.circuit import circuit
 from benchmarks.harness import data_folder, print_table, seconds
 from benchmarks.refit import with_records
 from railbird import published_rating
-from railbird.racing.abilities import Part, track_abilities
-from railbird.racing.form import EVIDENCE
-from railbird.racing.learning import Lesson, spells_of, strengths
-from railbird.racing.logit import Belief
-from railbird.racing.record import record_effects
+from railbird.forecasting.refitting import TrainingSet, refit_windows, strengths
+from railbird.numerics.logit import Gaussian
+from railbird.racing.features.abilities import Part, track_abilities
+from railbird.racing.model.form import EVIDENCE
+from railbird.racing.model.record import record_effects
+from railbird.racing.model.shipped import shipped
+from railbird.racing.model.walk_forward import walk_forward
 from railbird.racing.runs import Runs
-from railbird.racing.shipped import shipped
-from railbird.racing.walk import walk_forward
-from railbird.reading.results import read_results
+from railbird.reading.racing.results import read_results
 
 HONG_KONG, UK = "hong-kong-results.csv.gz", "uk-ireland-results.csv.gz"
 SCORED_FROM = {HONG_KONG: date(2023, 1, 1), UK: date(2026, 1, 1)}
@@ -77,8 +77,8 @@ def by_winning(runs, *, prices):
 def calibrated(runs, strength):
     """A peer's strengths as chances, through a logit fitted on earlier races."""
     columns = strength.reshape(len(runs), -1)
-    lesson = Lesson(columns, runs.won, runs.decided, Belief.around(np.zeros(columns.shape[1]), 5.0))
-    return runs.races.chances(strengths(lesson, runs, spells_of(runs))[0])
+    training = TrainingSet(columns, runs.won, runs.decided, Gaussian.around(np.zeros(columns.shape[1]), 5.0))
+    return runs.races.chances(strengths(training, runs, refit_windows(runs))[0])
 
 
 def by_record(results, *kinds):

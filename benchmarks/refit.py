@@ -2,7 +2,7 @@
 
     python -m benchmarks.refit DATA_FOLDER
 
-The folder holds hong-kong-results.csv.gz. The weights replace src/railbird/racing/shipped.json.
+The folder holds hong-kong-results.csv.gz. The weights replace src/railbird/racing/model/shipped.json.
 """
 
 import json
@@ -15,18 +15,18 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from railbird.racing.combination import fit_combination
-from railbird.racing.features import features_of
-from railbird.racing.form import EVIDENCE, Weights, learn_form, order_shares
-from railbird.racing.learning import spells_of
-from railbird.racing.logit import Belief, fit_logit
-from railbird.racing.past import Past
-from railbird.racing.ratings import learn_half_life
-from railbird.racing.record import FINISHES, TAIL, THEMES, record_effects, record_features
+from railbird.forecasting.combination import fit_combination
+from railbird.forecasting.refitting import refit_windows
+from railbird.numerics.logit import Gaussian, fit_logit
+from railbird.racing.features.matrix import features_of
+from railbird.racing.features.past import Past
+from railbird.racing.model.form import EVIDENCE, Weights, learn_form, order_shares
+from railbird.racing.model.record import FINISHES, TAIL, THEMES, record_effects, record_features
+from railbird.racing.rating.rates import learn_half_life
 from railbird.racing.runs import Runs
-from railbird.reading.results import read_results
+from railbird.reading.racing.results import read_results
 
-SHIPPED = Path(__file__).parents[1] / "src/railbird/racing/shipped.json"
+SHIPPED = Path(__file__).parents[1] / "src/railbird/racing/model/shipped.json"
 UNTIL = date(2023, 1, 1)
 # Careers that began before the file did look shorter than they were, so records are fitted after this long.
 WARM_UP_DAYS = 730
@@ -43,7 +43,7 @@ def form_weights(results, kinds):
     runs, features = Runs.of(results), features_of(Runs.of(results.drop(hidden, strict=False)))
     nothing = [0.0] * len(features.names)
     start = Weights(market=nothing, results=nothing, blend=[0.5, 0.5, 0.0, 0.0, 0.0])
-    return features.names, learn_form(runs, features, spells_of(runs), start).latest
+    return features.names, learn_form(runs, features, refit_windows(runs), start).latest
 
 
 def with_records(results):
@@ -75,7 +75,7 @@ def record_weights(runs, kinds):
     means = {kind: np.nanmean(values, axis=0) for kind, values in features.items()}
     # A horse with no last run, or no place, has no age to give, and stands at the mean.
     values = np.hstack([np.nan_to_num(features[kind] - means[kind]) for kind in kinds])
-    prior = Belief.around(np.zeros(values.shape[1]), 0.5)
+    prior = Gaussian.around(np.zeros(values.shape[1]), 0.5)
     slopes = fit_logit(values, runs.races, (runs.won + runs.market + order_shares(runs)) / 3, prior).mean
     parts = np.split(slopes, np.cumsum([len(mean) for mean in means.values()])[:-1])
     return {kind: [*part, -part @ means[kind]] for kind, part in zip(kinds, parts, strict=True)}

@@ -11,7 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from railbird import InputError, rank_bettors
-from railbird.api import buckets
+from railbird.scale import buckets
 
 OPTIONS = [{}, {"half_life": "60d", "commission": 0.05}, {"by": "sport", "since": "2025-12-01"}]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from railbird import InputError, inspect_file
-from railbird.reading.sources import Upload
+from railbird.reading.formats.sources import Upload
 
 
 def described(result):

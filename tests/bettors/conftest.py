@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
-from railbird.arrays import without_blas_threads
 from railbird.bettors.records import add_up
+from railbird.numerics.arrays import without_blas_threads
 
 
 @pytest.fixture(autouse=True)

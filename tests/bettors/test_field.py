@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from railbird.bettors.field import study_field
 from railbird.bettors.insight import find_peaks
+from railbird.bettors.population import fit_population
 from railbird.bettors.posterior import find_posteriors
 from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
 
 
 def learned_posteriors(records):
-    return find_posteriors(records, find_peaks(records), Prior.learned(study_field(records)))
+    return find_posteriors(records, find_peaks(records), Prior.learned(fit_population(records)))
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ def learned_posteriors(records):
 )
 def test_a_large_field_teaches_its_level_and_spread(simulate, records_of, bettors, each, spread):
     truth = np.random.default_rng(1).normal(-0.1, spread, bettors)
-    field = study_field(records_of(simulate(each, truth)))
+    field = fit_population(records_of(simulate(each, truth)))
     assert field.mean(field.level) == pytest.approx(-0.1, abs=0.03)
     assert field.mean(field.spread) == pytest.approx(spread, rel=0.15)
 
@@ -45,7 +45,7 @@ def test_a_lone_sharp_is_not_shrunk_into_the_crowd_and_does_not_lift_it(simulate
 def test_a_list_of_winners_only_does_not_widen_the_field(simulate, records_of):
     honest = records_of(simulate(500, np.zeros(30)))
     boaster = records_of({"bettor": 0, "odds": 10.0, "bets": 300, "wins": 300})
-    without, beside = study_field(honest), study_field(Records.joined([honest, boaster]))
+    without, beside = fit_population(honest), fit_population(Records.joined([honest, boaster]))
     assert beside.mean(beside.spread) == pytest.approx(without.mean(without.spread), abs=0.01)
 
 
@@ -58,4 +58,4 @@ def test_a_herd_is_credited_with_little(records_of, wins):
 
 
 def test_the_centre_never_rises_above_break_even(simulate, records_of):
-    assert Prior.learned(study_field(records_of(simulate(300, np.full(50, 0.3))))).centre.max() <= 0
+    assert Prior.learned(fit_population(records_of(simulate(300, np.full(50, 0.3))))).centre.max() <= 0

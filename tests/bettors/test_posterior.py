@@ -11,8 +11,8 @@ from scipy.special import expit
 
 import railbird
 from railbird.bettors.contest import chances_best, chances_better
-from railbird.bettors.field import study_field
 from railbird.bettors.insight import find_peaks
+from railbird.bettors.population import fit_population
 from railbird.bettors.posterior import find_posteriors
 from railbird.bettors.prior import Prior
 
@@ -81,7 +81,7 @@ def test_any_record_matches_a_plain_search_and_a_fine_grid(records_of, rows, sd)
 def test_learned_posteriors_and_contests_match_a_fine_grid(simulate, records_of, spread):
     truth = np.r_[0.25, np.random.default_rng(3).normal(0, spread, 11)]
     bets = simulate(np.geomspace(3, 3000, 12).astype(int)[::-1], truth)
-    prior = Prior.learned(study_field(records_of(bets)))
+    prior = Prior.learned(fit_population(records_of(bets)))
     found = posteriors_of(records_of(bets), prior)
 
     grid = np.linspace(-4, 4, 4000)

@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from railbird.bettors import summing
-from railbird.bettors.kinds import kinds_of
+from railbird.bettors.distinct_bets import kinds_of
 from railbird.bettors.records import Records, add_up
 
 

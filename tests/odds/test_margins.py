@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from railbird.odds.margins import Method, remove_margin
+from railbird.odds.margins import MarginMethod, remove_margin
 
-methods = pytest.mark.parametrize("method", Method)
+methods = pytest.mark.parametrize("method", MarginMethod)
 books = st.lists(st.floats(1.0001, 1e6) | st.floats(1.01, 30), min_size=2, max_size=20).map(np.array)
 
 
@@ -17,11 +17,11 @@ def fair(odds, **options):
 @pytest.mark.parametrize(
     ("method", "expected", "tolerance"),
     [
-        (Method.PROPORTIONAL, [0.2331556, 0.2646631, 0.5021813], 1e-7),
-        (Method.ADDITIVE, [0.2310332, 0.2632083, 0.5057585], 1e-7),
-        (Method.ODDS_RATIO, [0.2320045, 0.2636413, 0.5043542], 1e-6),
-        (Method.POWER, [0.2311414, 0.2630644, 0.5057941], 1e-6),
-        (Method.SHIN, [0.2315811, 0.2635808, 0.5048382], 2e-5),
+        (MarginMethod.PROPORTIONAL, [0.2331556, 0.2646631, 0.5021813], 1e-7),
+        (MarginMethod.ADDITIVE, [0.2310332, 0.2632083, 0.5057585], 1e-7),
+        (MarginMethod.ODDS_RATIO, [0.2320045, 0.2636413, 0.5043542], 1e-6),
+        (MarginMethod.POWER, [0.2311414, 0.2630644, 0.5057941], 1e-6),
+        (MarginMethod.SHIN, [0.2315811, 0.2635808, 0.5048382], 2e-5),
     ],
 )
 def test_matches_r_implied(method, expected, tolerance):
@@ -51,7 +51,7 @@ def test_a_tote_price_of_one_is_no_certainty(method):
 
 
 def test_additive_removal_stops_a_longshot_at_zero():
-    assert fair([1.5, 2, 1000], method=Method.ADDITIVE) == pytest.approx([7 / 12, 5 / 12, 0])
+    assert fair([1.5, 2, 1000], method=MarginMethod.ADDITIVE) == pytest.approx([7 / 12, 5 / 12, 0])
 
 
 @methods

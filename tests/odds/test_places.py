@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from railbird.odds.places import DISCOUNTS, PLAIN, place_chances
+from railbird.odds.finishing import DISCOUNTS, PLAIN, place_chances
 
 fields = st.lists(st.floats(1e-6, 1), min_size=1, max_size=6).map(lambda w: np.array(w) / sum(w))
 

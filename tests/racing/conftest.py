@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.circuit import circuit
-from railbird.reading.results import read_results
+from railbird.reading.racing.results import read_results
 
 
 @pytest.fixture(scope="session")

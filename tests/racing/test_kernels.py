@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import betaincinv, log_softmax
 
-from railbird.racing.abilities import Part, track_abilities
-from railbird.racing.combination import fit_combination
-from railbird.racing.groups import Races
-from railbird.racing.logit import Belief, fit_logit
-from railbird.racing.past import Past
-from railbird.racing.quantile import beta_quantile
+from railbird.forecasting.combination import fit_combination
+from railbird.numerics.beta_quantile import beta_quantile
+from railbird.numerics.groups import Groups
+from railbird.numerics.logit import Gaussian, fit_logit
+from railbird.racing.features.abilities import Part, track_abilities
+from railbird.racing.features.past import Past
 from railbird.racing.runs import Runs
 
 
@@ -38,23 +38,23 @@ def test_the_logit_finds_the_mode_even_from_far_away():
     rng = np.random.default_rng(1)
     features = rng.normal(size=(40, 5, 3))
     won = np.eye(5)[(features @ [1, -1, 0] + rng.gumbel(size=(40, 5))).argmax(axis=1)]
-    prior = Belief.around([-20, 20, 5], 10)
+    prior = Gaussian.around([-20, 20, 5], 10)
 
     def loss(w):
         return np.sum((w - prior.mean) ** 2) / 200 - np.sum(won * log_softmax(features @ w, axis=1))
 
-    fit = fit_logit(features.reshape(-1, 3), Races(np.full(40, 5)), won.ravel(), prior)
+    fit = fit_logit(features.reshape(-1, 3), Groups(np.full(40, 5)), won.ravel(), prior)
     assert fit.mean == pytest.approx(minimize(loss, np.zeros(3)).x, abs=1e-4)
 
 
 def test_fading_a_belief_discounts_its_evidence():
-    faded = Belief.around([3.0], 1 / 3).toward(Belief.around([0.0], 1), kept=0.25)
+    faded = Gaussian.around([3.0], 1 / 3).toward(Gaussian.around([0.0], 1), kept=0.25)
     assert (faded.precision.item(), faded.mean.item()) == pytest.approx((1 + 8 / 4, 27 / 4 / 3))
 
 
 def tracked(horses, marks, days):
     horses, marks = np.array(horses), np.array(marks, float)[:, None]
-    parts, races = [Part(horses, 1.0, 0.0)], Races(np.full(len(horses) // 2, 2))
+    parts, races = [Part(horses, 1.0, 0.0)], Groups(np.full(len(horses) // 2, 2))
     return track_abilities(parts, marks, np.ones(1), np.ones(1), races, np.repeat(days, 2) * 1.0)
 
 

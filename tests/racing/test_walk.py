@@ -5,13 +5,13 @@ import polars as pl
 import pytest
 
 from railbird import published_rating, rate_card
-from railbird.racing.features import features_of
-from railbird.racing.learning import Lesson, strengths
-from railbird.racing.logit import Belief
-from railbird.racing.past import Past
+from railbird.forecasting.refitting import TrainingSet, strengths
+from railbird.numerics.logit import Gaussian
+from railbird.racing.features.matrix import features_of
+from railbird.racing.features.past import Past
+from railbird.racing.model.shipped import shipped
+from railbird.racing.model.walk_forward import study_form, walk_forward
 from railbird.racing.runs import Runs
-from railbird.racing.shipped import shipped
-from railbird.racing.walk import study_form, walk_forward
 
 KEYS = ["race_id", "horse_id"]
 CHANCES = ["p_form", "p_win", "p_place"]
@@ -144,9 +144,9 @@ def test_form_keeps_up_with_a_plain_rating_where_the_other_columns_are_noise(res
     runs = Runs.of(read(results.drop("win_odds", "finish_seconds")))
     study, late = study_form(runs), runs.day > np.median(runs.day)
     plain = Past(runs.horse, runs.day, runs.decided).means(runs.score[:, None], 365, 2)
-    lesson = Lesson(plain, runs.won, runs.decided, Belief.around([0.0], 2.0))
+    training = TrainingSet(plain, runs.won, runs.decided, Gaussian.around([0.0], 2.0))
     ours, theirs = (
         -(runs.won * runs.races.log_chances(strength))[late].sum()
-        for strength in (study.form.strength, strengths(lesson, runs, study.spells)[0])
+        for strength in (study.form.strength, strengths(training, runs, study.windows)[0])
     )
     assert ours < 1.005 * theirs

@@ -5,10 +5,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from railbird import InputError
-from railbird.reading import delimited, frames, limits
+from railbird.reading import limits
 from railbird.reading.bets import names
-from railbird.reading.ledger import read_ledger, read_ledger_parts
-from railbird.reading.sources import Upload
+from railbird.reading.bets.reader import read_ledger, read_ledger_parts
+from railbird.reading.formats import delimited, frames
+from railbird.reading.formats.sources import Upload
 
 
 @pytest.fixture

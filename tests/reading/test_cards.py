@@ -1,8 +1,8 @@
 import pytest
 
 from railbird import InputError
-from railbird.reading.cards import read_card
-from railbird.reading.sources import Upload
+from railbird.reading.formats.sources import Upload
+from railbird.reading.racing.cards import read_card
 
 CAREER = ("times_placed", "times_unplaced", "wins", "seconds")
 HISTORY = {"date": ["2025-01-01"] * 2, "race": [1, 1], "horse": ["Azamaara (IRE)", "O'Dea"], "pos": [1, 2]}

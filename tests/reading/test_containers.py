@@ -14,10 +14,10 @@ import xlwt
 
 from railbird import InputError
 from railbird.reading import limits
-from railbird.reading.sources import Upload
-from railbird.reading.table import Field, read_table
+from railbird.reading.formats.sources import Upload
+from railbird.reading.tables.table import Role, read_table
 
-FIELDS = (Field("horse"), Field("odds", required=True), Field("date"))
+FIELDS = (Role("horse"), Role("odds", required=True), Role("date"))
 COLUMNS = {"horse": ["Tin Lantern", "Déjà Stew"], "odds": [2.5, 4.0]}
 ROWS = [list(COLUMNS), *map(list, zip(*COLUMNS.values(), strict=True))]
 

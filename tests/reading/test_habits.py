@@ -5,8 +5,8 @@ import json
 import pytest
 
 from railbird import InputError
-from railbird.reading.ledger import read_ledger
-from railbird.reading.sources import Upload
+from railbird.reading.bets.reader import read_ledger
+from railbird.reading.formats.sources import Upload
 
 
 def ledger_of(text, **options):

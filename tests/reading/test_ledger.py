@@ -11,8 +11,8 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from railbird import InputError
-from railbird.reading.ledger import read_ledger
-from railbird.reading.sources import Upload
+from railbird.reading.bets.reader import read_ledger
+from railbird.reading.formats.sources import Upload
 
 SAMPLES = Path(__file__).parents[1] / "data/samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))

@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from railbird import InputError
-from railbird.reading.results import read_results
-from railbird.reading.sources import Upload
+from railbird.reading.formats.sources import Upload
+from railbird.reading.racing.results import read_results
 
 
 def read(*texts, **options):

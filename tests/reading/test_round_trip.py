@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from railbird.reading.ledger import read_ledger
-from railbird.reading.sources import Upload
+from railbird.reading.bets.reader import read_ledger
+from railbird.reading.formats.sources import Upload
 
 # Decimal, fractional, American and cents.
 PRICES = [

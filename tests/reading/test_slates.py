@@ -1,7 +1,7 @@
 import pytest
 
 from railbird import InputError, simulate, size_slate
-from railbird.reading.sources import Upload
+from railbird.reading.formats.sources import Upload
 
 CLEAN = "market,selection,side,odds,probability"
 

@@ -3,14 +3,14 @@ from datetime import date, datetime
 import pytest
 
 from railbird import InputError
-from railbird.reading.sources import Upload
-from railbird.reading.table import Field, read_table
+from railbird.reading.formats.sources import Upload
+from railbird.reading.tables.table import Role, read_table
 
 
 def column(*cells, heading="x", **options):
     """A table of one column, whose role is x."""
     text = "\n".join(f"{row};{cell}" for row, cell in enumerate([heading, *cells]))
-    return read_table(Upload("t.csv", text.encode()), [Field("x")], column={"x": heading}, **options)
+    return read_table(Upload("t.csv", text.encode()), [Role("x")], column={"x": heading}, **options)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_dates(cell):
 
 
 def test_timestamps_are_dates():
-    table = read_table({"x": [datetime(2025, 3, 14, 23)]}, [Field("x")])
+    table = read_table({"x": [datetime(2025, 3, 14, 23)]}, [Role("x")])
     assert table.date("x").item() == date(2025, 3, 14)
 
 
@@ -126,7 +126,7 @@ def test_our_own_guard_against_formulas_reads_back():
     assert column("'=1+1", "'@home", "'Tis True").text("x").to_list() == ["=1+1", "@home", "'Tis True"]
 
 
-ODDS = Field("odds", ["price"], ["sp", "bsp"], required=True)
+ODDS = Role("odds", ["price"], ["sp", "bsp"], required=True)
 
 
 @pytest.mark.parametrize(

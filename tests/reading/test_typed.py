@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from railbird import InputError
-from railbird.reading.typed import typed_chance, typed_day, typed_duration, typed_odds
+from railbird.reading.cells.typed import typed_chance, typed_day, typed_duration, typed_odds
 
 
 @pytest.mark.parametrize(

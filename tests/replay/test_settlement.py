@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
 
-from railbird.reading.results import read_results
+from railbird.betting.settlement import profits
+from railbird.reading.racing.results import read_results
 from railbird.replay.offers import Pool, offers
-from railbird.replay.settlement import profits
 
 
 def race(positions, **columns):

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 import railbird
-from railbird.reading.sources import Upload
+from railbird.reading.formats.sources import Upload
 from railbird.report import workbook
 from railbird.report.view import view_of
 

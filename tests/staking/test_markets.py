@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from railbird.odds.places import place_chances
+from railbird.odds.finishing import place_chances
 from railbird.staking.bets import Bets
+from railbird.staking.distribution import profit_distribution
 from railbird.staking.finishes import OUTCOMES_FOR_EDGES
-from railbird.staking.law import profit_law
 from railbird.staking.markets import live_markets
 from railbird.staking.placings import placings
-from railbird.staking.wealth import Outcomes, Wealth
+from railbird.staking.wealth import Scenarios, Wealth
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_the_integrals_match_enumeration(aversion, slates, joint):
     bets = slates(np.random.default_rng(3), 5)
     markets, fractions = live_markets(bets), 0.04 / aversion**0.5 / bets.liability
     profit = np.concatenate([market.profit(fractions, 0.05) for market in markets])
-    found = Wealth(Outcomes.of([market.chance for market in markets]), profit, aversion)
+    found = Wealth(Scenarios.of([market.chance for market in markets]), profit, aversion)
     chance, wealth = joint(markets, fractions, 0.05)
     assert found.log_growth == pytest.approx(chance @ np.log(wealth), abs=1e-12)
     assert found.risk == pytest.approx(np.log(chance @ wealth**-aversion) / aversion, abs=1e-12)
@@ -64,6 +64,6 @@ def test_the_chance_of_a_loss_matches_enumeration(races, error, joint):
     odds = rng.uniform(1.5, 12, races)
     markets, fractions = live_markets(Bets.of(np.arange(races), odds, 1.1 / odds)), rng.random(races) / 50
     chance, wealth = joint(markets, fractions, 0)
-    law = profit_law(markets, fractions, 0)
+    law = profit_distribution(markets, fractions, 0)
     assert law.chance_of_loss == pytest.approx(chance[wealth < 1].sum(), abs=error)
     assert law.chance @ law.profit == pytest.approx(chance @ wealth - 1)

@@ -5,11 +5,11 @@ import pytest
 from scipy.special import logsumexp
 
 from railbird import SolverError
-from railbird.staking import interior
 from railbird.staking.bets import Bets
 from railbird.staking.markets import outlay
 from railbird.staking.policy import Policy
 from railbird.staking.sizing import size_bets
+from railbird.staking.solver import interior
 
 RULES = [{"kelly": 1}, {}, {"max_loss": 0.2, "max_loss_chance": 0.05}]
 
@@ -57,15 +57,15 @@ def test_rounded_stakes_keep_every_limit(seed, slates, joint):
     assert (
         risk(joint, markets, placed, policy) <= max(risk(joint, markets, bets.held / 1000, policy), 0) + 1e-11
     )
-    assert sizing.outlook.log_growth == pytest.approx(chance @ np.log(wealth), abs=1e-12)
-    assert sizing.outlook.ev == pytest.approx(chance @ wealth - 1, abs=1e-12)
-    assert sizing.outlook.worst == pytest.approx(wealth.min() - 1, abs=1e-12)
+    assert sizing.metrics.log_growth == pytest.approx(chance @ np.log(wealth), abs=1e-12)
+    assert sizing.metrics.ev == pytest.approx(chance @ wealth - 1, abs=1e-12)
+    assert sizing.metrics.worst == pytest.approx(wealth.min() - 1, abs=1e-12)
 
 
 def test_a_sure_win_takes_the_bankroll_and_no_more():
     sizing = size_bets(bets_of([0, 0], [2.1, 2.1], [0.5, 0.5]), Policy(), 1000)
     assert sizing.stakes.tolist() == [500, 500]
-    assert sizing.outlook.worst == pytest.approx(0.05)
+    assert sizing.metrics.worst == pytest.approx(0.05)
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -96,7 +96,7 @@ def test_held_bets_past_the_limit_are_hedged_back_inside_it():
     bets = bets_of([0, 0], [2, 1.95], [0.55] * 2, selection=[0, 0], lay=[False, True], held=[200, 0])
     sizing = size_bets(replace(bets, max_stake=np.array([0, np.inf])), Policy(), 1000)
     assert 100 < sizing.stakes[1] < 200
-    assert -1e-5 < sizing.outlook.risk <= 0
+    assert -1e-5 < sizing.metrics.risk <= 0
     assert not size_bets(replace(bets, max_stake=np.array([np.inf, 0])), Policy(), 1000).stakes.any()
 
 
@@ -120,7 +120,7 @@ def test_many_equal_bets_match_the_binomial_as_cash_runs_out(rule):
     wealth = 1 + sizing.stakes[0] / 1e6 * (2 * wins - 200)
     assert sizing.fractions == pytest.approx(0.005, abs=1e-6)
     assert wealth.min() > 0
-    assert sizing.outlook.log_growth == pytest.approx(binom.pmf(wins, 200, 0.55) @ np.log(wealth), abs=1e-12)
+    assert sizing.metrics.log_growth == pytest.approx(binom.pmf(wins, 200, 0.55) @ np.log(wealth), abs=1e-12)
 
 
 def test_a_solver_that_fails_raises(monkeypatch):
@@ -148,8 +148,8 @@ def test_edges_that_commission_all_but_takes_are_sized_within_the_limit():
     rng, policy = np.random.default_rng(5), Policy(commission=0.05)
     for _ in range(120):
         sizing = size_bets(fair_books(rng, 0.01)[0], policy, 1e6)
-        assert sizing.outlook.risk <= 1e-12
-        assert sizing.outlook.log_growth >= 0
+        assert sizing.metrics.risk <= 1e-12
+        assert sizing.metrics.log_growth >= 0
 
 
 def test_a_large_bankroll_is_not_rounded_up():

@@ -10,19 +10,19 @@ import polars as pl
 from railbird.api.bettors import rank_bettors
 from railbird.api.result import Result
 from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of
-from railbird.arrays import checked_number
 from railbird.errors import InputError
-from railbird.reading.forecasts import FIELDS as FORECAST_FIELDS
-from railbird.reading.forecasts import read_forecasts
+from railbird.numerics.arrays import checked_number
+from railbird.reading.cells.typed import typed_chance, typed_day
+from railbird.reading.formats.sources import Source, Sources
 from railbird.reading.options import ReadOptions
-from railbird.reading.pairs import naming_columns_of, split_options
-from railbird.reading.results import FIELDS, read_results
+from railbird.reading.racing.results import FIELDS, read_results
+from railbird.reading.racing.user_forecasts import FIELDS as FORECAST_FIELDS
+from railbird.reading.racing.user_forecasts import read_forecasts
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Source, Sources
-from railbird.reading.typed import typed_chance, typed_day
+from railbird.reading.tables.pairs import naming_columns_of, split_options
 from railbird.replay import accounts, scores
+from railbird.replay.bankroll import StakingPlan, replay, with_an_edge
 from railbird.replay.forecasts import against_the_market, our_forecasts, rescaled_races, your_forecasts
-from railbird.replay.money import Strategy, replay, with_an_edge
 from railbird.replay.offers import Pool, offers, win_book
 from railbird.staking.policy import Policy
 
@@ -146,7 +146,7 @@ def _read(
 
 def _strategies(
     limit: Policy, bankroll: float, flat: Share | None, kelly: float | None, max_stake: float | None
-) -> list[Strategy]:
+) -> list[StakingPlan]:
     """The three strategies, with the one that was asked for first."""
     if flat is not None and kelly is not None:
         raise InputError("--flat and --kelly each choose the strategy to follow. Give one of them.")
@@ -156,9 +156,9 @@ def _strategies(
     )
     fractional = replace(limit, kelly=USUAL_KELLY if kelly is None else kelly)
     strategies = [
-        Strategy(name="loss limit", policy=limit, max_stake=cap),
-        Strategy(name=f"{fractional.kelly:g} Kelly", policy=fractional, max_stake=cap),
-        Strategy(name=f"flat {100 * share:g}%", policy=limit, max_stake=cap, flat=share * bankroll),
+        StakingPlan(name="loss limit", policy=limit, max_stake=cap),
+        StakingPlan(name=f"{fractional.kelly:g} Kelly", policy=fractional, max_stake=cap),
+        StakingPlan(name=f"flat {100 * share:g}%", policy=limit, max_stake=cap, flat=share * bankroll),
     ]
     return [strategies.pop(2 if flat is not None else 1 if kelly is not None else 0), *strategies]
 
@@ -176,7 +176,7 @@ def _first_day(
 
 
 def _money(
-    on_offer: pl.DataFrame, dates: pl.Series, strategies: list[Strategy], bankroll: float
+    on_offer: pl.DataFrame, dates: pl.Series, strategies: list[StakingPlan], bankroll: float
 ) -> tuple[dict[str, Any], pl.DataFrame, pl.DataFrame]:
     """The summary's money, the first strategy's ledger, and every strategy's path."""
     live = with_an_edge(on_offer)

@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 
 from railbird.api.result import Result
 from railbird.api.staking import BANKROLL, FAN_ROUNDS, Share, policy_of, rule_of, sketched_fan
-from railbird.arrays import Flags, Floats, checked
 from railbird.errors import InputError
+from railbird.numerics.arrays import Flags, Floats, checked
+from railbird.reading.cells.prices import LONGEST_ODDS
+from railbird.reading.cells.typed import typed_chance, typed_odds
+from railbird.reading.formats.sources import Sources
 from railbird.reading.options import ReadOptions, check_options
-from railbird.reading.prices import LONGEST_ODDS
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Sources
-from railbird.reading.typed import typed_chance, typed_odds
 from railbird.staking import single
-from railbird.staking.law import Law
+from railbird.staking.distribution import ProfitDistribution
 from railbird.staking.policy import Policy
 
 MAX_FAN_ROUNDS = 1000
@@ -48,11 +48,11 @@ class BetResult(Result):
     def fan(self) -> pl.DataFrame:
         """Simulated quantiles of the bankroll as the first bet is repeated, for at most 1,000 rounds."""
         bet, odds = self._first()
-        law = Law(
+        profits = ProfitDistribution(
             bet["fraction"] * np.array([odds - 1, -1]), np.array([bet["probability"], 1 - bet["probability"]])
         )
         rounds = min(bet["markets"], MAX_FAN_ROUNDS) if bet["markets"] > 1 else FAN_ROUNDS
-        return sketched_fan("this stake", law, bet["bankroll"], rounds)
+        return sketched_fan("this stake", profits, bet["bankroll"], rounds)
 
     def _first(self) -> tuple[Mapping[str, Any], float]:
         bet = self.table.row(0, named=True)

@@ -9,22 +9,22 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from railbird.api.buckets import History, read_history
 from railbird.api.result import Result
-from railbird.arrays import checked_number, without_blas_threads
 from railbird.bettors.closing import closing_book
 from railbird.bettors.contest import chances_better
 from railbird.bettors.league import League
-from railbird.bettors.logistic import expit
 from railbird.bettors.luck import profit_paths
 from railbird.bettors.scope import Scope
 from railbird.bettors.verdicts import Verdict
 from railbird.errors import InputError
-from railbird.reading.ledger import name_key
+from railbird.numerics.arrays import checked_number, without_blas_threads
+from railbird.numerics.logistic import expit
+from railbird.reading.bets.reader import name_key
+from railbird.reading.cells.typed import typed_chance, typed_day, typed_duration, typed_odds
+from railbird.reading.formats.sources import Sources
 from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Sources
-from railbird.reading.typed import typed_chance, typed_day, typed_duration, typed_odds
+from railbird.scale.buckets import TalliedHistory, read_history
 
 MOST_SLICES = 1_000
 # Rivals shown on each side of one bettor.
@@ -39,7 +39,7 @@ class Ranking(Result):
     kind = "bettors"
 
     league: League
-    history: History
+    history: TalliedHistory
     scope: Scope
 
     def curves(self, names: Sequence[str]) -> pl.DataFrame:
@@ -181,9 +181,9 @@ def _scope(
     return scope
 
 
-def _history(bets: Sources, scope: Scope, reading: ReadOptions) -> History:
+def _history(bets: Sources, scope: Scope, reading: ReadOptions) -> TalliedHistory:
     if type(bets).__module__.startswith("pyspark."):
-        from railbird.api.spark import read_spark
+        from railbird.scale.spark import read_spark
 
         history = read_spark(bets, scope, reading)
     else:
@@ -223,7 +223,7 @@ def _with_rivals(league: League, name: str) -> pl.DataFrame:
     return pl.concat(groups)
 
 
-def _summary(league: League, history: History, scope: Scope) -> dict[str, Any]:
+def _summary(league: League, history: TalliedHistory, scope: Scope) -> dict[str, Any]:
     table, tally = league.table, history.tally
     return {
         "bettors": table["bettor"].n_unique() if scope.by else len(table),

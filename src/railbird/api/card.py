@@ -9,18 +9,18 @@ import polars as pl
 
 from railbird.api.rating import published_rating, rating_settings
 from railbird.api.result import Result
-from railbird.arrays import checked_number
 from railbird.errors import InputError
+from railbird.numerics.arrays import checked_number
 from railbird.racing import value
 from railbird.racing.card import CardForecast, day_of, forecast_card
-from railbird.racing.careers import Careers, Settings
-from railbird.racing.ratings import Method
-from railbird.reading.cards import read_card
+from railbird.racing.rating.careers import Careers, RatingSettings
+from railbird.racing.rating.rates import RatingMethod
+from railbird.reading.cells.typed import typed_day
+from railbird.reading.formats.sources import Source, Sources
 from railbird.reading.options import ReadOptions
-from railbird.reading.runners import RUNNERS
+from railbird.reading.racing.cards import read_card
+from railbird.reading.racing.runners import RUNNERS
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Source, Sources
-from railbird.reading.typed import typed_day
 
 if TYPE_CHECKING:
     from railbird.api.slate import SlateResult
@@ -40,7 +40,7 @@ class CardResult(Result):
     # What `size_slate` made of the table, if there was a bankroll.
     stakes: "SlateResult | None" = None
     _forecast: CardForecast
-    _settings: Settings
+    _settings: RatingSettings
 
     def effects(self) -> pl.DataFrame:
         """`race`, `horse`, `theme` and `effect`: what each theme added to the log of the form chance."""
@@ -96,7 +96,7 @@ def study_card(
     runners, day = _dated(runners, day_of(runners, past) if past is not None and assumed else day)
 
     forecast = forecast_card(runners, past)
-    table = value.judged(runners, forecast)
+    table = value.judge_prices(runners, forecast)
     summary = _summary(table, forecast) | {"date": day, "date_assumed": assumed}
     summary |= {"history": None if past is None else _coverage(runners, past, forecast)}
     return CardStudy(table=table, summary=summary, skipped=skipped, forecast=forecast)
@@ -108,7 +108,7 @@ def rate_card(
     *,
     as_of: str | date | None = None,
     places: int | None = None,
-    method: str = Method.DEFAULT,
+    method: str = RatingMethod.DEFAULT,
     half_life: str | timedelta | None = None,
     loss_multiple: float | None = None,
     prior_runs: float | None = None,
@@ -173,7 +173,7 @@ def _dated(runners: pl.DataFrame, day: date | None) -> tuple[pl.DataFrame, date 
     return runners.with_columns(date=dates.fill_null(date.min)), dates.sort()[-1]
 
 
-def _rated(table: pl.DataFrame, careers: Careers, settings: Settings) -> pl.DataFrame:
+def _rated(table: pl.DataFrame, careers: Careers, settings: RatingSettings) -> pl.DataFrame:
     rate = careers.rate(settings)
     rated = table.with_columns(
         rating=careers.rating(settings),

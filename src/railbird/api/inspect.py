@@ -9,21 +9,21 @@ import polars as pl
 
 from railbird.api.result import Result
 from railbird.errors import InputError
-from railbird.reading import ledger
+from railbird.reading.bets import reader
 from railbird.reading.bets.picks import ROLES
-from railbird.reading.headings import Field, Header
+from railbird.reading.formats.sources import Source, replayable
 from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Source, replayable
-from railbird.reading.table import read_table, survey
+from railbird.reading.tables.headings import Header, Role
+from railbird.reading.tables.table import read_table, survey
 
 Kind = Literal["bets", "card", "results", "slate"]
 
 # The module that reads each other kind of file, and its reader.
 _READERS = {
-    "card": ("cards", "read_card"),
-    "results": ("results", "read_results"),
-    "slate": ("slates", "read_slate"),
+    "card": ("racing.cards", "read_card"),
+    "results": ("racing.results", "read_results"),
+    "slate": ("slate.reader", "read_slate"),
 }
 _WORDING: Mapping[tuple[str, Any], str] = {
     ("odds format", "decimal"): "decimal",
@@ -80,7 +80,7 @@ def inspect_file(source: Source, kind: Kind = "bets", **reading: Unpack[ReadOpti
     if kind != "bets" and kind not in _READERS:
         raise InputError(f'kind "{kind}" must be bets, card, results or slate.')
     source, found = replayable(source), _Findings()
-    module = ledger if kind == "bets" else import_module(f"railbird.reading.{_READERS[kind][0]}")
+    module = reader if kind == "bets" else import_module(f"railbird.reading.{_READERS[kind][0]}")
     header = survey(source, module.FIELDS, layouts=getattr(module, "LAYOUTS", ()), **reading)
     try:
         if kind == "bets":
@@ -108,16 +108,16 @@ def inspect_file(source: Source, kind: Kind = "bets", **reading: Unpack[ReadOpti
 
 
 def _read_bets(source: Source, reading: ReadOptions, found: _Findings) -> None:
-    for part in ledger.read_ledger_parts(source, want=ROLES, strict=False, **reading):
+    for part in reader.read_ledger_parts(source, want=ROLES, strict=False, **reading):
         found.decisions = found.decisions or part.table.decisions
         found.counts, found.skipped, found.notes = part.counts, part.skipped, part.notes
-    ledger.check_readable(part.counts, part.first_fault)
-    ledger.check_settled(part)
+    reader.check_readable(part.counts, part.first_fault)
+    reader.check_settled(part)
 
 
 def _read_other(
     source: Source,
-    fields: Sequence[Field],
+    fields: Sequence[Role],
     reader: Callable[..., Any],
     reading: ReadOptions,
     found: _Findings,

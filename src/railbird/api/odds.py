@@ -10,17 +10,17 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from railbird.api.result import Result
-from railbird.arrays import Floats, checked, checked_number
 from railbird.errors import InputError
-from railbird.odds.margins import DEFAULT_METHOD, Method, remove_margin
-from railbird.odds.places import DISCOUNTS, PLAIN, place_chances
+from railbird.numerics.arrays import Floats, checked, checked_number
+from railbird.odds.finishing import DISCOUNTS, PLAIN, place_chances
+from railbird.odds.margins import DEFAULT_METHOD, MarginMethod, remove_margin
 from railbird.odds.spellings import OddsFormat, as_american, as_fraction
-from railbird.reading.markets import read_markets, read_markets_across
+from railbird.reading.cells.prices import LONGEST_ODDS
+from railbird.reading.cells.typed import typed_odds
+from railbird.reading.formats.sources import Source
 from railbird.reading.options import ReadOptions, check_options
-from railbird.reading.prices import LONGEST_ODDS
+from railbird.reading.price_lists import read_markets, read_markets_across
 from railbird.reading.skipped import Skipped
-from railbird.reading.sources import Source
-from railbird.reading.typed import typed_odds
 
 MAX_PLACES = 50
 MAX_FIELD = 1000
@@ -31,7 +31,7 @@ ROUNDING = 0.02
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Prices(Result):
+class OddsResult(Result):
     """A row for each selection. A market with a price missing, or no loser, has no fair chances."""
 
     kind = "odds"
@@ -40,12 +40,12 @@ class Prices(Result):
 def convert_odds(
     prices: Sequence[str | float] | Floats | float | Source,
     *,
-    method: Method | str = DEFAULT_METHOD,
+    method: MarginMethod | str = DEFAULT_METHOD,
     winners: int = 1,
     places: int | None = None,
     across: str | Sequence[str] | None = None,
     **reading: Unpack[ReadOptions],
-) -> Prices:
+) -> OddsResult:
     """Write prices in every format and remove their margin, for one market's prices or a table of markets.
 
     >>> convert_odds(["-110", "10/11"]).table["probability"].round(3).to_list()
@@ -94,11 +94,11 @@ def convert_odds(
         "book": books.median(),
     }
     fair_odds = pl.when(pl.col("probability") > 0).then(1 / pl.col("probability"))
-    return Prices(table=table.with_columns(fair_odds=fair_odds), summary=summary, skipped=skipped)
+    return OddsResult(table=table.with_columns(fair_odds=fair_odds), summary=summary, skipped=skipped)
 
 
 def fair_probabilities(
-    odds: Sequence[str | float] | Floats, method: Method | str = DEFAULT_METHOD, *, winners: int = 1
+    odds: Sequence[str | float] | Floats, method: MarginMethod | str = DEFAULT_METHOD, *, winners: int = 1
 ) -> Floats:
     """One market's chances with the margin removed, which sum to the number of winners.
 
@@ -165,11 +165,11 @@ def _decimal(prices: Sequence[str | float] | Floats, odds_format: OddsFormat | N
     return np.array([typed_odds(price, odds_format=odds_format) for price in items])
 
 
-def _method(name: str) -> Method:
+def _method(name: str) -> MarginMethod:
     try:
-        return Method(str(name).lower().replace("-", "_").replace(" ", "_"))
+        return MarginMethod(str(name).lower().replace("-", "_").replace(" ", "_"))
     except ValueError:
-        raise InputError(f'method "{name}" must be one of: {", ".join(Method)}.') from None
+        raise InputError(f'method "{name}" must be one of: {", ".join(MarginMethod)}.') from None
 
 
 def _count(name: str, value: int) -> int:

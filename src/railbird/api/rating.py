@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from railbird.arrays import Floats, checked, checked_number
 from railbird.errors import InputError
-from railbird.racing import ratings
-from railbird.racing.careers import Settings
-from railbird.racing.ratings import Method
-from railbird.reading.records import LARGEST_COUNT
-from railbird.reading.typed import typed_duration
+from railbird.numerics.arrays import Floats, checked, checked_number
+from railbird.racing.rating import rates
+from railbird.racing.rating.careers import RatingSettings
+from railbird.racing.rating.rates import RatingMethod
+from railbird.reading.cells.typed import typed_duration
+from railbird.reading.racing.horse_records import LARGEST_COUNT
 
 # Past this, 1 / (1 + loss multiple) is too near 0 or 1 to mean anything.
 LARGEST_MULTIPLE = 1e12
@@ -33,9 +33,9 @@ def published_rating(
     since_unplaced: ArrayLike | timedelta,
     *,
     half_life: ArrayLike | timedelta,
-    pseudo_placed: ArrayLike = ratings.PUBLISHED_PSEUDO_EVENTS,
-    pseudo_unplaced: ArrayLike = ratings.PUBLISHED_PSEUDO_EVENTS,
-    loss_multiple: ArrayLike = ratings.LOSS_MULTIPLE,
+    pseudo_placed: ArrayLike = rates.PUBLISHED_PSEUDO_EVENTS,
+    pseudo_unplaced: ArrayLike = rates.PUBLISHED_PSEUDO_EVENTS,
+    loss_multiple: ArrayLike = rates.LOSS_MULTIPLE,
 ) -> float | Floats:
     """The rating of "Up-Down Votes To In-The-Money Finishes", for one horse or for arrays of them.
 
@@ -72,7 +72,7 @@ def published_rating(
     hits, misses, extra_hits, extra_misses, since_hit, since_miss, life, multiple = (
         np.broadcast_to(values, shape).reshape(-1) for values in given
     )
-    rate = ratings.published_rate((hits, misses), (since_hit, since_miss), life, (extra_hits, extra_misses))
+    rate = rates.published_rate((hits, misses), (since_hit, since_miss), life, (extra_hits, extra_misses))
     rating = rate.rating(multiple if given[-1].ndim else float(given[-1])).reshape(shape)
     return rating if shape else float(rating)
 
@@ -100,26 +100,26 @@ def rating_settings(
     prior_runs: float | None,
     pseudo_placed: float | None = None,
     pseudo_unplaced: float | None = None,
-) -> Callable[[float], Settings]:
+) -> Callable[[float], RatingSettings]:
     """Check a card's options now. The settings follow once the history's own half-life is known, in days."""
-    if method not in tuple(Method):
+    if method not in tuple(RatingMethod):
         raise InputError(f'method "{method!s:.60}" must be "default" or "published".')
     days = None if half_life is None else typed_duration(half_life, name="half_life") / timedelta(days=1)
     multiple = (
-        ratings.LOSS_MULTIPLE
+        rates.LOSS_MULTIPLE
         if loss_multiple is None
         else checked_number("loss_multiple", loss_multiple, *_MULTIPLE)
     )
     pseudo = {"pseudo_placed": pseudo_placed, "pseudo_unplaced": pseudo_unplaced}
-    if method == Method.PUBLISHED:
+    if method == RatingMethod.PUBLISHED:
         each = (
-            ratings.PUBLISHED_PSEUDO_EVENTS
+            rates.PUBLISHED_PSEUDO_EVENTS
             if prior_runs is None
             else checked_number("prior_runs", prior_runs, *_COUNT) / 2
         )
         hits, misses = (each if n is None else checked_number(name, n, *_COUNT) for name, n in pseudo.items())
         days, runs, share = (
-            days or ratings.PUBLISHED_HALF_LIFE_DAYS,
+            days or rates.PUBLISHED_HALF_LIFE_DAYS,
             hits + misses,
             hits / ((hits + misses) or 1),
         )
@@ -128,12 +128,12 @@ def rating_settings(
             "pseudo-events belong to the article's prior. Pass --method published, or use --prior-runs."
         )
     else:
-        runs, share = ratings.PRIOR_RUNS if prior_runs is None else prior_runs, None
+        runs, share = rates.PRIOR_RUNS if prior_runs is None else prior_runs, None
         runs = checked_number(
             "prior_runs", runs, lambda n: (n >= 0.01) & (n <= 1e6), "from 0.01 to 1,000,000"
         )
-    return lambda learned: Settings(
-        method=Method(method),
+    return lambda learned: RatingSettings(
+        method=RatingMethod(method),
         half_life_days=days or learned,
         loss_multiple=multiple,
         prior_runs=runs,

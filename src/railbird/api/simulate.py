@@ -9,19 +9,19 @@ import polars as pl
 from railbird.api.result import Result
 from railbird.api.slate import size_within_means
 from railbird.api.staking import BANKROLL, Share, checked_bankroll, fan_of, policy_of
-from railbird.arrays import checked_number
 from railbird.errors import InputError
+from railbird.numerics.arrays import checked_number
+from railbird.reading.cells.typed import typed_chance, typed_odds
+from railbird.reading.formats.sources import Source
 from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.slate.reader import Slate, read_slate
 from railbird.reading.slate.terms import MAX_ODDS
-from railbird.reading.slates import Slate, read_slate
-from railbird.reading.sources import Source
-from railbird.reading.typed import typed_chance, typed_odds
 from railbird.staking.bets import Bets
-from railbird.staking.doubt import toward_prices
-from railbird.staking.law import profit_law
+from railbird.staking.distribution import profit_distribution
 from railbird.staking.markets import live_markets, outlay
 from railbird.staking.paths import QUANTILES, Strategy, Walk, walk
 from railbird.staking.policy import Policy
+from railbird.staking.shrinkage import toward_prices
 from railbird.staking.sizing import size_bets
 
 MAX_ROUNDS = 100_000
@@ -71,7 +71,7 @@ def simulate(
     if rounds * paths > MAX_DRAWS:
         raise InputError(f"rounds × paths is past the limit of {MAX_DRAWS:,}. Lower either.")
     seed = _whole("seed", seed, 0, 2**53)
-    doubt = typed_chance(overconfidence, name="overconfidence")
+    overconfidence_ = typed_chance(overconfidence, name="overconfidence")
     limit = policy_of(max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
     multiple = replace(limit, kelly=0.5 if kelly is None else kelly)
     if bets is None and odds is not None and probability is not None:
@@ -81,7 +81,7 @@ def simulate(
     else:
         raise InputError("give either a slate file, or --odds and --probability with --fraction if you like.")
 
-    strategies, outlays = _strategies(slate, limit, multiple, bankroll, doubt)
+    strategies, outlays = _strategies(slate, limit, multiple, bankroll, overconfidence_)
     walks = walk(strategies, rounds=rounds, paths=paths, seed=seed)
     rows = [
         {"strategy": name, "fraction": outlays[name], **_ending(each, bankroll, limit.max_loss)}
@@ -95,7 +95,7 @@ def simulate(
         "max_loss": limit.max_loss,
         "max_loss_chance": limit.max_loss_chance,
         "commission": limit.commission,
-        "overconfidence": doubt,
+        "overconfidence": overconfidence_,
         "seed": seed,
         "independent": slate.listing.independent,
         "unused_columns": slate.unused,
@@ -122,7 +122,7 @@ def _one_bet(
 
 
 def _strategies(
-    slate: Slate, limit: Policy, multiple: Policy, bankroll: float, doubt: float
+    slate: Slate, limit: Policy, multiple: Policy, bankroll: float, overconfidence_: float
 ) -> tuple[dict[str, Strategy], dict[str, float]]:
     """Each strategy's profits under the true chances, and the share of the bankroll that it ties up."""
     bets = slate.bets
@@ -134,20 +134,22 @@ def _strategies(
         stakes["yours"] = bets.proposed / bankroll
     stakes = {name: new + bets.held / bankroll for name, new in stakes.items()}
     staked = np.max(list(stakes.values()), axis=0)
-    markets = live_markets(replace(_truth(bets, doubt), proposed=staked))
+    markets = live_markets(replace(_truth(bets, overconfidence_), proposed=staked))
     outlays = {name: outlay(markets, fractions) for name, fractions in stakes.items()}
-    laws = {name: profit_law(markets, fractions, limit.commission) for name, fractions in stakes.items()}
+    profits = {
+        name: profit_distribution(markets, fractions, limit.commission) for name, fractions in stakes.items()
+    }
     flat = "yours" if slate.has_proposal else "limit"
-    strategies = {"flat": Strategy(laws[flat], outlays[flat])} | {
-        name: Strategy(law) for name, law in laws.items()
+    strategies = {"flat": Strategy(profits[flat], outlays[flat])} | {
+        name: Strategy(law) for name, law in profits.items()
     }
     return strategies, outlays | {"flat": outlays[flat]}
 
 
-def _truth(bets: Bets, doubt: float) -> Bets:
+def _truth(bets: Bets, overconfidence_: float) -> Bets:
     """The bets with the chances of every market that seems to have an edge moved toward its prices."""
     hopeful = np.bincount(bets.market, bets.edge > 0)[bets.market] > 0
-    return toward_prices(bets, 1 - doubt * hopeful) if doubt else bets
+    return toward_prices(bets, 1 - overconfidence_ * hopeful) if overconfidence_ else bets
 
 
 def _ending(walked: Walk, bankroll: float, max_loss: float) -> dict[str, Any]:

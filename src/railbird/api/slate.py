@@ -11,12 +11,12 @@ import polars as pl
 from railbird.api.result import Result
 from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of, sketched_fan
 from railbird.errors import InputError
+from railbird.reading.formats.sources import Source
 from railbird.reading.options import ReadOptions
-from railbird.reading.slates import Slate, read_slate
-from railbird.reading.sources import Source
-from railbird.staking.law import Law, profit_law
+from railbird.reading.slate.reader import Slate, read_slate
+from railbird.staking.distribution import ProfitDistribution, profit_distribution
 from railbird.staking.markets import outlay
-from railbird.staking.outlook import Outlook, outlook
+from railbird.staking.metrics import Metrics, metrics_of
 from railbird.staking.policy import Policy
 from railbird.staking.single import decide
 from railbird.staking.sizing import RISK_TOLERANCE, Sizing, size_bets
@@ -29,7 +29,7 @@ class SlateResult(Result):
     """The charts follow your own stakes where the slate has them, and otherwise the recommended ones."""
 
     kind = "slate"
-    _law: Law
+    _profits: ProfitDistribution
     _outlay: float
 
     def curve(self) -> pl.DataFrame:
@@ -38,8 +38,8 @@ class SlateResult(Result):
             return pl.DataFrame(schema=dict.fromkeys(["fraction", "ev", "lp"], pl.Float64))
         fraction = np.linspace(0, min(1.15 * max(self._marks.values()), 1), 81)
         multiple = fraction / self._outlay
-        ev = multiple * (self._law.chance @ self._law.profit)
-        return pl.DataFrame({"fraction": fraction, "ev": ev, "lp": self._law.likely_profit(multiple)})
+        ev = multiple * (self._profits.chance @ self._profits.profit)
+        return pl.DataFrame({"fraction": fraction, "ev": ev, "lp": self._profits.likely_profit(multiple)})
 
     def marks(self) -> pl.DataFrame:
         """Each `mark` and its `fraction`: the stakes, the best scale, and break-even if in reach."""
@@ -49,7 +49,7 @@ class SlateResult(Result):
 
     def fan(self) -> pl.DataFrame:
         """Simulated quantiles of the bankroll as the slate is repeated."""
-        return sketched_fan(self._name.lower(), self._law, self.summary["bankroll"])
+        return sketched_fan(self._name.lower(), self._profits, self.summary["bankroll"])
 
     @property
     def _name(self) -> str:
@@ -59,7 +59,7 @@ class SlateResult(Result):
     def _marks(self) -> dict[str, float]:
         if not self._outlay:
             return {}
-        best, even = self._law.landmarks(1 / self._outlay)
+        best, even = self._profits.landmarks(1 / self._outlay)
         multiples = {self._name: 1, "Kelly": best, "Break-even": even}
         return {name: multiple * self._outlay for name, multiple in multiples.items() if multiple}
 
@@ -102,16 +102,18 @@ def size_slate(
     slate = read_slate(bets, independent=independent, **reading)
     sizing = size_within_means(slate, policy, bankroll)
     markets, held = sizing.markets, slate.bets.held
-    choices = {"recommended": (sizing.stakes, sizing.outlook)}
+    choices = {"recommended": (sizing.stakes, sizing.metrics)}
     if slate.has_proposal:
-        yours = outlook(markets, (held + slate.bets.proposed) / bankroll, policy.commission, policy.aversion)
+        yours = metrics_of(
+            markets, (held + slate.bets.proposed) / bankroll, policy.commission, policy.aversion
+        )
         choices["proposed"] = slate.bets.proposed, yours
     judged = {}
     for name, (stakes, ahead) in choices.items():
-        law = profit_law(markets, (held + stakes) / bankroll, policy.commission)
-        judged[name] = {"bets": int((stakes > 0).sum()), **_judged(ahead, law, policy, bankroll)}
+        profits = profit_distribution(markets, (held + stakes) / bankroll, policy.commission)
+        judged[name] = {"bets": int((stakes > 0).sum()), **_judged(ahead, profits, policy, bankroll)}
 
-    exact = outlook(markets, held / bankroll + sizing.fractions, policy.commission)
+    exact = metrics_of(markets, held / bankroll + sizing.fractions, policy.commission)
     summary = {
         "bankroll": bankroll,
         **judged["recommended"],
@@ -130,7 +132,7 @@ def size_slate(
         table=_table(slate, sizing),
         summary=summary,
         skipped=slate.skipped,
-        _law=law.merged(),
+        _profits=profits.merged(),
         _outlay=ahead.outlay,
     )
 
@@ -148,13 +150,13 @@ def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
     return sizing
 
 
-def _judged(ahead: Outlook, law: Law, policy: Policy, bankroll: float) -> dict[str, Any]:
+def _judged(ahead: Metrics, profits: ProfitDistribution, policy: Policy, bankroll: float) -> dict[str, Any]:
     return {
         "outlay": round(ahead.outlay * bankroll, 9),
         "ev": ahead.ev,
         "lp": ahead.lp,
         "log_growth": ahead.log_growth,
-        "chance_of_loss": law.chance_of_loss,
+        "chance_of_loss": profits.chance_of_loss,
         "worst_case": round(ahead.worst * bankroll, 9),
         "decision": decide(ahead.ev, ahead.lp).item(),
         "within_limit": ahead.risk <= RISK_TOLERANCE if policy.aversion else None,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from railbird.arrays import checked_number
-from railbird.reading.typed import typed_chance
-from railbird.staking.law import Law
+from railbird.numerics.arrays import checked_number
+from railbird.reading.cells.typed import typed_chance
+from railbird.staking.distribution import ProfitDistribution
 from railbird.staking.paths import QUANTILES, Strategy, Walk, checkpoints, walk
 from railbird.staking.policy import Policy
 
@@ -54,7 +54,9 @@ def fan_of(walks: Mapping[str, Walk], rounds: int, bankroll: float) -> pl.DataFr
     return frame.with_columns(**dict(zip(QUANTILES, quantiles.T, strict=True)))
 
 
-def sketched_fan(name: str, law: Law, bankroll: float, rounds: int = FAN_ROUNDS) -> pl.DataFrame:
+def sketched_fan(
+    name: str, profits: ProfitDistribution, bankroll: float, rounds: int = FAN_ROUNDS
+) -> pl.DataFrame:
     """The fan of one set of stakes that follow the bankroll. It is empty if nothing is staked."""
-    strategies = {name: Strategy(law)} if law.profit.any() else {}
+    strategies = {name: Strategy(profits)} if profits.profit.any() else {}
     return fan_of(walk(strategies, rounds=rounds, paths=FAN_PATHS, seed=0), rounds, bankroll)

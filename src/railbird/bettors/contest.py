@@ -7,9 +7,9 @@ these chances lean a little towards even.
 import numpy as np
 from numpy.typing import NDArray
 
-from railbird.arrays import Floats
 from railbird.bettors.posterior import Block, Posteriors
-from railbird.bettors.threads import each
+from railbird.numerics.arrays import Floats
+from railbird.numerics.threads import each
 
 # Thresholds are this many sds apart near the surest leader, and further apart in step with their distance.
 STEP = 0.15

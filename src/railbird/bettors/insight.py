@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from railbird.arrays import Floats
 from railbird.bettors.records import Records
-from railbird.bettors.solver import rising_roots
+from railbird.numerics.arrays import Floats
+from railbird.numerics.roots import rising_roots
 
 # The article's prose says 1, but its penalty θ² and all its printed values use this.
 PUBLISHED_SD = math.sqrt(0.5)

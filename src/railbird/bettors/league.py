@@ -6,17 +6,17 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from railbird.arrays import Floats, Ints
 from railbird.bettors.closing import SUMS, closing_line_value
 from railbird.bettors.contest import chances_best
-from railbird.bettors.field import Field, study_field
 from railbird.bettors.insight import PUBLISHED_SD, Peaks, find_peaks
+from railbird.bettors.population import Population, fit_population
 from railbird.bettors.posterior import Posteriors, find_posteriors
 from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.bettors.verdicts import bets_to_settle, standing, verdict
+from railbird.numerics.arrays import Floats, Ints
 from railbird.progress import steps
 
 # Bettors differ if that makes their results e³, or 20, times as likely.
@@ -36,14 +36,14 @@ class League:
     evidence: Records
     prior: Prior
     # None under a fixed prior.
-    field: Field | None
+    population: Population | None
 
     @classmethod
     def of(cls, tally: Tally, scope: Scope, *, prior_sd: float | None, commission: float) -> Self:
         evidence, widest = tally.evidence, prior_sd or PUBLISHED_SD
         peaks = find_peaks(evidence, widest)
-        field = None if prior_sd else study_field(evidence)
-        prior = Prior.learned(field) if field else Prior.fixed(widest)
+        population = None if prior_sd else fit_population(evidence)
+        prior = Prior.learned(population) if population else Prior.fixed(widest)
         listed = peaks if tally.listed is evidence else find_peaks(tally.listed, widest)
         table = tally.totals.with_row_index("record").with_columns(
             pl.Series(name, values)
@@ -59,12 +59,14 @@ class League:
         )
         if SUMS[0] in table.columns:
             table = table.with_columns(closing_line_value(table))
-        return cls(table=_ranked(table, scope, commission), evidence=evidence, prior=prior, field=field)
+        return cls(
+            table=_ranked(table, scope, commission), evidence=evidence, prior=prior, population=population
+        )
 
     def learned(self) -> dict[str, float | bool | None]:
         """What the field taught, all None under a fixed prior."""
         names = ("level", "spread", "spread_low", "spread_high", "outsiders", "separated")
-        if not (field := self.field):
+        if not (field := self.population):
             return dict.fromkeys(names)
         means = field.mean(field.level), field.mean(field.spread)
         figures = *means, *field.spread_interval(), field.mean(field.outsiders), field.separation > SEPARATED

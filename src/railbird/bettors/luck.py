@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from railbird.arrays import Floats
 from railbird.bettors.scope import pick_key
+from railbird.numerics.arrays import Floats
 from railbird.odds.profit import with_profit
 
 MOST_POINTS = 200

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from railbird.arrays import Floats, Ints
 from railbird.bettors.insight import Peaks
-from railbird.bettors.logistic import expit
-from railbird.bettors.panels import Panels
 from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
-from railbird.bettors.threads import each, spans
+from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.logistic import expit
+from railbird.numerics.quadrature import Panels
+from railbird.numerics.threads import each, spans
 
 INTERVAL = np.array([0.025, 0.975])
 # Panels go on until the log density under the outsiders' prior has fallen this far. Where ordinary bettors

@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from railbird.arrays import Floats, Ints
-from railbird.bettors.field import Field
 from railbird.bettors.insight import PUBLISHED_SD
+from railbird.bettors.population import Population
+from railbird.numerics.arrays import Floats, Ints
 
 # A field's level counts as skill up to here. More is taken for shared luck, up to this many standard
 # errors of one typical bettor, since a herd on the same picks holds no more evidence than one of its members.
@@ -41,17 +41,17 @@ class Prior:
         return cls(weight=one, centre=0 * one, sd=sd * one, outsiders=one, outsider_sd=sd)
 
     @classmethod
-    def learned(cls, field: Field) -> Self:
+    def learned(cls, population: Population) -> Self:
         """The prior that a field implies. One that wins together widens it, but never lifts it above 0."""
-        believed = np.maximum(PLAUSIBLE_LEVEL, field.level - SHARED_LUCK * field.typical_error)
-        centre = np.minimum(field.level, 0)
-        variance = field.spread**2 + np.clip(field.level, 0, believed) ** 2
-        entry = _entries(field, centre, variance)
-        weight = np.bincount(entry, field.weight.ravel())
+        believed = np.maximum(PLAUSIBLE_LEVEL, population.level - SHARED_LUCK * population.typical_error)
+        centre = np.minimum(population.level, 0)
+        variance = population.spread**2 + np.clip(population.level, 0, believed) ** 2
+        entry = _entries(population, centre, variance)
+        weight = np.bincount(entry, population.weight.ravel())
         kept = weight > NEGLIGIBLE
 
         def mean(values: Floats) -> Floats:
-            return np.bincount(entry, (field.weight * values).ravel())[kept] / weight[kept]
+            return np.bincount(entry, (population.weight * values).ravel())[kept] / weight[kept]
 
         # Merged points keep their variance, so the list is smooth even where the spread is nil.
         sd = np.sqrt(mean(variance + centre**2) - mean(centre) ** 2)
@@ -59,7 +59,7 @@ class Prior:
             weight=weight[kept] / weight[kept].sum(),
             centre=mean(centre),
             sd=np.minimum(sd, PUBLISHED_SD),
-            outsiders=mean(field.outsiders),
+            outsiders=mean(population.outsiders),
             outsider_sd=PUBLISHED_SD,
         )
 
@@ -70,11 +70,11 @@ class Prior:
         return outsiders + (1 - outsiders) * self.outsider_sd / sd * np.exp(np.clip(exponent, -100, 100))
 
 
-def _entries(field: Field, centre: Floats, variance: Floats) -> Ints:
+def _entries(population: Population, centre: Floats, variance: Floats) -> Ints:
     """The entry to which each point of the grid belongs. A field that leaves no doubt needs only one."""
-    offset = centre - field.mean(centre)
-    whole = field.mean(variance + offset**2)
-    share = field.outsiders / field.mean(field.outsiders)
+    offset = centre - population.mean(centre)
+    whole = population.mean(variance + offset**2)
+    share = population.outsiders / population.mean(population.outsiders)
     places = (offset / np.sqrt(whole), np.log(variance / whole + 0.1) / 2, np.log(share))
     steps = [np.clip(np.rint(place / close), -8, 8) + 8 for place, close in zip(places, CLOSE, strict=True)]
     entries: Ints = ((steps[0] * 17 + steps[1]) * 17 + steps[2]).astype(np.intp).ravel()

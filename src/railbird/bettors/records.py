@@ -17,11 +17,11 @@ import numpy as np
 import polars as pl
 from numpy.polynomial.chebyshev import chebpts1
 
-from railbird.arrays import Floats, Ints
-from railbird.bettors.kinds import kinds_of
-from railbird.bettors.logistic import expit
+from railbird.bettors.distinct_bets import kinds_of
 from railbird.bettors.summing import sums_of_kinds
-from railbird.bettors.threads import each, spans
+from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.logistic import expit
+from railbird.numerics.threads import each, spans
 
 
 @dataclass(frozen=True)

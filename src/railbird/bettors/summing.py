@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from railbird.arrays import Floats, Ints
-from railbird.bettors.kinds import Kinds
-from railbird.bettors.threads import RUN, each, spans, workers
+from railbird.bettors.distinct_bets import Kinds
+from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.threads import RUN, each, spans, workers
 
 # With more kinds than this, as when prices are not rounded, each short run of bets gets a table of its own.
 MOST_SHARED_KINDS = 1 << 17

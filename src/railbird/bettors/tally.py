@@ -7,11 +7,11 @@ from typing import Self, cast
 
 import polars as pl
 
-from railbird.arrays import Floats
 from railbird.bettors.closing import closing_sums
 from railbird.bettors.records import Records, add_up
 from railbird.bettors.scope import Scope, pick_shares
 from railbird.bettors.summing import plain_sums
+from railbird.numerics.arrays import Floats
 from railbird.odds.profit import with_profit
 
 

@@ -17,7 +17,7 @@ def check_destinations(arguments: Iterable[object]) -> None:
     destinations = [value for value in values if isinstance(value, Path)]
     if not destinations:
         return
-    from railbird.reading.sources import paths_of
+    from railbird.reading.formats.sources import paths_of
     from railbird.report.exports import check_destination
 
     taken: set[Path] = set()

@@ -10,11 +10,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from railbird.arrays import Floats, Ints
 from railbird.errors import SolverError
+from railbird.numerics.arrays import Floats, Ints
 
 
-class Method(StrEnum):
+class MarginMethod(StrEnum):
     PROPORTIONAL = "proportional"
     ADDITIVE = "additive"
     POWER = "power"
@@ -23,7 +23,7 @@ class Method(StrEnum):
 
 
 # Chosen by log loss on real prices: see benchmarks/margins.py.
-DEFAULT_METHOD = Method.ODDS_RATIO
+DEFAULT_METHOD = MarginMethod.ODDS_RATIO
 # A tote rounds its prices down to a tenth, so a price of 1.0 stands for the middle of 1.0 to 1.1.
 TOTE_FLOOR = 1.05
 
@@ -61,23 +61,23 @@ def _shin(q: Floats, book: Floats, x: Floats) -> tuple[Floats, Floats]:
     return np.minimum(p, 1), (1 - z) * p * (1 - p) / root
 
 
-_FAMILIES: dict[Method, Family] = {
-    Method.PROPORTIONAL: _proportional,
-    Method.ADDITIVE: _additive,
-    Method.POWER: _power,
-    Method.ODDS_RATIO: _odds_ratio,
-    Method.SHIN: _shin,
+_FAMILIES: dict[MarginMethod, Family] = {
+    MarginMethod.PROPORTIONAL: _proportional,
+    MarginMethod.ADDITIVE: _additive,
+    MarginMethod.POWER: _power,
+    MarginMethod.ODDS_RATIO: _odds_ratio,
+    MarginMethod.SHIN: _shin,
 }
 
 
 def remove_margin(
-    odds: Floats, market: Ints, *, method: Method = DEFAULT_METHOD, winners: float | Floats = 1.0
+    odds: Floats, market: Ints, *, method: MarginMethod = DEFAULT_METHOD, winners: float | Floats = 1.0
 ) -> Floats:
     """Chances that sum to `winners` in each market.
 
     `market` numbers the markets from 0, in any row order. `winners` is one number, or one for each row.
 
-    >>> remove_margin(np.array([4.2, 3.7, 1.95]), np.zeros(3, int), method=Method.SHIN).round(3)
+    >>> remove_margin(np.array([4.2, 3.7, 1.95]), np.zeros(3, int), method=MarginMethod.SHIN).round(3)
     array([0.232, 0.264, 0.505])
     """
     implied = 1 / np.where(odds == 1, TOTE_FLOOR, odds)

@@ -6,18 +6,18 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from railbird.arrays import Floats
-from railbird.odds.places import DISCOUNTS
-from railbird.racing.careers import Careers, careers_of
-from railbird.racing.combination import Combination
-from railbird.racing.form import CONDITIONS
-from railbird.racing.learning import by_row
-from railbird.racing.pricing import chances_of_a_place, win_chances
-from railbird.racing.ratings import field_rate, learn_half_life
-from railbird.racing.record import record_effects
+from railbird.forecasting.combination import Combination
+from railbird.forecasting.pricing import chances_of_a_place, win_chances
+from railbird.forecasting.refitting import window_of_rows
+from railbird.numerics.arrays import Floats
+from railbird.odds.finishing import DISCOUNTS
+from railbird.racing.model.form import CONDITIONS
+from railbird.racing.model.record import record_effects
+from railbird.racing.model.shipped import shipped
+from railbird.racing.model.walk_forward import Forecast, forecast, study_form
+from railbird.racing.rating.careers import Careers, careers_of
+from railbird.racing.rating.rates import field_rate, learn_half_life
 from railbird.racing.runs import Runs
-from railbird.racing.shipped import shipped
-from railbird.racing.walk import Forecast, forecast, study_form
 
 # The history speaks alone for a horse once it holds this many of its runs, or all that the card counts.
 ENOUGH_RUNS = 4
@@ -78,7 +78,7 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
         trust = np.minimum(np.where(career > 0, starts / np.clip(career, 1, ENOUGH_RUNS), 1), 1)
         strength = study.form.strength.copy()
         strength[on_card] = _mixed(today, strength[on_card], by_record, trust)
-        learned = study.features.by_theme(on_card, study.form.effects[by_row(study.spells)[on_card]])
+        learned = study.features.by_theme(on_card, study.form.effects[window_of_rows(study.windows)[on_card]])
         effects = {
             theme: _mixed(today, learned.get(theme, nothing), effects.get(theme, nothing), trust)
             for theme in learned | effects

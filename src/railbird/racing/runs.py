@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from railbird.arrays import Flags, Floats, Ints
-from railbird.odds.margins import DEFAULT_METHOD, Method, remove_margin
-from railbird.racing.groups import Races
+from railbird.numerics.arrays import Flags, Floats, Ints
+from railbird.numerics.groups import Groups
+from railbird.odds.margins import DEFAULT_METHOD, MarginMethod, remove_margin
 
 # Lags behind the race's median time, as shares of it. Further back a horse is being eased, not measured.
 TIME_SCALE, TIME_LIMIT = 0.007, 2.5
@@ -25,14 +25,14 @@ class Runs:
     """The runners, by date, race and horse. A race with no winner is forecast, but teaches nothing."""
 
     table: pl.DataFrame
-    races: Races
+    races: Groups
 
     @classmethod
     def of(cls, results: pl.DataFrame) -> Self:
         """From a table with the columns of `reading.results`. Non-runners are left out."""
         table = results.filter("ran").sort("date", "race_id", "horse_id")
         return cls(
-            table, Races.of(table.select(pl.struct("date", "race_id").rle_id()).to_series().to_numpy())
+            table, Groups.of(table.select(pl.struct("date", "race_id").rle_id()).to_series().to_numpy())
         )
 
     def __len__(self) -> int:
@@ -130,7 +130,7 @@ class Runs:
         priced = self.races.everyone(~np.isnan(odds))
         if priced.any():
             race = self.races.among(priced).codes
-            for chance, method in zip(chances, (DEFAULT_METHOD, Method.PROPORTIONAL), strict=True):
+            for chance, method in zip(chances, (DEFAULT_METHOD, MarginMethod.PROPORTIONAL), strict=True):
                 chance[priced] = remove_margin(odds[priced], race, method=method)
         usual, even = chances[0], chances[1]
         gain = np.where(priced & self.decided, self.won * np.log(even / usual), 0)

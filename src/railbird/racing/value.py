@@ -29,7 +29,7 @@ class Standing(StrEnum):
     FORM_ADDS_NOTHING = "form_adds_nothing"
 
 
-def judged(card: pl.DataFrame, forecast: CardForecast) -> pl.DataFrame:
+def judge_prices(card: pl.DataFrame, forecast: CardForecast) -> pl.DataFrame:
     """The chances against the prices. `max_stake` is 0 where nothing should be staked, and null elsewhere."""
     odds, edge, adds = pl.col("odds"), pl.col("edge"), pl.col("form_adds")
     book = (1 / odds).sum().over("race")

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from railbird.replay.bankroll import Replay
 from railbird.replay.intervals import ratio, return_on_stakes
-from railbird.replay.money import Replay
 from railbird.replay.offers import chance_of_offer
 
 

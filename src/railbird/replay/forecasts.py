@@ -8,13 +8,13 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from railbird.odds.places import place_chances
-from railbird.racing.combination import Combination, fit_combination
-from railbird.racing.learning import by_row, spells_of
-from railbird.racing.pricing import learn_combinations, win_chances
+from railbird.betting.settlement import RACE
+from railbird.forecasting.combination import Combination, fit_combination
+from railbird.forecasting.pricing import learn_combinations, win_chances
+from railbird.forecasting.refitting import refit_windows, window_of_rows
+from railbird.odds.finishing import place_chances
+from railbird.racing.model.walk_forward import walk_forward
 from railbird.racing.runs import Runs
-from railbird.racing.walk import walk_forward
-from railbird.replay.settlement import RACE
 
 RUNNER = [RACE, "horse_id"]
 # Rounding, or a late withdrawal, can leave a race's chances this far from 1.
@@ -46,9 +46,9 @@ def your_forecasts(
             _whole_field(), covered=(pl.col("p_yours").sum() > 0).over(RACE)
         )
     )
-    spells = spells_of(runners)
-    combinations, spell = learn_combinations(runners, chance, covered, spells), by_row(spells)
-    combined = win_chances(runners, chance, np.array([each.powers for each in combinations])[spell])
+    windows = refit_windows(runners)
+    combinations, window = learn_combinations(runners, chance, covered, windows), window_of_rows(windows)
+    combined = win_chances(runners, chance, np.array([each.powers for each in combinations])[window])
     staked = combined if combine else chance
     implied = pl.Series(place_chances(staked, runners.races.codes, runners.table["places_paid"].to_numpy()))
     columns = runners.table.select(
@@ -57,7 +57,7 @@ def your_forecasts(
         p_combined=np.where(np.isnan(runners.market), np.nan, combined),
         p_win=staked,
         p_place=implied if combine else pl.col("p_place_yours").fill_null(implied).clip(pl.Series(staked)),
-        trusted=np.array([each.adds for each in combinations])[spell] if combine else listed,
+        trusted=np.array([each.adds for each in combinations])[window] if combine else listed,
     )
     return (
         ours.drop(columns.columns[len(RUNNER) :])

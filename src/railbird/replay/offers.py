@@ -5,8 +5,8 @@ from enum import StrEnum
 import numpy as np
 import polars as pl
 
-from railbird.odds.places import place_chances
-from railbird.replay.settlement import RACE, cut_for_non_runners, place_payout, place_share, win_share
+from railbird.betting.settlement import RACE, cut_for_non_runners, place_payout, place_share, win_share
+from railbird.odds.finishing import place_chances
 
 # A book this far under 100% has lost runners, most often the beaten ones, which flatters any bet in it.
 LEAST_BOOK = 0.75

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from railbird.racing.combination import LEAST_CHANCE
+from railbird.betting.settlement import RACE, places_known, win_share
+from railbird.forecasting.combination import LEAST_CHANCE
 from railbird.racing.value import LONGSHOT_ODDS
 from railbird.replay.intervals import ratio, return_on_stakes
-from railbird.replay.settlement import RACE, places_known, win_share
 
 MODELS = {
     "yours": "p_yours",

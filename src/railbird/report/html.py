@@ -15,7 +15,7 @@ from railbird.api.result import Result
 from railbird.report.charts.chart import charts_of
 from railbird.report.charts.design import THEME
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, view_of
+from railbird.report.view import Column, Facts, Style, Tabular, view_of
 
 ASSETS = Path(__file__).parent / "assets"
 # The rows shown of each table.
@@ -59,7 +59,7 @@ def fragment(result: Result, reword: Callable[[str], str] = str) -> str:
 def _content(result: Result, most: int) -> dict[str, Any]:
     columns = (Column("file", "File"), Column("line", "Line", Style.COUNT), Column("reason", "Reason"))
     skipped = pl.DataFrame(result.skipped, schema={"file": pl.String, "line": pl.Int64, "reason": pl.String})
-    left_out = Grid("Rows left out", skipped, columns)
+    left_out = Tabular("Rows left out", skipped, columns)
     return {"view": view_of(result), "charts": charts_of(result), "left_out": left_out, "most": most}
 
 

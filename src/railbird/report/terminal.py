@@ -10,7 +10,7 @@ from railbird.api.result import Result
 from railbird.reading.skipped import Skipped
 from railbird.report.figures import counted, written
 from railbird.report.plain import printable
-from railbird.report.view import Column, Facts, Grid, Style, view_of
+from railbird.report.view import Column, Facts, Style, Tabular, view_of
 
 WIDTH = 80
 TOP = 40
@@ -29,7 +29,7 @@ def render(result: Result, *, width: int = WIDTH, top: int = TOP, styled: bool =
     view = view_of(result)
     blocks = [bold(wrapped(view.title, width))]
     for section in view.sections:
-        lines = _grid(section, width, top) if isinstance(section, Grid) else _facts(section, width)
+        lines = _grid(section, width, top) if isinstance(section, Tabular) else _facts(section, width)
         heading = [bold(wrapped(section.title, width))] if section.title not in ("", view.title) else []
         blocks.append("\n".join([*heading, *lines]))
     blocks += [wrapped(note, width) for note in view.notes]
@@ -77,7 +77,7 @@ class _Strip:
         return _cut(cell, self.width) if self.is_text else cell.rjust(self.width)
 
 
-def _grid(grid: Grid, width: int, top: int) -> Iterator[str]:
+def _grid(grid: Tabular, width: int, top: int) -> Iterator[str]:
     shown = grid.rows.head(top)
     strips = [_Strip(c, [printable(written(v, c.style)) for v in shown[c.key]]) for c in grid.columns]
     strips = _fit(strips, width)

@@ -33,7 +33,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tabular:
     """A table. A medium with too little room shows the first rows and says so."""
 
     title: str
@@ -54,7 +54,7 @@ class View:
     title: str
     # What the result means, in a plain sentence or two. A page opens with it and a terminal ends with it.
     answer: str
-    sections: tuple[Grid | Facts, ...]
+    sections: tuple[Tabular | Facts, ...]
     # Cautions about this result, shown everywhere.
     notes: tuple[str, ...] = ()
     # The settings and premises behind it, shown in reports.

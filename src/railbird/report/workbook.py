@@ -15,7 +15,7 @@ from railbird.api.result import Result
 from railbird.errors import InputError
 from railbird.progress import steps
 from railbird.report.figures import written
-from railbird.report.view import Facts, Grid, Style, View, view_of
+from railbird.report.view import Facts, Style, Tabular, View, view_of
 
 # A sheet's rows, less the one for headings.
 MOST_ROWS = 1_048_575
@@ -37,7 +37,7 @@ HEADING = {"bold": True, "font_color": "#ffffff", "bg_color": "#1c2530"}
 def workbook(result: Result) -> bytes:
     """The whole table under its field names, then the summary, any further tables and the rows left out."""
     view = view_of(result)
-    grids = [section for section in view.sections if isinstance(section, Grid)]
+    grids = [section for section in view.sections if isinstance(section, Tabular)]
     styles = {column.key: column.style for grid in reversed(grids) for column in grid.columns}
     file = BytesIO()
     book = Workbook(file, {"in_memory": True, "remove_timezone": True})

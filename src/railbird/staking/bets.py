@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from railbird.arrays import Flags, Floats, Ints
+from railbird.numerics.arrays import Flags, Floats, Ints
 
 # An expected profit per unit staked below this is rounding, not an edge.
 NO_EDGE = 1e-9

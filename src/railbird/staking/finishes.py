@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from railbird.arrays import Flags, Floats, Ints
 from railbird.errors import InputError
+from railbird.numerics.arrays import Flags, Floats, Ints
 from railbird.staking.bets import Bets
 from railbird.staking.placings import count_placings, placings
 

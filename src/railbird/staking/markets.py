@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from railbird.arrays import Floats, Ints
+from railbird.numerics.arrays import Floats, Ints
 from railbird.staking.bets import Bets
 from railbird.staking.finishes import place_outcomes, with_rest_of_field
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from railbird.arrays import Floats, Ints
+from railbird.numerics.arrays import Floats, Ints
 from railbird.progress import steps
-from railbird.staking.law import Law
+from railbird.staking.distribution import ProfitDistribution
 
 QUANTILES = {"p05": 0.05, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p95": 0.95}
 CHECKPOINTS = 50
@@ -20,7 +20,7 @@ CEILING, BOUNDLESS = 1e280, 1e200
 class Strategy:
     """Stakes that follow the bankroll; or with a `flat_outlay`, that stay put while it can cover them."""
 
-    law: Law
+    profits: ProfitDistribution
     flat_outlay: float | None = None
 
 
@@ -28,10 +28,10 @@ class Walk:
     """The bankrolls of one strategy, which start at 1."""
 
     def __init__(self, strategy: Strategy, paths: int) -> None:
-        law = strategy.law.merged()
-        order = law.profit.argsort()
-        self._profit = np.maximum(law.profit[order], -1)
-        cumulative = law.chance[order].cumsum()
+        profits = strategy.profits.merged()
+        order = profits.profit.argsort()
+        self._profit = np.maximum(profits.profit[order], -1)
+        cumulative = profits.chance[order].cumsum()
         self._edges = np.append(0, cumulative / cumulative[-1] * paths)
         self._flat_outlay = strategy.flat_outlay
         self._peak, self._work = np.ones(paths), np.empty(paths)

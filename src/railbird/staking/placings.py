@@ -11,8 +11,8 @@ from math import comb, factorial
 
 import numpy as np
 
-from railbird.arrays import Flags, Floats, Ints
 from railbird.errors import SolverError
+from railbird.numerics.arrays import Flags, Floats, Ints
 
 TOLERANCE = 1e-11
 # Chances of exactly 0 or 1 are reached only in the limit, which leaves outcomes about this likely.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from railbird.arrays import Floats, checked_number
 from railbird.errors import InputError
+from railbird.numerics.arrays import Floats, checked_number
 
 # The integral behind the loss limit needs nodes in proportion to the square root of its exponent.
 MAX_AVERSION = 5_000

@@ -6,8 +6,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from railbird.arrays import Floats
 from railbird.errors import SolverError
+from railbird.numerics.arrays import Floats
 from railbird.staking.policy import Policy
 
 # What rounding alone can make of p·o - 1 when the price is fair.

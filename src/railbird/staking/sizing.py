@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from railbird.arrays import Floats
+from railbird.numerics.arrays import Floats
 from railbird.staking.bets import Bets
-from railbird.staking.interior import optimum
 from railbird.staking.markets import Market, live_markets, outlay, without_idle_money
-from railbird.staking.outlook import Outlook, outlook
+from railbird.staking.metrics import Metrics, metrics_of
 from railbird.staking.policy import Policy
-from railbird.staking.problem import best_merit, problem_of
+from railbird.staking.solver.interior import optimum
+from railbird.staking.solver.problem import best_merit, problem_of
 
 # The share of the bankroll that is never tied up, so that log wealth stays finite.
 RESERVE = 1e-9
@@ -25,7 +25,7 @@ ROOM = 3e-9
 class Sizing:
     fractions: Floats  # new stakes as shares of the bankroll, unrounded
     stakes: Floats  # new stakes as money
-    outlook: Outlook  # of that money together with the held bets
+    metrics: Metrics  # of that money together with the held bets
     markets: list[Market]
 
 
@@ -40,7 +40,7 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     """
     markets = live_markets(bets)
     if not markets:
-        return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Outlook(), markets)
+        return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Metrics(), markets)
     held = bets.held / bankroll
     cap = np.where(policy.rounded(bets.max_stake) > 0, bets.max_stake / bankroll, 0)
     total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
@@ -63,15 +63,15 @@ def _in_money(
     total: float,
     policy: Policy,
     bankroll: float,
-) -> tuple[Floats, Outlook]:
+) -> tuple[Floats, Metrics]:
     """The first choice that keeps every limit once it is rounded, or else the one of least risk."""
-    idle = outlook(markets, bets.held / bankroll, policy.commission, policy.aversion)
+    idle = metrics_of(markets, bets.held / bankroll, policy.commission, policy.aversion)
     # Rounding can spoil a hedge so far that it is better to do nothing.
     to_beat = idle.log_growth if idle.risk <= RISK_TOLERANCE and (policy.kelly or 1) <= 1 else -np.inf
     closest = np.zeros(len(bets.held)), idle
     for money in choices:
         stakes = policy.rounded(np.minimum(money, bets.max_stake))
-        ahead = outlook(markets, (bets.held + stakes) / bankroll, policy.commission, policy.aversion)
+        ahead = metrics_of(markets, (bets.held + stakes) / bankroll, policy.commission, policy.aversion)
         if ahead.outlay > max(total, idle.outlay) + 1e-14 or ahead.log_growth < to_beat:
             continue
         if ahead.risk <= RISK_TOLERANCE:
@@ -103,7 +103,7 @@ def _fractions(
     least = min(ROOM, 1e-4 * problem.scale)
     if aversion and _plain_room(markets, held, cap, policy) < least:
         safe = solve(safest=True)
-        if -outlook(markets, held + safe, policy.commission, aversion).risk < least:
+        if -metrics_of(markets, held + safe, policy.commission, aversion).risk < least:
             return safe, safe
     return solve(safest=False), safe
 
@@ -111,7 +111,7 @@ def _fractions(
 def _plain_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) -> float:
     """How far inside the loss limit the held bets are, or with none, roughly the best bet alone can be."""
     if held.any():
-        return -outlook(markets, held, policy.commission, policy.aversion).risk
+        return -metrics_of(markets, held, policy.commission, policy.aversion).risk
     return best_merit(markets, cap, policy.commission) ** 2 / (2 + 2 * (policy.aversion or 0))
 
 

@@ -13,11 +13,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from railbird.arrays import Floats, Ints
+from railbird.numerics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class Scenarios:
     """The outcomes of every market, end to end."""
 
     chance: Floats
@@ -25,7 +25,7 @@ class Outcomes:
     starts: Ints  # of each market
 
     @classmethod
-    def of(cls, chances: list[Floats]) -> "Outcomes":
+    def of(cls, chances: list[Floats]) -> "Scenarios":
         sizes = np.array([len(chance) for chance in chances])
         return cls(np.concatenate(chances), np.arange(len(sizes)).repeat(sizes), sizes.cumsum() - sizes)
 
@@ -33,7 +33,7 @@ class Outcomes:
 class Wealth:
     """The transform of wealth, given each outcome's profit. The worst case must leave something."""
 
-    def __init__(self, outcomes: Outcomes, profit: Floats, aversion: float | None) -> None:
+    def __init__(self, outcomes: Scenarios, profit: Floats, aversion: float | None) -> None:
         worst = np.minimum.reduceat(profit, outcomes.starts)
         floor = 1 + float(worst.sum())
         ceiling = 1 + float(np.maximum.reduceat(profit, outcomes.starts).sum())

@@ -25,10 +25,10 @@ from railbird.errors import InputError, SolverError
 from railbird.reading.limits import MEGABYTE
 from railbird.report import html
 from railbird.report.workbook import workbook
-from railbird.web.complaints import Complaint, complaint, reworded
 from railbird.web.guards import HOSTS, OwnPageOnly
 from railbird.web.jobs import JOBS
 from railbird.web.readings import reading_of
+from railbird.web.refusals import Complaint, complaint, reworded
 from railbird.web.submission import MOST_BYTES, Submission, submission
 
 HERE = Path(__file__).parent

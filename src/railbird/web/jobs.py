@@ -10,7 +10,7 @@ from railbird.api.inspect import Kind
 from railbird.api.result import Result
 from railbird.api.slate import size_slate
 from railbird.api.staking import BANKROLL as USUAL_BANKROLL
-from railbird.racing.ratings import LOSS_MULTIPLE, PRIOR_RUNS
+from railbird.racing.rating.rates import LOSS_MULTIPLE, PRIOR_RUNS
 from railbird.staking.policy import Policy
 
 

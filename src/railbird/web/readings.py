@@ -7,9 +7,9 @@ from typing import Any, cast, get_args
 from railbird.api.inspect import Inspection, inspect_file
 from railbird.errors import InputError
 from railbird.odds.spellings import OddsFormat
-from railbird.reading.containers import grids_of
+from railbird.reading.formats.containers import grids_of
+from railbird.reading.formats.sources import File, Upload
 from railbird.reading.options import ReadOptions
-from railbird.reading.sources import File, Upload
 from railbird.report.view import Facts, view_of
 from railbird.web.jobs import Slot
 from railbird.web.submission import Submission

@@ -13,11 +13,11 @@ from starlette.requests import Request
 
 from railbird.api.result import Result
 from railbird.errors import InputError
-from railbird.reading.cells import Cells
+from railbird.reading.cells.distinct import Cells
+from railbird.reading.cells.numbers import parse_numbers
+from railbird.reading.formats.sources import Upload
 from railbird.reading.limits import MEGABYTE
-from railbird.reading.numbers import parse_numbers
 from railbird.reading.options import ReadOptions
-from railbird.reading.sources import Upload
 from railbird.web import keepsakes
 from railbird.web.jobs import Job, Setting, Slot
 

@@ -2,36 +2,36 @@
 
 import polars as pl
 
-from railbird.reading.bets import counts, kinds, money, results, settling
+from railbird.reading.bets import counts, money, settling, statuses, ticket_types
 from railbird.reading.bets.entries import Entries, is_any
 from railbird.reading.bets.fields import TIPSTER
 from railbird.reading.bets.layouts import platform_of
 from railbird.reading.bets.money import AMOUNT, ODDS, STAKE
 from railbird.reading.bets.parlays import join_legs
-from railbird.reading.bets.words import Outcome
-from railbird.reading.cells import Cells
-from railbird.reading.headings import plain
-from railbird.reading.prices import Cents, fault_in
-from railbird.reading.table import TOO_MANY_CELLS, Table
+from railbird.reading.bets.words import Status
+from railbird.reading.cells.distinct import Cells
+from railbird.reading.cells.prices import Cents, fault_in
+from railbird.reading.tables.headings import plain
+from railbird.reading.tables.table import TOO_MANY_CELLS, Table
 
 # Nobody wins this often at odds of 20 to 99, but contracts at 20 to 99 cents do.
 _WINS_LIKE_CENTS = 0.3
 
 
-def understood(table: Table) -> Entries:
+def read_entries(table: Table) -> Entries:
     """The rows with their `outcome`, `odds` as a back, `risk` and, where the file gives it, `net` profit."""
     reshape = platform_of(table).reshape
     wins = None if reshape else counts.wins_role(table)
-    role = None if wins else "result" if reshape else results.result_role(table)
+    role = None if wins else "result" if reshape else statuses.result_role(table)
     entries = Entries(
-        table, reshape(table) if reshape else results.read_outcomes(table, role).to_frame("outcome")
+        table, reshape(table) if reshape else statuses.read_outcomes(table, role).to_frame("outcome")
     )
     _read_cells(entries, wins, plain_rows=reshape is None)
     if not wins:
         join_legs(entries)
-    kinds.leave_out_compounds(entries)
+    ticket_types.leave_out_compounds(entries)
     _check_cells(entries, role)
-    results.settle_places(entries, role)
+    statuses.settle_places(entries, role)
     money.turn_lays(entries)
     money.net_profits(entries)
     settling.settle_by_money(entries, role)
@@ -40,7 +40,7 @@ def understood(table: Table) -> Entries:
         settling.find_halves(entries)
         settling.settle_free_bets(entries)
         settling.note_mismatch(entries)
-        results.check_losses_shown(entries, role)
+        statuses.check_losses_shown(entries, role)
         settling.list_unlabelled(entries)
     return entries
 
@@ -48,17 +48,17 @@ def understood(table: Table) -> Entries:
 def _read_cells(entries: Entries, wins: str | None, *, plain_rows: bool) -> None:
     table = entries.table
     if (shifted := table.overflowing()).any():
-        entries.mark(shifted, Outcome.UNKNOWN)
+        entries.mark(shifted, Status.UNKNOWN)
         entries.leave_out(shifted, None, TOO_MANY_CELLS)
     if wins:
         counts.read_counts(entries, wins)
     if "net" not in entries:
         money.read_money(entries)
     if plain_rows:
-        results.set_against_picks(entries)
-        kinds.read_cash(entries)
+        statuses.set_against_picks(entries)
+        ticket_types.read_cash(entries)
         if not wins:
-            results.heed_status(entries)
+            statuses.heed_status(entries)
     if "odds" not in table and "stake" not in entries:
         raise table.header.missing("odds")
     if "odds" in entries or "odds" not in table:
@@ -67,14 +67,14 @@ def _read_cells(entries: Entries, wins: str | None, *, plain_rows: bool) -> None
     else:
         _read_odds(entries, counted=bool(wins))
     if plain_rows:
-        kinds.read_sides(entries)
+        ticket_types.read_sides(entries)
 
 
 def _read_odds(entries: Entries, *, counted: bool) -> None:
     table = entries.table
     cents = Cents.LIKELY if "contracts" in table else Cents.IF_PRICED
     if cents is Cents.IF_PRICED and "result" in table and not counted:
-        often_won = entries.count(is_any(Outcome.WON)) > _WINS_LIKE_CENTS * len(table)
+        often_won = entries.count(is_any(Status.WON)) > _WINS_LIKE_CENTS * len(table)
         cents = Cents.MAYBE if often_won else Cents.NO
     odds = table.odds(
         "odds",
@@ -96,15 +96,15 @@ def _check_unpriced(entries: Entries, unpriced: pl.Series) -> None:
     table = entries.table
     blank, unstaked = table.blank("odds"), table.blank("stake")
     unpaid = table.blank("profit") & table.blank("returns")
-    unused = unpaid & table.blank("result") & entries.get(is_any(Outcome.OPEN, Outcome.SETTLED))
+    unused = unpaid & table.blank("result") & entries.get(is_any(Status.OPEN, Status.SETTLED))
     if "stake" in table and "selection" in table:
         # Formulas and tick boxes fill a template's rows before there is a bet in them.
         unpaid = entries.get(AMOUNT.fill_null(0) == 0) if "amount" in entries else unpaid
         unused = unused | (unpaid & table.blank("selection") & entries.says("^(?:false|0)$", "result"))
-    entries.mark(blank & unstaked & unused, Outcome.NOT_A_BET)
-    remark = unpriced & unstaked & ("stake" in entries) & entries.get(is_any(Outcome.UNKNOWN))
-    entries.leave_out(remark, None, "no odds, stake or known result, so not a bet.", Outcome.NOT_A_BET)
-    unpriced = unpriced & ~entries.get(is_any(Outcome.CASHED_OUT))
+    entries.mark(blank & unstaked & unused, Status.NOT_A_BET)
+    remark = unpriced & unstaked & ("stake" in entries) & entries.get(is_any(Status.UNKNOWN))
+    entries.leave_out(remark, None, "no odds, stake or known result, so not a bet.", Status.NOT_A_BET)
+    unpriced = unpriced & ~entries.get(is_any(Status.CASHED_OUT))
     entries.leave_out(unpriced & blank, None, "the odds are missing. Fill them in.")
     entries.leave_out(unpriced, "odds", fault_in(pl.col("cell")))
 
@@ -113,11 +113,11 @@ def _check_cells(entries: Entries, role: str | None) -> None:
     table = entries.table
     if (unpriced := entries.frame["odds"].is_null()).any():
         _check_unpriced(entries, unpriced)
-    entries.leave_out(is_any(Outcome.UNKNOWN), role, "is not a known result. Write won, lost, void or open.")
+    entries.leave_out(is_any(Status.UNKNOWN), role, "is not a known result. Write won, lost, void or open.")
     money.check_money(entries)
     if "bettor" in table and plain(table.header.heading("bettor")) not in map(plain, TIPSTER):
         unnamed = _unnamed(table.cells("bettor", coded=True))
-        if table.shown("bettor", "named", not unnamed.all()):
+        if table.has_shown("bettor", "named", not unnamed.all()):
             entries.leave_out(unnamed, None, "the bettor's name is missing. Fill it in.")
 
 

@@ -3,10 +3,10 @@
 import polars as pl
 
 from railbird.reading.bets.entries import IN_PLAY, Entries
-from railbird.reading.bets.results import means_won
-from railbird.reading.bets.words import Outcome, are_figures
-from railbird.reading.headings import plain
-from railbird.reading.table import Table
+from railbird.reading.bets.statuses import means_won
+from railbird.reading.bets.words import Status, are_figures
+from railbird.reading.tables.headings import plain
+from railbird.reading.tables.table import Table
 
 
 def wins_role(table: Table) -> str | None:
@@ -31,7 +31,7 @@ def read_counts(entries: Entries, role: str) -> None:
     wins, bets = _of_bets(entries, role) if "bets" in table else _of_losses(entries, role)
     entries.leave_out(wins > bets, role, "is more than the bets. Correct it.")
     entries.set(bets=bets, wins=wins)
-    entries.mark(IN_PLAY, Outcome.WON)
+    entries.mark(IN_PLAY, Status.WON)
 
 
 def _of_bets(entries: Entries, role: str) -> tuple[pl.Series, pl.Series]:
@@ -53,7 +53,7 @@ def _of_losses(entries: Entries, role: str) -> tuple[pl.Series, pl.Series]:
     problem = "looks like money, not a count. Add a column for the profit."
     if 2 * is_stake.sum() > (losses > 0).sum():
         table.refuse(is_stake, "losses", problem)
-    if not table.shown("losses", "beside wins", ((wins > 0) & (losses > 0)).any()) and (wins > 1).any():
+    if not table.has_shown("losses", "beside wins", ((wins > 0) & (losses > 0)).any()) and (wins > 1).any():
         table.refuse(losses > 1, "losses", problem)
     losses = _checked(entries, "losses", losses.set(table.blank("losses") & (wins > 0), 0))
     wins = _checked(entries, role, wins.set(table.blank(role) & (losses > 0), 0))

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from railbird.reading import limits
-from railbird.reading.bets.words import Outcome
-from railbird.reading.grid import LINE
-from railbird.reading.table import Table
+from railbird.reading.bets.words import Status
+from railbird.reading.formats.grid import LINE
+from railbird.reading.tables.table import Table
 
 OUTCOME = pl.col("outcome")
 # A row is in play until it is known to be no evidence.
-IN_PLAY = OUTCOME.le(int(Outcome.UNKNOWN))
+IN_PLAY = OUTCOME.le(int(Status.UNKNOWN))
 
 
-def code(outcome: Outcome) -> pl.Expr:
+def code(outcome: Status) -> pl.Expr:
     return pl.lit(int(outcome), pl.UInt8)
 
 
-def is_any(*outcomes: Outcome) -> pl.Expr:
+def is_any(*outcomes: Status) -> pl.Expr:
     return pl.any_horizontal(OUTCOME.eq(int(outcome)) for outcome in outcomes)
 
 
@@ -44,7 +44,7 @@ class Entries:
     def set(self, **columns: pl.Expr | pl.Series) -> None:
         self.frame = self.frame.with_columns(**columns)
 
-    def mark(self, rows: pl.Expr | pl.Series, outcome: Outcome) -> None:
+    def mark(self, rows: pl.Expr | pl.Series, outcome: Status) -> None:
         if (mask := self.get(rows)).any():
             self.set(outcome=pl.when(mask).then(code(outcome)).otherwise(OUTCOME))
 
@@ -67,7 +67,7 @@ class Entries:
         rows: pl.Expr | pl.Series,
         role: str | None,
         problem: str | pl.Expr,
-        outcome: Outcome = Outcome.UNREADABLE,
+        outcome: Status = Status.UNREADABLE,
     ) -> None:
         """List the rows that are still in play, with a reason such as: `odds "0.5" must be above 1.`"""
         if not (mask := self.get(rows)).any() or not (mask := mask & self.get(IN_PLAY)).any():
@@ -79,5 +79,5 @@ class Entries:
             cell = self.table.raw(role).gather(listed).cast(pl.String).str.strip_chars().str.head(60)
             found = found.with_columns(cell=cell.fill_null(""))
             reason = pl.format('{} "{}" {}', pl.lit(role), "cell", reason)
-        self.reasons.append(found.select(LINE, reason=reason, fault=outcome is Outcome.UNREADABLE))
+        self.reasons.append(found.select(LINE, reason=reason, fault=outcome is Status.UNREADABLE))
         self.mark(mask, outcome)

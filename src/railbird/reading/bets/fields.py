@@ -13,7 +13,7 @@ from railbird.reading.bets.words import (
     are_spelt_out,
     are_terms,
 )
-from railbird.reading.roles import CURRENCIES, Column, Field, words_of
+from railbird.reading.tables.roles import CURRENCIES, ColumnSample, Role, words_of
 
 # Words that make a heading something other than the bet's own figure.
 _ANOTHER_FIGURE = (
@@ -30,7 +30,7 @@ def _each(headings: str) -> tuple[str, ...]:
     return tuple(heading.strip() for heading in headings.split(","))
 
 
-def _like_odds(column: Column) -> bool:
+def _like_odds(column: ColumnSample) -> bool:
     if column.mentions(f"{_ANOTHER_FIGURE}|{_ANOTHER_PRICE}"):
         return False
     return column.mentions("odds?|price") or (
@@ -38,17 +38,17 @@ def _like_odds(column: Column) -> bool:
     )
 
 
-def _like_result(column: Column) -> bool:
+def _like_result(column: ColumnSample) -> bool:
     if column.mentions(f"{_ANOTHER_FIGURE}|leg|home|away|team|game|match"):
         return False
     return column.mentions("(?:bet|pick) (?:win|won|hit|correct)") or are_spelt_out(column.cells)
 
 
-def _like_stake(column: Column) -> bool:
+def _like_stake(column: ColumnSample) -> bool:
     return column.mentions("stake|staked|wagered|risked|units bet") and not column.mentions(_ANOTHER_FIGURE)
 
 
-def _like_bettor(column: Column) -> bool:
+def _like_bettor(column: ColumnSample) -> bool:
     if words_of(column.heading) == "account":
         # Numbered accounts are a bookmaker's customers, and named ones are a bettor's bookmakers.
         return len(set(column.cells)) > 1 and all(re.fullmatch(r"\D{0,5}\d+", cell) for cell in column.cells)
@@ -57,7 +57,7 @@ def _like_bettor(column: Column) -> bool:
     )
 
 
-def _like_profit(column: Column) -> bool:
+def _like_profit(column: ColumnSample) -> bool:
     """Sheets often hold the profits of other staking plans too, so every word must be a harmless one."""
     profit = "profit|pnl|p l|pl|plus minus"
     harmless = "loss|net|bet|actual|realized|realised|amount|units?|u|pts|points|in|after|fees|commission"
@@ -65,11 +65,11 @@ def _like_profit(column: Column) -> bool:
     return column.mentions(profit) and bool(re.fullmatch(f"{word}(?: {word})*", words_of(column.heading)))
 
 
-def _in_money(column: Column) -> bool:
+def _in_money(column: ColumnSample) -> bool:
     return not column.mentions("%|u|units?|pts|points")
 
 
-def _unconverted(column: Column) -> bool:
+def _unconverted(column: ColumnSample) -> bool:
     return not column.mentions(CURRENCIES)
 
 
@@ -85,7 +85,7 @@ RACING = _each("""
         """)
 
 FIELDS = (
-    Field(
+    Role(
         "odds",
         _each("""
             price, odd, bet odds, odds taken, price taken, taken odds, bet price, decimal odds,
@@ -106,7 +106,7 @@ FIELDS = (
         resembles=_like_odds,
         prefers=[lambda column: column.mentions("decimal|dec"), lambda column: not column.mentions("%")],
     ),
-    Field(
+    Role(
         "result",
         _each("""
             won, outcome, status, bet result, bet outcome, bet status, w/l, w/l/p, w/l/v, win/loss,
@@ -123,7 +123,7 @@ FIELDS = (
         resembles=_like_result,
         prefers=[lambda column: are_spelt_out(column.cells)],
     ),
-    Field(
+    Role(
         "bettor",
         _each("""
             bettor name, bettor id, tipster, tipster name, punter, capper, handicapper, apostador, parieur,
@@ -141,7 +141,7 @@ FIELDS = (
         """),
         resembles=_like_bettor,
     ),
-    Field(
+    Role(
         "stake",
         _each("""
             stakes, staked, bet amount, stake amount, amount staked, amount bet, bet size, wager amount,
@@ -159,7 +159,7 @@ FIELDS = (
         resembles=_like_stake,
         prefers=[_in_money, _unconverted],
     ),
-    Field(
+    Role(
         "profit",
         _each("""
             profit/loss, p/l, pnl, p and l, net profit, net, net p/l, net pnl, profit or loss,
@@ -178,7 +178,7 @@ FIELDS = (
         prefers=[_in_money, lambda column: column.mentions("net"), _unconverted],
         unless="%",
     ),
-    Field(
+    Role(
         "returns",
         (),
         _each("""
@@ -191,12 +191,12 @@ FIELDS = (
         unless="%",
         fits=are_figures,
     ),
-    Field("boosted_odds", ["boosted price"]),
-    Field("position", (), _each("finishing position, finish, position, pos, placing"), fits=are_figures),
-    Field("to_win", fits=are_figures),
-    Field("liability", _each("risco, riesgo, responsabilità, haftung, responsabilidad, responsabilité")),
-    Field("contracts", (), _each("contracts, shares, quantity, qty"), fits=are_figures),
-    Field(
+    Role("boosted_odds", ["boosted price"]),
+    Role("position", (), _each("finishing position, finish, position, pos, placing"), fits=are_figures),
+    Role("to_win", fits=are_figures),
+    Role("liability", _each("risco, riesgo, responsabilità, haftung, responsabilidad, responsabilité")),
+    Role("contracts", (), _each("contracts, shares, quantity, qty"), fits=are_figures),
+    Role(
         "side",
         _each("back/lay, back or lay, lay/back, b/l, bid type"),
         _each("""
@@ -206,32 +206,32 @@ FIELDS = (
         fits=are_sides,
         resembles=lambda column: are_backs_and_lays(column.cells),
     ),
-    Field("lay", _each("is lay"), ["lay bet"], fits=lambda cells: not are_figures(cells)),
-    Field("back", _each("is back"), fits=lambda cells: not are_figures(cells)),
-    Field(
+    Role("lay", _each("is lay"), ["lay bet"], fits=lambda cells: not are_figures(cells)),
+    Role("back", _each("is back"), fits=lambda cells: not are_figures(cells)),
+    Role(
         "bets",
         _each("number of bets, no of bets, num bets, n bets, bet count, total bets, bets placed"),
         _each("count, n, tips, picks"),
         fits=are_figures,
     ),
-    Field(
+    Role(
         "wins",
         _each("number of wins, no of wins, num wins, n wins, win count, total wins, winners, bets won"),
         _each("w, win, number won, n won, hits, correct, successes"),
     ),
-    Field("losses", _each("lost, number of losses, losers, bets lost"), ["l", "loss"]),
-    Field(
+    Role("losses", _each("lost, number of losses, losers, bets lost"), ["l", "loss"]),
+    Role(
         "bet_type",
         (),
         _each("""
             bet type, wager type, type, type of bet, kind, tipo, tipo de aposta, type de pari, wettart, typ
         """),
     ),
-    Field("each_way", _each("e/w, is each way, win/ew, w/ew, win or ew, win/each way"), ["place stake"]),
-    Field("place_terms", _each("e/w terms, each way terms")),
-    Field("free_bet", _each("is free bet, bonus bet, is bonus bet, free play")),
-    Field("cashed_out", _each("cash out, is cashed out, was cashed out, cash out amount")),
-    Field(
+    Role("each_way", _each("e/w, is each way, win/ew, w/ew, win or ew, win/each way"), ["place stake"]),
+    Role("place_terms", _each("e/w terms, each way terms")),
+    Role("free_bet", _each("is free bet, bonus bet, is bonus bet, free play")),
+    Role("cashed_out", _each("cash out, is cashed out, was cashed out, cash out amount")),
+    Role(
         "bet_id",
         (),
         _each("""
@@ -240,10 +240,10 @@ FIELDS = (
             juice bet id, books bet id
         """),
     ),
-    Field("number", (), _each("bet no, bet number, id, ref, number, #, coupon, group id")),
-    Field("legs", (), _each("leg, leg no, leg number, legs, num legs, n legs, number of legs")),
-    Field("parlay_id", _each("acca id, multi id, accumulator id, combo id, parlay no, parlay number")),
-    Field(
+    Role("number", (), _each("bet no, bet number, id, ref, number, #, coupon, group id")),
+    Role("legs", (), _each("leg, leg no, leg number, legs, num legs, n legs, number of legs")),
+    Role("parlay_id", _each("acca id, multi id, accumulator id, combo id, parlay no, parlay number")),
+    Role(
         "date",
         (),
         _each("""
@@ -254,8 +254,8 @@ FIELDS = (
         """),
         fits=are_dates,
     ),
-    Field("market_id", (), _each("market id, market ticker, ticker, condition id")),
-    Field(
+    Role("market_id", (), _each("market id, market ticker, ticker, condition id")),
+    Role(
         "event",
         (),
         _each("""
@@ -263,9 +263,9 @@ FIELDS = (
             race id, market title, evento, jogo, partido, partita, spiel, wedstrijd, kamp, mecz, événement
         """),
     ),
-    Field("track", (), _each("track, track name, course, racecourse, venue, meeting")),
-    Field("market", (), _each("market, market name, market type, mercado, mercato, marché, markt")),
-    Field(
+    Role("track", (), _each("track, track name, course, racecourse, venue, meeting")),
+    Role("market", (), _each("market, market name, market type, mercado, mercato, marché, markt")),
+    Role(
         "selection",
         (),
         _each("""
@@ -274,8 +274,8 @@ FIELDS = (
             pronostic, tipp, tips, auswahl, my pick, my bet, choice, my answer, answer
         """),
     ),
-    Field("line", (), _each("line, handicap, spread, hcp")),
-    Field(
+    Role("line", (), _each("line, handicap, spread, hcp")),
+    Role(
         "closing_odds",
         _each("""
             closing price, close odds, odds close, closing odds decimal, cote de clôture, cuota de cierre
@@ -283,8 +283,8 @@ FIELDS = (
         _each("closing, closing line, close, bsp, betfair sp, sp, starting price"),
         fits=are_figures,
     ),
-    Field("status", (), _each("status, bet status, state")),
-    Field("void", (), _each("void, is void, voided, push, is push, refunded, cancelled")),
-    Field("settled", (), _each("settled, is settled, graded"), fits=lambda cells: not are_dates(cells)),
-    Field("terms", resembles=lambda column: are_terms(column.cells)),
+    Role("status", (), _each("status, bet status, state")),
+    Role("void", (), _each("void, is void, voided, push, is push, refunded, cancelled")),
+    Role("settled", (), _each("settled, is settled, graded"), fits=lambda cells: not are_dates(cells)),
+    Role("terms", resembles=lambda column: are_terms(column.cells)),
 )

@@ -6,13 +6,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from railbird.reading.sources import STANDARD_INPUT, File, Frame, Source, Sources, listed, parts_of
+from railbird.reading.formats.sources import STANDARD_INPUT, File, Frame, Source, Sources, listed, parts_of
 
 ANONYMOUS = "you"
 
 
 @dataclass
-class History:
+class FileGroup:
     """A file, a table in memory, or all the files of a folder or pattern."""
 
     owner: str
@@ -20,13 +20,13 @@ class History:
     notes: list[str] = field(default_factory=list)
 
 
-def histories(sources: Sources, *, pooled: bool) -> list[History]:
+def histories(sources: Sources, *, pooled: bool) -> list[FileGroup]:
     """A history for each source, with no file that is a copy of an earlier one."""
     found = []
     by_size: dict[int, list[File]] = {}
     for source in listed(sources):
         parts = parts_of(source)
-        history = History(ANONYMOUS if pooled else _owner(source, parts[0]))
+        history = FileGroup(ANONYMOUS if pooled else _owner(source, parts[0]))
         for part in parts:
             if isinstance(part, File):
                 earlier = by_size.setdefault(part.size, [])

@@ -7,15 +7,15 @@ from functools import partial
 import polars as pl
 
 from railbird.reading.bets import statements
-from railbird.reading.bets.words import Outcome
-from railbird.reading.headings import Layout
-from railbird.reading.table import Table
+from railbird.reading.bets.words import Status
+from railbird.reading.tables.headings import Layout
+from railbird.reading.tables.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
 class Platform(Layout):
     # Result words, in lower case, that have a meaning of their own here.
-    words: Mapping[str, Outcome] = field(default_factory=dict)
+    words: Mapping[str, Status] = field(default_factory=dict)
     # What holds for lays unless the profits show otherwise.
     result_is_selections: bool = False
     stake_is_liability: bool = False
@@ -70,13 +70,13 @@ LAYOUTS = (
         signature=("betOutcome", "priceMatched", "sizeSettled"),
         columns={"odds": "priceMatched", "result": "betOutcome", "stake": "sizeSettled", "bets": "",
                  "selection": "selectionId"},
-        words={"place": Outcome.SETTLED},
+        words={"place": Status.SETTLED},
     ),
     Platform(
         name="Betfair Hub tips",
         signature=("BettingStrategy", "RESULT", "BSP"),
         columns={"odds": "BSP", "profit": "PROFIT_BSP", "side": "BettingStrategy", "closing_odds": ""},
-        words={"-1": Outcome.UNKNOWN},
+        words={"-1": Status.UNKNOWN},
         result_is_selections=True,
         stake_is_liability=True,
     ),
@@ -84,7 +84,7 @@ LAYOUTS = (
         name="Pikkit",
         signature=("bet_id", "sportsbook", "closing_line", "time_placed", "bet_info"),
         columns={"stake": "amount", "date": "time_placed_iso", "selection": "bet_info"},
-        words={"placed": Outcome.OPEN},
+        words={"placed": Status.OPEN},
     ),
     Platform(
         name="Juice Reel",
@@ -101,7 +101,7 @@ LAYOUTS = (
         name="Bet-Analytix",
         signature=("Label", "Odds", "State", "Bookmaker"),
         columns={"result": "State", "bet_type": "Type", "market": "BetType", "cashed_out": "Cashout"},
-        words={"p": Outcome.OPEN, "c": Outcome.VOID, "cash": Outcome.CASHED_OUT},
+        words={"p": Status.OPEN, "c": Status.VOID, "cash": Status.CASHED_OUT},
     ),
     Platform(
         name="OddsJam",

@@ -6,11 +6,11 @@ from railbird.reading import limits
 from railbird.reading.bets import words
 from railbird.reading.bets.entries import OUTCOME, Entries, code, is_any
 from railbird.reading.bets.layouts import platform_of
-from railbird.reading.bets.results import result_is_money, result_is_unowned
-from railbird.reading.bets.words import Outcome
+from railbird.reading.bets.statuses import result_is_money, result_is_unowned
+from railbird.reading.bets.words import Status
 
 ODDS, STAKE, AMOUNT, RISK, NET, LAY = map(pl.col, ("odds", "stake", "amount", "risk", "net", "lay"))
-DECIDED = OUTCOME.le(int(Outcome.WON))
+DECIDED = OUTCOME.le(int(Status.WON))
 # What a bet that was won or lost makes at its odds.
 EXPECTED = RISK * (OUTCOME * ODDS - 1)
 # A win may pay this much less than its price, after commission.
@@ -63,7 +63,7 @@ def pays_like(entries: Entries, odds: pl.Series) -> bool:
         amount = pl.lit(entries.table.number("to_win", strict=False))
         paid = amount > 0
     elif "stake" in entries and "amount" in entries:
-        amount, paid = AMOUNT, is_any(Outcome.WON, Outcome.SETTLED) & (AMOUNT > 0)
+        amount, paid = AMOUNT, is_any(Status.WON, Status.SETTLED) & (AMOUNT > 0)
     else:
         return False
     fits = near(amount, STAKE * odds, COMMISSION) | near(amount, STAKE * (odds - 1), COMMISSION)
@@ -95,7 +95,7 @@ def turn_lays(entries: Entries) -> None:
     liability |= entries.table.header.column("stake").mentions("risk|risked")
     selections |= entries.table.header.column("result").mentions("selection|horse|runner")
     if "amount" in entries:
-        won, lost = LAY & is_any(Outcome.WON), LAY & is_any(Outcome.LOST)
+        won, lost = LAY & is_any(Status.WON), LAY & is_any(Status.LOST)
         agrees, differs = (
             (won & (AMOUNT > 0)) | (lost & (AMOUNT <= 0)),
             (won & (AMOUNT <= 0)) | (lost & (AMOUNT > 0)),
@@ -110,8 +110,8 @@ def turn_lays(entries: Entries) -> None:
     if selections:
         # Lost and won, and their halves, differ in the last bit.
         entries.set(
-            outcome=pl.when(LAY, OUTCOME.le(int(Outcome.HALF_WON)))
-            .then(OUTCOME.xor(code(Outcome.WON)))
+            outcome=pl.when(LAY, OUTCOME.le(int(Status.HALF_WON)))
+            .then(OUTCOME.xor(code(Status.WON)))
             .otherwise(OUTCOME)
         )
     at_risk = stake if liability or "stake" not in entries else stake * (ODDS - 1)
@@ -131,7 +131,7 @@ def net_profits(entries: Entries) -> None:
         _undo_running_total(entries, role)
         _net_of_amounts(entries, role)
     if "cashed_for" in entries:
-        cashed = pl.when(is_any(Outcome.CASHED_OUT)).then(pl.col("cashed_for") - RISK)
+        cashed = pl.when(is_any(Status.CASHED_OUT)).then(pl.col("cashed_for") - RISK)
         entries.set(net=NET.fill_null(cashed) if "net" in entries else cashed)
 
 
@@ -148,26 +148,26 @@ def _undo_running_total(entries: Entries, role: str) -> None:
 
 
 def _net_of_amounts(entries: Entries, role: str) -> None:
-    signed = entries.table.shown(role, "signed", entries.get(AMOUNT < 0).any())
+    signed = entries.table.has_shown(role, "signed", entries.get(AMOUNT < 0).any())
     like_returns = role == "returns" and not signed
-    paid = is_any(Outcome.WON, Outcome.SETTLED) & (AMOUNT > 0)
+    paid = is_any(Status.WON, Status.SETTLED) & (AMOUNT > 0)
     with_stake, without = near(AMOUNT, RISK * ODDS), near(AMOUNT, RISK * (ODDS - 1), COMMISSION / 2)
     if signed and role == "profit":
         # A boost may equal the stake, so it takes most winners, and several, to overrule the heading.
         with_stake, without = with_stake & (entries.count(paid & with_stake) > 1), ~with_stake
     gross = _vote(entries, role, "gross", paid & with_stake, paid & without, like_returns)
-    unsure, lost = is_any(Outcome.SETTLED), is_any(Outcome.LOST, Outcome.HALF_LOST)
+    unsure, lost = is_any(Status.SETTLED), is_any(Status.LOST, Status.HALF_LOST)
     if like_returns and "stake" not in entries and not entries.count(paid & (with_stake | without)):
         # Returns on unknown stakes give no profit, though they still tell a win from a loss.
-        told = (AMOUNT > 0).cast(pl.UInt8).fill_null(code(Outcome.OPEN))
+        told = (AMOUNT > 0).cast(pl.UInt8).fill_null(code(Status.OPEN))
         entries.set(outcome=pl.when(unsure).then(told).otherwise(OUTCOME))
         return
     if gross and role == "profit":
         entries.note(role, "includes the stake on winning bets, so the stake was taken off.")
     if "stake" in entries and entries.frame["stake"].has_nulls():
         # A stake that is left blank among others can be worked back from what it won or lost.
-        won = pl.when(is_any(Outcome.WON), AMOUNT > 0).then(AMOUNT / (ODDS if gross else ODDS - 1))
-        implied = pl.when(is_any(Outcome.LOST), AMOUNT < 0).then(-AMOUNT).otherwise(won)
+        won = pl.when(is_any(Status.WON), AMOUNT > 0).then(AMOUNT / (ODDS if gross else ODDS - 1))
+        implied = pl.when(is_any(Status.LOST), AMOUNT < 0).then(-AMOUNT).otherwise(won)
         entries.set(risk=pl.when(STAKE.is_null()).then(implied).fill_null(RISK))
     net = pl.when(AMOUNT >= 0).then(AMOUNT - RISK).otherwise(AMOUNT) if gross else AMOUNT
     if not signed:
@@ -175,5 +175,5 @@ def _net_of_amounts(entries: Entries, role: str) -> None:
         net = pl.when(lost).then(None).when(unsure & (AMOUNT == 0)).then(-RISK).otherwise(net)
     entries.set(net=net)
     if signed and "bets" not in entries:
-        clash = (is_any(Outcome.WON) & (NET < 0) & near(NET, -RISK)) | (lost & (NET > 0))
+        clash = (is_any(Status.WON) & (NET < 0) & near(NET, -RISK)) | (lost & (NET > 0))
         entries.leave_out(clash, role, "contradicts the result. Correct one of them.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from railbird.reading.cells import Cells, where
+from railbird.reading.cells.distinct import Cells, where
 
 # Rows are counted this many at a time until every spelling has turned up, which shows the commonest.
 _ROWS_COUNTED = 500_000

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from railbird.reading.bets import words
 from railbird.reading.bets.entries import IN_PLAY, OUTCOME, Entries, code, is_any
 from railbird.reading.bets.money import AMOUNT, COMMISSION, ODDS, RISK, STAKE, near
-from railbird.reading.bets.words import Outcome
-from railbird.reading.headings import Header
-from railbird.reading.table import Table
+from railbird.reading.bets.words import Status
+from railbird.reading.tables.headings import Header
+from railbird.reading.tables.table import Table
 
 # No parlay has more legs, so a longer run of rows is not one.
 MAX_LEGS = 100
@@ -104,7 +104,7 @@ def _mark_untyped_legs(entries: Entries) -> None:
     }
     above = fits[True] > fits[False]
     if above or (fits[False] and "stake" not in entries):
-        entries.mark(rows.select(leg & parlay.any().over(runs[above])).to_series(), Outcome.LEG)
+        entries.mark(rows.select(leg & parlay.any().over(runs[above])).to_series(), Status.LEG)
         entries.set(parlay=rows["parlay"])
 
 
@@ -113,7 +113,7 @@ def join_legs(entries: Entries) -> None:
     _mark_untyped_legs(entries)
     for ticket in (_ticket_ids, _numbered_runs, _stakeless_runs):
         if (key := ticket(entries)) is not None:
-            counted = ~is_any(Outcome.LEG, Outcome.DUPLICATE, Outcome.NOT_A_BET)
+            counted = ~is_any(Status.LEG, Status.DUPLICATE, Status.NOT_A_BET)
             keys = entries.get(pl.when(counted).then(key))
             if keys.drop_nulls().n_unique() < keys.count():
                 _join(entries, keys, keys.is_duplicated() & keys.is_not_null())
@@ -129,18 +129,18 @@ def _join(entries: Entries, keys: pl.Series, shared: pl.Series) -> None:
     is_parlay = several_picks & (STAKE.filter(STAKE > 0).n_unique() <= 1) & (pl.len() <= MAX_LEGS)
     rows = rows.with_columns(parlay=is_parlay.over("ticket"))
     copy = ~pl.struct("ticket", "pick", "odds", "stake", "outcome").is_first_distinct()
-    _scatter(entries, rows.filter(copy).select("row", outcome=code(Outcome.DUPLICATE)))
+    _scatter(entries, rows.filter(copy).select("row", outcome=code(Status.DUPLICATE)))
     legs = rows.filter("parlay", ~copy)
     if legs.height:
         if "parlay" not in entries:
             entries.set(parlay=pl.lit(False))
-        _scatter(entries, legs.select("row", "parlay", outcome=code(Outcome.LEG)))
+        _scatter(entries, legs.select("row", "parlay", outcome=code(Status.LEG)))
         _scatter(entries, _tickets(legs, entries.table).drop(list(nothing)))
 
 
 def _tickets(legs: pl.DataFrame, table: Table) -> pl.DataFrame:
     """Each parlay as one row. Its rows may repeat its price, start with it, or have only their own."""
-    live = ODDS.filter(~is_any(Outcome.VOID))
+    live = ODDS.filter(~is_any(Status.VOID))
     tickets = legs.group_by("ticket").agg(
         pl.col("row").first(),
         STAKE.max(),
@@ -155,7 +155,7 @@ def _tickets(legs: pl.DataFrame, table: Table) -> pl.DataFrame:
     product = pl.col("product")
     paid_product = near(AMOUNT, STAKE * (product - 1), COMMISSION) | near(AMOUNT, STAKE * product)
     own_prices = tickets.select((~pl.col("headed") & (pl.col("varied") | paid_product)).any()).item()
-    own_prices = table.shown("odds", "legs have their own", own_prices)
+    own_prices = table.has_shown("odds", "legs have their own", own_prices)
     return tickets.select(
         "row",
         "stake",
@@ -179,13 +179,13 @@ def _combined() -> pl.Expr:
     return (
         pl.when(OUTCOME.n_unique() == 1)
         .then(OUTCOME.first())
-        .when(is_any(Outcome.LOST).any())
-        .then(code(Outcome.LOST))
-        .when(is_any(Outcome.OPEN).any())
-        .then(code(Outcome.OPEN))
-        .when(is_any(Outcome.WON, Outcome.VOID).all())
-        .then(code(Outcome.WON))
-        .otherwise(code(Outcome.SETTLED))
+        .when(is_any(Status.LOST).any())
+        .then(code(Status.LOST))
+        .when(is_any(Status.OPEN).any())
+        .then(code(Status.OPEN))
+        .when(is_any(Status.WON, Status.VOID).all())
+        .then(code(Status.WON))
+        .otherwise(code(Status.SETTLED))
     )
 
 
@@ -214,7 +214,7 @@ class Seen:
         repeated = np.zeros(len(new), dtype=bool)
         for old in self._sorted:
             repeated |= old.take(old.searchsorted(new), mode="clip") == new
-        _scatter(entries, found.filter(repeated).select("row", outcome=code(Outcome.DUPLICATE)))
+        _scatter(entries, found.filter(repeated).select("row", outcome=code(Status.DUPLICATE)))
         if self._sorted and len(self._sorted[-1]) < 2**24:
             new = np.sort(np.concatenate([self._sorted.pop(), new]), kind="stable")
         if len(new):

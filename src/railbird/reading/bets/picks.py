@@ -7,8 +7,8 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.money import as_back
-from railbird.reading.headings import plain
-from railbird.reading.table import Table
+from railbird.reading.tables.headings import plain
+from railbird.reading.tables.table import Table
 
 # The roles that each of these columns is made from.
 ROLES = {

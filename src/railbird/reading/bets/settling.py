@@ -17,25 +17,25 @@ from railbird.reading.bets.money import (
     mostly,
     near,
 )
-from railbird.reading.bets.words import Outcome
+from railbird.reading.bets.words import Status
 
 _WINNINGS = RISK * (ODDS - 1)
 
 
 def settle_by_money(entries: Entries, role: str | None) -> None:
     """Give a result to rows that have none, where the profit is that of exactly one."""
-    unsure = is_any(Outcome.SETTLED)
+    unsure = is_any(Status.SETTLED)
     if not entries.get(unsure).any():
         return
     if "net" in entries:
         unstaked = STAKE.is_null() if "stake" in entries else pl.lit(True)
         shown = {
-            Outcome.OPEN: NET.is_null() & (amount_role(entries) == "result" or entries.table.blank("result")),
-            Outcome.VOID: NET == 0,
-            Outcome.WON: (NET > 0) & (unstaked | near(NET, _WINNINGS, COMMISSION)),
-            Outcome.LOST: (NET < 0) & (unstaked | near(NET, -RISK)),
-            Outcome.HALF_WON: near(NET, _WINNINGS / 2),
-            Outcome.HALF_LOST: near(NET, -RISK / 2),
+            Status.OPEN: NET.is_null() & (amount_role(entries) == "result" or entries.table.blank("result")),
+            Status.VOID: NET == 0,
+            Status.WON: (NET > 0) & (unstaked | near(NET, _WINNINGS, COMMISSION)),
+            Status.LOST: (NET < 0) & (unstaked | near(NET, -RISK)),
+            Status.HALF_WON: near(NET, _WINNINGS / 2),
+            Status.HALF_LOST: near(NET, -RISK / 2),
         }
         for outcome, holds in shown.items():
             entries.mark(unsure & holds, outcome)
@@ -47,10 +47,10 @@ def settle_by_money(entries: Entries, role: str | None) -> None:
 
 def settle_cash_outs(entries: Entries) -> None:
     """A cash-out counts in profit only, so it needs an amount and no price."""
-    cashed = is_any(Outcome.CASHED_OUT)
+    cashed = is_any(Status.CASHED_OUT)
     if entries.get(cashed).any():
         unpaid = cashed & NET.is_null() if "net" in entries else cashed
-        entries.leave_out(unpaid, None, "cashed out for an amount that is not given.", Outcome.NOT_A_BET)
+        entries.leave_out(unpaid, None, "cashed out for an amount that is not given.", Status.NOT_A_BET)
         entries.set(odds=pl.when(IN_PLAY).then(ODDS.fill_null(2.0)), risk=RISK.fill_null(0.0))
 
 
@@ -61,8 +61,8 @@ def find_halves(entries: Entries) -> None:
     halved = entries.get(DECIDED & (NET / EXPECTED).is_between(0.49, 0.51))
     if halved.any():
         halved = halved & entries.says(words.QUARTER_LINE, "line", "selection", "market")
-        entries.mark(is_any(Outcome.WON) & halved, Outcome.HALF_WON)
-        entries.mark(is_any(Outcome.LOST) & halved, Outcome.HALF_LOST)
+        entries.mark(is_any(Status.WON) & halved, Status.HALF_WON)
+        entries.mark(is_any(Status.LOST) & halved, Status.HALF_LOST)
 
 
 def settle_free_bets(entries: Entries) -> None:
@@ -75,7 +75,7 @@ def settle_free_bets(entries: Entries) -> None:
         return
     net = NET if "net" in entries else pl.lit(None, pl.Float64)
     stated = AMOUNT if "amount" in entries and "stake" in entries else net
-    won, lost = is_any(Outcome.WON) & free, is_any(Outcome.LOST) & free
+    won, lost = is_any(Status.WON) & free, is_any(Status.LOST) & free
     net = (
         pl.when(won)
         .then(stated.fill_null(_WINNINGS))
@@ -98,16 +98,16 @@ def note_mismatch(entries: Entries) -> None:
 def list_unlabelled(entries: Entries) -> None:
     """A formula may show a profit for a bet that is still open, or the result may have been forgotten."""
     if "net" in entries and "result" in entries.table and amount_role(entries) == "profit":
-        unlabelled = entries.get(is_any(Outcome.OPEN) & (NET != 0))
+        unlabelled = entries.get(is_any(Status.OPEN) & (NET != 0))
         if unlabelled.any():
             unlabelled = unlabelled & entries.table.blank("result")
-            entries.mark(unlabelled, Outcome.UNKNOWN)
+            entries.mark(unlabelled, Status.UNKNOWN)
             entries.leave_out(
-                unlabelled, "profit", "has no result beside it, so the bet was taken as open.", Outcome.OPEN
+                unlabelled, "profit", "has no result beside it, so the bet was taken as open.", Status.OPEN
             )
 
 
-def weighed(entries: Entries) -> list[pl.Expr]:
+def weigh_bets(entries: Entries) -> list[pl.Expr]:
     """The `bets`, `wins`, `staked` and `profit` of settled rows.
 
     `profit` is left out where `with_profit` would give it.
@@ -119,14 +119,14 @@ def weighed(entries: Entries) -> list[pl.Expr]:
         if not entries.table.header.column("stake").mentions("total|staked|wagered|turnover"):
             staked = RISK * bets
         profit = pl.when(bets > 0).then(staked * (wins * ODDS / bets - 1)).otherwise(0.0)
-    elif not entries.get(OUTCOME.is_between(int(Outcome.HALF_LOST), int(Outcome.CASHED_OUT))).any():
+    elif not entries.get(OUTCOME.is_between(int(Status.HALF_LOST), int(Status.CASHED_OUT))).any():
         bets, wins, profit = pl.lit(1.0), OUTCOME, None
     else:
-        halved, cashed = is_any(Outcome.HALF_LOST, Outcome.HALF_WON), is_any(Outcome.CASHED_OUT)
+        halved, cashed = is_any(Status.HALF_LOST, Status.HALF_WON), is_any(Status.CASHED_OUT)
         bets = pl.when(cashed).then(0.0).when(halved).then(0.5).otherwise(1.0)
-        won = is_any(Outcome.WON, Outcome.HALF_WON)
+        won = is_any(Status.WON, Status.HALF_WON)
         wins = (
-            pl.when(won).then(bets).when(is_any(Outcome.DEAD_HEAT)).then(_share_paid(entries)).otherwise(0.0)
+            pl.when(won).then(bets).when(is_any(Status.DEAD_HEAT)).then(_share_paid(entries)).otherwise(0.0)
         )
         profit = RISK * (wins * ODDS - bets)
     if "net" in entries:

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from railbird.reading.bets.words import Outcome, outcomes_of
-from railbird.reading.table import Table
+from railbird.reading.bets.words import Status, outcomes_of
+from railbird.reading.tables.table import Table
 
 
 def _outcome(outcome: pl.Expr) -> pl.Expr:
@@ -21,7 +21,7 @@ def smarkets(table: Table) -> pl.DataFrame:
     outcome = outcomes_of(word)
     return pl.select(
         _outcome(
-            pl.when(word.is_null() | (outcome == Outcome.PLACED)).then(Outcome.NOT_A_BET).otherwise(outcome)
+            pl.when(word.is_null() | (outcome == Status.PLACED)).then(Status.NOT_A_BET).otherwise(outcome)
         ),
         lay=(side == "against").fill_null(False),
         selection=selection,
@@ -47,15 +47,15 @@ def settlements(table: Table, *, per_dollar: int, costs_are_totals: bool) -> pl.
     return held.with_columns(yes.fill_null(0), no.fill_null(0)).select(
         _outcome(
             pl.when(yes + no == 0)
-            .then(Outcome.NOT_A_BET)
+            .then(Status.NOT_A_BET)
             .when(market.is_null())
-            .then(Outcome.OPEN)
+            .then(Status.OPEN)
             .when(market == "void")
-            .then(Outcome.VOID)
+            .then(Status.VOID)
             .when(~market.is_in(["yes", "no"]))
-            .then(Outcome.UNKNOWN)
+            .then(Status.UNKNOWN)
             .when(yes == no)
-            .then(Outcome.CASHED_OUT)
+            .then(Status.CASHED_OUT)
             .otherwise((yes > no) == (market == "yes"))
         ),
         odds=pl.when(yes > no).then(yes / yes_cost).otherwise(no / no_cost),
@@ -76,7 +76,7 @@ def positions(table: Table, *, per_dollar: int) -> pl.DataFrame:
     held = final.is_in([0.0, 1.0]) & ((net - contracts * (final - entry)).abs() <= 0.04 * contracts + 0.02)
     return closed.select(
         _outcome(
-            pl.when(final.is_null()).then(Outcome.OPEN).when(held).then(final).otherwise(Outcome.CASHED_OUT)
+            pl.when(final.is_null()).then(Status.OPEN).when(held).then(final).otherwise(Status.CASHED_OUT)
         ),
         odds=1 / entry,
         stake=contracts * entry,

@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 import polars as pl
 
 
-class Outcome(IntEnum):
+class Status(IntEnum):
     """What became of a row. Those up to `CASHED_OUT` are settled bets."""
 
     LOST = 0
@@ -33,7 +33,7 @@ class Outcome(IntEnum):
 
 # In the form that `squeezed` gives. English first, then the other European languages.
 _RESULTS = {
-    Outcome.WON: """
+    Status.WON: """
         won win w wins winner winning fullwin yes y true t hit cash correct right success green ✅ ✓ ✔ ☑ 🟢
         + 1st ganha ganhas ganho ganhou vitoria vencida acerto sim verdadeiro ganada ganadas ganado
         ganador acierto acertada si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant
@@ -41,7 +41,7 @@ _RESULTS = {
         gevinst seier sant voitto wygrana wygrany vyhra
         acertado castigat castigator kazandı выигрыш победа
     """,
-    Outcome.LOST: """
+    Status.LOST: """
         lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
         failed red unplaced
         pu pulledup fell ur unseated dnf ❌ ✗ ✘ ✖ 🔴
@@ -51,24 +51,24 @@ _RESULTS = {
         usant falskt tappio havio przegrana przegrany prohra
         fallado forlorat pierdut pierzator kaybetti проигрыш поражение
     """,
-    Outcome.HALF_WON: """
+    Status.HALF_WON: """
         halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12
         win12 won12 halfwonhalfpushed halfwonhalfvoid wonpush winpush
         meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne
         halbgewonnen
     """,
-    Outcome.HALF_LOST: """
+    Status.HALF_LOST: """
         halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
         loss12 lost12 lose12 lostpush losspush losepush
         halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida
         mezzapersa demiperdu moitieperdu halbverloren
     """,
-    Outcome.DEAD_HEAT: "deadheat dh deadheated wondeadheat windeadheat wondh deadheatwin",
-    Outcome.CASHED_OUT: """
+    Status.DEAD_HEAT: "deadheat dh deadheated wondeadheat windeadheat wondh deadheatwin",
+    Status.CASHED_OUT: """
         co sold encerrada cerrada
         ausgezahlt
     """,
-    Outcome.VOID: """
+    Status.VOID: """
         void voided push pushed p tie tied refund refunded r returned stakereturned moneyback cancelled
         canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet dnp
         rejected notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo
@@ -77,22 +77,22 @@ _RESULTS = {
         annullert annulleret refundert ogiltig makulerad mitatoity anulat
         voidbet voidedbet pushvoid voidpush zwrot возврат
     """,
-    Outcome.OPEN: """
+    Status.OPEN: """
         open pending unsettled active running live inplay inprogress accepted pendingacceptance matched
         ungraded unresolved upcoming waiting awaiting notsettled tbd tbc ? ⏳ pendente aberta emaberto
         pendiente abierta aperta incorso inattesa encours enattente offen ausstehend lopend apen venter
         oppen aben awaitingresult resultpending notstarted avoin
     """,
-    Outcome.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
-    Outcome.SETTLED: """
+    Status.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
+    Status.SETTLED: """
         settled closed graded resolved resulted complete completed finished paid cashed draw d v empate
     """,
-    Outcome.NOT_A_BET: "deposit withdrawal withdraw bonus transfer adjustment",
+    Status.NOT_A_BET: "deposit withdrawal withdraw bonus transfer adjustment",
 }
 RESULTS = {word: int(outcome) for outcome, words in _RESULTS.items() for word in words.split()}
-RESULTS |= {f"{place}th": int(Outcome.LOST) for place in range(7, 21)}
+RESULTS |= {f"{place}th": int(Status.LOST) for place in range(7, 21)}
 _CASHED_OUT = "^(?:partial|early|won|win|lost|loss)?cash(?:ed)?out(?:partial|early|won|win|lost|loss)?$"
-NUMBERED_RESULTS = {1.0: int(Outcome.WON), 0.0: int(Outcome.LOST), -1.0: int(Outcome.LOST)}
+NUMBERED_RESULTS = {1.0: int(Status.WON), 0.0: int(Status.LOST), -1.0: int(Status.LOST)}
 
 # Where a column has both letters of a pair and no L, they are its win and its loss.
 INITIALS = (("g", "p"), ("g", "r"), ("v", "p"), ("v", "d"))
@@ -119,10 +119,10 @@ LEG = r"\blegs?\b(?: ?#?[0-9]+)?$"
 NOT_A_BET = r"^(?:d[eé]p[oóô](?:sito?|t)|withdraw\w*|transfer|adjustment|retrait|saque|(?:ein|aus)zahlung)\b"
 
 
-def squeezed(text: pl.Expr) -> pl.Expr:
+def squeeze(text: pl.Expr) -> pl.Expr:
     """Lower-case text without accents, spaces and punctuation. A cell of symbols alone keeps its first.
 
-    >>> [pl.select(squeezed(pl.lit(word))).item() for word in ["settled_win", "half-won ✅", "gagné", "✔️"]]
+    >>> [pl.select(squeeze(pl.lit(word))).item() for word in ["settled_win", "half-won ✅", "gagné", "✔️"]]
     ['win', 'halfwon', 'gagne', '✔']
     """
     letters = (
@@ -137,19 +137,19 @@ def outcomes_of(words: pl.Series) -> pl.Series:
     """The outcome that each lower-case word stands for. No word at all is an open bet."""
     word = pl.first()
     number = word.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    letters = squeezed(word.str.replace(_FIGURES_AFTER, "${1}"))
+    letters = squeeze(word.str.replace(_FIGURES_AFTER, "${1}"))
     outcome = (
         pl.when(word.is_null())
-        .then(int(Outcome.OPEN))
+        .then(int(Status.OPEN))
         .when(number.is_not_null())
-        .then(number.replace_strict(NUMBERED_RESULTS, default=int(Outcome.UNKNOWN)))
+        .then(number.replace_strict(NUMBERED_RESULTS, default=int(Status.UNKNOWN)))
         .when(word.str.contains(r"\w\s*\?"))
-        .then(int(Outcome.UNKNOWN))
+        .then(int(Status.UNKNOWN))
         .when(word.str.contains(r"^void(?:ed)?(?: ?\(| - |:)"), ~word.str.contains("leg|half|w[io]n|los[st]"))
-        .then(int(Outcome.VOID))
+        .then(int(Status.VOID))
         .when(letters.str.contains(_CASHED_OUT))
-        .then(int(Outcome.CASHED_OUT))
-        .otherwise(letters.replace_strict(RESULTS, default=int(Outcome.UNKNOWN)))
+        .then(int(Status.CASHED_OUT))
+        .otherwise(letters.replace_strict(RESULTS, default=int(Status.UNKNOWN)))
     )
     return words.to_frame().select(outcome.cast(pl.UInt8)).to_series()
 
@@ -161,7 +161,7 @@ def _lower(cells: Sequence[str]) -> pl.Series:
 def are_results(cells: Sequence[str]) -> bool:
     """Whether these cells mostly name results, and some of them a win or a loss."""
     outcomes = outcomes_of(_lower(cells))
-    return not _mostly_unknown(outcomes) and (outcomes <= Outcome.CASHED_OUT).any()
+    return not _mostly_unknown(outcomes) and (outcomes <= Status.CASHED_OUT).any()
 
 
 def are_unknown(cells: Sequence[str]) -> bool:
@@ -170,7 +170,7 @@ def are_unknown(cells: Sequence[str]) -> bool:
 
 
 def _mostly_unknown(outcomes: pl.Series) -> bool:
-    return 2 * (outcomes == Outcome.UNKNOWN).sum() > len(outcomes)
+    return 2 * (outcomes == Status.UNKNOWN).sum() > len(outcomes)
 
 
 def are_spelt_out(cells: Sequence[str]) -> bool:

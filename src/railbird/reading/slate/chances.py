@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from railbird.arrays import Flags, Floats, Ints
+from railbird.numerics.arrays import Flags, Floats, Ints
 from railbird.reading.slate.columns import filled, floats, quoted, refuse
 from railbird.reading.slate.listing import Listing
-from railbird.reading.table import Table
+from railbird.reading.tables.table import Table
 
 MAX_PLACES = 20
 # How far rounding may take a market's chances past their total.

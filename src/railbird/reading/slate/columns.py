@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable
 import numpy as np
 import polars as pl
 
-from railbird.arrays import Flags, Floats, Ints
-from railbird.reading.runners import prices
-from railbird.reading.table import Table
+from railbird.numerics.arrays import Flags, Floats, Ints
+from railbird.reading.racing.runners import prices
+from railbird.reading.tables.table import Table
 
 
 def floats(table: Table, role: str, read: Callable[[Table, str], pl.Series]) -> Floats:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from railbird.reading.markets import NAMING
-from railbird.reading.roles import Column
-from railbird.reading.table import FLAGS, Field, Layout
+from railbird.reading.price_lists import NAMING
+from railbird.reading.tables.roles import ColumnSample
+from railbird.reading.tables.table import FLAGS, Layout, Role
 
 _KINDS = {"win": "win", "place": "place"}
 _KINDS |= dict.fromkeys(["each_way", "each way", "each-way", "eachway", "ew", "e/w"], "each_way")
@@ -29,62 +29,62 @@ def _are_flags(cells: Sequence[str]) -> bool:
     return all(cell.lower() in FLAGS for cell in cells)
 
 
-def _gives_terms(column: Column) -> bool:
+def _gives_terms(column: ColumnSample) -> bool:
     return column.mentions("type|kind|wager|action|ew|e w|each way") and are_terms(column.cells)
 
 
-def _gives_market(column: Column) -> bool:
+def _gives_market(column: ColumnSample) -> bool:
     sports = re.compile(r"(?i)money ?line|spread|total|handicap|1x2|match odds|over/under|btts|prop")
     return column.mentions("type") and any(map(sports.match, column.cells))
 
 
-def _gives_price(column: Column) -> bool:
+def _gives_price(column: ColumnSample) -> bool:
     own = "fair|true|my|rated|model|tissue|place|closing|min|minimum"
     return column.heading.lower() == "lay" or (column.mentions("odds|price") and not column.mentions(own))
 
 
-def _gives_chance(column: Column) -> bool:
+def _gives_chance(column: ColumnSample) -> bool:
     return column.mentions("probability|prob|chance|win %|p win|model %|my %") and not column.mentions(
         "implied|imp|market|book|bookie|bookmaker|break even|breakeven|place|placed|top|lose|loss|shrunk"
     )
 
 
-def is_derived(column: Column) -> bool:
+def is_derived(column: ColumnSample) -> bool:
     return column.mentions(_DERIVED)
 
 
 FIELDS = (
-    Field("market", [], ["market id", "market name"], resembles=_gives_market),
+    Role("market", [], ["market id", "market name"], resembles=_gives_market),
     *NAMING,
-    Field(
+    Role(
         "selection",
         [],
         ["horse", "runner", "dog", "pick", "outcome", "team", "player", "name", "horse id", "bet"],
         fits=lambda cells: not are_terms(cells),
         resembles=lambda column: column.mentions("(?:horse|runner|selection) name"),
     ),
-    Field("lay", [], ["lay", "is lay"], fits=_are_flags),
-    Field("each_way", [], ["each way", "ew"], fits=_are_flags),
-    Field(
+    Role("lay", [], ["lay", "is lay"], fits=_are_flags),
+    Role("each_way", [], ["each way", "ew"], fits=_are_flags),
+    Role(
         "odds",
         ["price", "win odds", "decimal odds"],
         ["dec", "best odds", "best price", "back odds", "back price", "back", "sp", "bsp"],
         required=True,
         resembles=_gives_price,
     ),
-    Field("probability", [], ["p win", "win probability", "prob", "chance", "p"], resembles=_gives_chance),
-    Field("fair_odds", [], ["fair odds", "fair price", "true odds", "my odds", "my price", "rated price"]),
-    Field("bet", [], ["bet", "bet type"], resembles=_gives_terms),
-    Field("side", ["back lay", "back or lay"], ["b l"], resembles=_gives_terms),
-    Field("p_place", ["place probability", "place chance"], ["place prob"]),
-    Field("places", ["places paid"]),
-    Field("place_fraction", ["place terms", "each way terms", "ew terms"], ["terms"]),
-    Field("place_odds", ["place price"]),
-    Field("max_stake", ["maximum stake", "max bet"], ["cap", "limit", "max", "available", "liquidity"]),
-    Field("held", ["already placed", "already staked", "already on", "already bet"]),
-    Field("stake", [], ["proposed", "my stake", "proposed stake"]),
-    Field("place_stake"),
-    Field("confidence"),
+    Role("probability", [], ["p win", "win probability", "prob", "chance", "p"], resembles=_gives_chance),
+    Role("fair_odds", [], ["fair odds", "fair price", "true odds", "my odds", "my price", "rated price"]),
+    Role("bet", [], ["bet", "bet type"], resembles=_gives_terms),
+    Role("side", ["back lay", "back or lay"], ["b l"], resembles=_gives_terms),
+    Role("p_place", ["place probability", "place chance"], ["place prob"]),
+    Role("places", ["places paid"]),
+    Role("place_fraction", ["place terms", "each way terms", "ew terms"], ["terms"]),
+    Role("place_odds", ["place price"]),
+    Role("max_stake", ["maximum stake", "max bet"], ["cap", "limit", "max", "available", "liquidity"]),
+    Role("held", ["already placed", "already staked", "already on", "already bet"]),
+    Role("stake", [], ["proposed", "my stake", "proposed stake"]),
+    Role("place_stake"),
+    Role("confidence"),
 )
 CARD = Layout(name="Railbird card", signature=["horse", "p_form", "p_win"])
 LAYOUTS = (CARD,)

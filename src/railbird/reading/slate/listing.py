@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from railbird.arrays import Floats, Ints
 from railbird.errors import InputError
-from railbird.reading.markets import carried_down
+from railbird.numerics.arrays import Floats, Ints
+from railbird.reading.price_lists import carried_down
 from railbird.reading.slate.columns import first_rows, refuse
 from railbird.reading.slate.fields import CARD, TERMS, are_terms
-from railbird.reading.table import Table
-from railbird.staking.doubt import WHOLE_FIELD
+from railbird.reading.tables.table import Table
+from railbird.staking.shrinkage import WHOLE_FIELD
 
 # Chances that sum past this are no miscounted field, but separate bets.
 SEPARATE = 1.1

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from railbird.arrays import Flags, Floats
+from railbird.numerics.arrays import Flags, Floats
 from railbird.reading.slate.columns import filled, floats, quoted, refuse
-from railbird.reading.table import Table
+from railbird.reading.tables.table import Table
 
 MAX_ODDS = 1e9
 _AMOUNTS = {"max_stake": "max_stake", "held": "held", "stake": "proposed", "place_stake": "place_proposed"}

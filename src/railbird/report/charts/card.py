@@ -5,7 +5,7 @@ import polars as pl
 from railbird.api.card import INTERVAL, CardResult
 from railbird.report.charts import design as d
 from railbird.report.charts.chart import Chart, charts_of
-from railbird.report.charts.fields import compared, first_groups
+from railbird.report.charts.selections import compared, first_groups
 
 
 def charts(result: CardResult) -> list[Chart]:

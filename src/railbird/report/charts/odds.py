@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from railbird.api.odds import Prices
+from railbird.api.odds import OddsResult
 from railbird.report.charts import design as d
 from railbird.report.charts.chart import Chart
-from railbird.report.charts.fields import compared, first_groups
+from railbird.report.charts.selections import compared, first_groups
 
 
-def charts(result: Prices) -> list[Chart]:
+def charts(result: OddsResult) -> list[Chart]:
     priced = result.table.drop_nulls("implied").with_columns(pl.col("market", "selection").cast(pl.String))
     if priced.is_empty():
         return []

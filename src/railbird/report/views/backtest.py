@@ -8,7 +8,7 @@ import polars as pl
 from railbird.api.backtest import Backtest
 from railbird.replay.scores import Z_95
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.view import Column, Facts, Style, Tabular, View
 
 Summary = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ VERDICTS = {
 
 def view(result: Backtest) -> View:
     summary = result.summary
-    sections: list[Grid | Facts] = [_scores(summary), _calibration(result)]
+    sections: list[Tabular | Facts] = [_scores(summary), _calibration(result)]
     if any(strategy["bets"] for strategy in summary["strategies"]):
         sections.append(_strategies(summary))
     if summary["bets"]:
@@ -58,7 +58,7 @@ def _give_or_take(row: Summary, name: str, style: Style) -> str:
     return f"{written(row[name], style)} ±{written(reach, style).removesuffix('%')}"
 
 
-def _scores(summary: Summary) -> Grid:
+def _scores(summary: Summary) -> Tabular:
     measures = {
         "pseudo_r2": ("Pseudo-R²", Style.NUMBER),
         "log_loss": ("Log loss", Style.NUMBER),
@@ -76,10 +76,10 @@ def _scores(summary: Summary) -> Grid:
     ]
     if len({row["races"] for row in rows}) > 1:
         columns.append(Column("races", "Races", Style.COUNT))
-    return Grid("Forecasts of the winner, with 95% intervals", pl.DataFrame(rows), tuple(columns))
+    return Tabular("Forecasts of the winner, with 95% intervals", pl.DataFrame(rows), tuple(columns))
 
 
-def _calibration(result: Backtest) -> Grid:
+def _calibration(result: Backtest) -> Tabular:
     model = "form" if result.summary["forecasts"] == "railbird" else "yours"
     columns = (
         Column("forecast", "Forecast", Style.PERCENT),
@@ -88,10 +88,12 @@ def _calibration(result: Backtest) -> Grid:
         Column("high", "High", Style.PERCENT),
         Column("runners", "Runners", Style.COUNT),
     )
-    return Grid(f"Calibration of {MODELS[model].lower()}", result.calibration().filter(model=model), columns)
+    return Tabular(
+        f"Calibration of {MODELS[model].lower()}", result.calibration().filter(model=model), columns
+    )
 
 
-def _strategies(summary: Summary) -> Grid:
+def _strategies(summary: Summary) -> Tabular:
     columns = (
         Column("strategy", "Stakes"),
         Column("bets", "Bets", Style.COUNT),
@@ -102,7 +104,7 @@ def _strategies(summary: Summary) -> Grid:
         Column("worst_drawdown", "Drawdown", Style.PERCENT),
     )
     title = f"Money, from a bankroll of {written(summary['bankroll_start'], Style.MONEY)}"
-    return Grid(title, pl.DataFrame(summary["strategies"]), columns)
+    return Tabular(title, pl.DataFrame(summary["strategies"]), columns)
 
 
 def _account(summary: Summary) -> Facts:

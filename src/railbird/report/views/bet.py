@@ -7,7 +7,7 @@ import polars as pl
 
 from railbird.api.bet import BetResult
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.view import Column, Facts, Style, Tabular, View
 from railbird.report.views.stakes import DECISIONS, METRICS, commission, money, rule, setting, share
 from railbird.staking.single import Decision
 
@@ -38,7 +38,7 @@ def view(result: BetResult) -> View:
             f"Each taken alone, and if the chances are right, {good:,} of {len(table):,} bets are favourable."
         )
         return View(
-            title="Bets", answer=answer, sections=(Grid("Bets", rows, COLUMNS),), assumptions=assumptions
+            title="Bets", answer=answer, sections=(Tabular("Bets", rows, COLUMNS),), assumptions=assumptions
         )
     bet = table.row(0, named=True)
     return View(

@@ -8,7 +8,7 @@ import polars as pl
 from railbird.api.bettors import Ranking
 from railbird.bettors.verdicts import FALSE_ALARM, Verdict
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.view import Column, Facts, Style, Tabular, View
 
 Row = Mapping[str, Any]
 
@@ -26,7 +26,7 @@ def view(result: Ranking) -> View:
     own = table.filter(bettor=name) if name else table
     if name and not summary["by"]:
         row = own.row(0, named=True)
-        sections: list[Grid | Facts] = [_detail(row, summary)]
+        sections: list[Tabular | Facts] = [_detail(row, summary)]
         answer = _answer_for_one(row, summary)
     else:
         sections, answer = list(_league(own, summary)), _answer_for_all(own, summary)
@@ -48,7 +48,7 @@ def _who(summary: Row) -> list[Column]:
     return [*slices, Column("rank", "#", Style.COUNT), Column("bettor", "Bettor")]
 
 
-def _league(table: pl.DataFrame, summary: Row) -> Iterator[Grid]:
+def _league(table: pl.DataFrame, summary: Row) -> Iterator[Tabular]:
     skill = (
         Column("bets", "Bets", Style.COUNT),
         Column("roi", "ROI", Style.RETURN),
@@ -61,7 +61,7 @@ def _league(table: pl.DataFrame, summary: Row) -> Iterator[Grid]:
         Column("skill_low", "Low", Style.SIGNED, optional=True),
         Column("skill_high", "High", Style.SIGNED, optional=True),
     )
-    yield Grid("", table, (*_who(summary), *skill))
+    yield Tabular("", table, (*_who(summary), *skill))
 
     net = bool(summary["commission"])
     keys = ("net_return", "net_low", "net_high") if net else ("expected_return", "return_low", "return_high")
@@ -71,14 +71,14 @@ def _league(table: pl.DataFrame, summary: Row) -> Iterator[Grid]:
         Column("bets_to_settle", "More bets to tell", Style.COUNT, optional=True),
     )
     after = f", after {_share(summary['commission'])} commission" if net else ""
-    yield Grid(f"Expected return at each bettor's usual odds{after}", table, (*_who(summary), *money))
+    yield Tabular(f"Expected return at each bettor's usual odds{after}", table, (*_who(summary), *money))
 
     if "clv" in table.columns:
         value = (
             Column("clv_bets", "Picks", Style.COUNT),
             *_estimate(("clv", "clv_low", "clv_high"), "Value"),
         )
-        yield Grid("Closing-line value", table.drop_nulls("clv"), (*_who(summary), *value))
+        yield Tabular("Closing-line value", table.drop_nulls("clv"), (*_who(summary), *value))
 
 
 def _estimate(keys: tuple[str, str, str], heading: str) -> list[Column]:
@@ -86,14 +86,14 @@ def _estimate(keys: tuple[str, str, str], heading: str) -> list[Column]:
     return [Column(key, text, Style.RETURN) for key, text in zip(keys, headings, strict=True)]
 
 
-def _rivals(table: pl.DataFrame, name: str, summary: Row) -> Grid:
+def _rivals(table: pl.DataFrame, name: str, summary: Row) -> Tabular:
     columns = (
         Column("bets", "Bets", Style.COUNT),
         Column("skill", "Skill", Style.SIGNED),
         Column("verdict", "Verdict"),
         Column("p_better", "P(better)", Style.PERCENT),
     )
-    return Grid(f"Near rivals, and the chance that {name} is better", table, (*_who(summary), *columns))
+    return Tabular(f"Near rivals, and the chance that {name} is better", table, (*_who(summary), *columns))
 
 
 def _detail(row: Row, summary: Row) -> Facts:

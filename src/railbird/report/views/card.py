@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from railbird.api.card import INTERVAL, CardResult
-from railbird.racing.careers import MULTIPLES
-from railbird.racing.ratings import Method
+from railbird.racing.rating.careers import MULTIPLES
+from railbird.racing.rating.rates import RatingMethod
 from railbird.racing.value import Standing
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.view import Column, Facts, Style, Tabular, View
 
 # Up to this many races get a table each. More share one.
 SEPARATE_RACES = 60
@@ -44,7 +44,7 @@ _CLOSED = {
 
 def view(result: CardResult) -> View:
     summary = result.summary
-    by = "rating" if summary["method"] is Method.PUBLISHED else "p_win"
+    by = "rating" if summary["method"] is RatingMethod.PUBLISHED else "p_win"
     in_turn = pl.int_range(pl.len()).alias("row")
     table = result.table.with_columns(in_turn).sort(pl.col("row").min().over("race"), -pl.col(by), "row")
     return View(
@@ -56,28 +56,28 @@ def view(result: CardResult) -> View:
     )
 
 
-def _races(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid]:
+def _races(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Tabular]:
     """Each race's chances, and below them what will not fit beside them."""
     chances, rest = (_filled(table, columns) for columns in (_CHANCES, (*_PLACE_PRICES, _REASONS)))
     if summary["races"] > SEPARATE_RACES:
         extras = (replace(column, optional=True) for column in rest)
-        yield Grid("Chances", table, (Column("race", "Race"), _HORSE, *chances, *extras))
+        yield Tabular("Chances", table, (Column("race", "Race"), _HORSE, *chances, *extras))
         return
     for (race,), rows in table.group_by("race", maintain_order=True):
         places = counted(rows["places"][0], "place")
         name = f"Race {race}" if race[0].isdigit() and race.isalnum() else race
         title = f"Paying {places}" if (summary["races"], race) == (1, "1") else f"{name}, paying {places}"
-        yield Grid(title, rows, (_HORSE, *chances))
+        yield Tabular(title, rows, (_HORSE, *chances))
         if rest := _filled(rows, (*_PLACE_PRICES, _REASONS)):
             told = pl.any_horizontal(pl.col(column.key).is_not_null() for column in rest)
-            yield Grid("", rows.filter(told), (_HORSE, *rest))
+            yield Tabular("", rows.filter(told), (_HORSE, *rest))
 
 
 def _filled(rows: pl.DataFrame, columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if rows[column.key].count()]
 
 
-def _sensitivity(result: CardResult) -> Iterator[Grid]:
+def _sensitivity(result: CardResult) -> Iterator[Tabular]:
     """A row for each setting that matters: how many ranks move as it is multiplied, and who comes top."""
     if not 1 < len(result.table) <= SENSITIVITY_RUNNERS:
         return
@@ -99,10 +99,10 @@ def _sensitivity(result: CardResult) -> Iterator[Grid]:
         columns = [Column("setting", "Setting"), Column("used", "In use")]
         columns += [Column(name, name, Style.COUNT) for name in others]
         columns += [Column("leaders", "Newly top-rated")] * (rows["leaders"] != "").any()
-        yield Grid("Ratings that change rank when a setting is multiplied", rows, tuple(columns))
+        yield Tabular("Ratings that change rank when a setting is multiplied", rows, tuple(columns))
 
 
-def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid | Facts]:
+def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Tabular | Facts]:
     if "stakes" not in summary:
         return
     from railbird.report.views.slate import facts
@@ -116,7 +116,7 @@ def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Grid | 
     if len(bets):
         texts = (Column("race", "Race"), _HORSE, Column("bet", "Bet"))
         figures = (Column("odds", "Odds", Style.ODDS), Column("edge", "Edge", Style.RETURN))
-        yield Grid("Stakes", bets, (*texts, *figures, Column("stake", "Stake", Style.MONEY)))
+        yield Tabular("Stakes", bets, (*texts, *figures, Column("stake", "Stake", Style.MONEY)))
         yield facts(summary["stakes"])
 
 

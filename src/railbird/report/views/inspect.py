@@ -2,7 +2,7 @@
 
 from railbird.api.inspect import Inspection
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.view import Column, Facts, Style, Tabular, View
 
 _KINDS = {
     "bets": "a bet history",
@@ -54,7 +54,7 @@ def view(result: Inspection) -> View:
         answer=_answer(result),
         sections=(
             Facts("", facts),
-            Grid("Columns", result.table, _COLUMNS),
+            Tabular("Columns", result.table, _COLUMNS),
             *([Facts("Rows", rows)] if rows else []),
         ),
         notes=(*summary["notes"], correction),

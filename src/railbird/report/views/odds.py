@@ -1,11 +1,11 @@
 """Prices and their fair chances."""
 
-from railbird.api.odds import Prices
+from railbird.api.odds import OddsResult
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Grid, Style, View
+from railbird.report.view import Column, Style, Tabular, View
 
 
-def view(result: Prices) -> View:
+def view(result: OddsResult) -> View:
     summary = result.summary
     method, several = summary["method"].replace("_", "-"), summary["markets"] > 1
     columns = [Column("market", "Market")] if several else []
@@ -29,7 +29,7 @@ def view(result: Prices) -> View:
     return View(
         title="Prices and fair chances",
         answer=_answer(result, method),
-        sections=(Grid("", result.table, tuple(columns)),),
+        sections=(Tabular("", result.table, tuple(columns)),),
         notes=_notes(result),
         assumptions=(
             f"Every selection is listed, and each market has {counted(summary['winners'], 'winner')}.",
@@ -38,7 +38,7 @@ def view(result: Prices) -> View:
     )
 
 
-def _answer(result: Prices, method: str) -> str:
+def _answer(result: OddsResult, method: str) -> str:
     book = result.summary["book"]
     if book is None:
         return "A bet breaks even at its implied chance. Fair chances need a whole market's prices."
@@ -54,7 +54,7 @@ def _answer(result: Prices, method: str) -> str:
     )
 
 
-def _notes(result: Prices) -> tuple[str, ...]:
+def _notes(result: OddsResult) -> tuple[str, ...]:
     summary, notes = result.summary, []
     if summary["places"] and summary["book"] is not None:
         notes.append("Plain is Harville's formula without its discount, which overrates favourites.")

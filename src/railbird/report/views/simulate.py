@@ -7,7 +7,7 @@ import polars as pl
 
 from railbird.api.simulate import SimulationResult
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Grid, Style, View
+from railbird.report.view import Column, Style, Tabular, View
 from railbird.report.views.stakes import commission, kelly, limit, money, readings, setting
 
 ENDINGS = (
@@ -35,7 +35,7 @@ def view(result: SimulationResult) -> View:
         Column("drawdown_p95", "Worst fall, 95%", Style.PERCENT, optional=True),
     )
     title = f"{money(summary['bankroll'])} after {counted(summary['rounds'], 'round')}"
-    grids = Grid(title, rows, ENDINGS), Grid("Risks on the way", rows, risks)
+    grids = Tabular(title, rows, ENDINGS), Tabular("Risks on the way", rows, risks)
     return View(
         title="Simulated bankrolls",
         answer=_answer({row["strategy"]: row for row in result.table.iter_rows(named=True)}, summary),

@@ -7,7 +7,7 @@ import polars as pl
 
 from railbird.api.slate import SlateResult
 from railbird.report.figures import counted, written
-from railbird.report.view import Column, Facts, Grid, Style, View
+from railbird.report.view import Column, Facts, Style, Tabular, View
 from railbird.report.views.stakes import DECISIONS, METRICS, commission, limit, money, readings, rule, share
 from railbird.staking.single import Decision
 
@@ -43,7 +43,7 @@ def view(result: SlateResult) -> View:
             if len(rows) < len(table)
             else title
         )
-    grid = Grid(title, rows, tuple(column for column in COLUMNS if column.key in rows.columns))
+    grid = Tabular(title, rows, tuple(column for column in COLUMNS if column.key in rows.columns))
     return View(
         title="The day's stakes",
         answer=" ".join([advice(summary), *_on_proposal(summary)]),
@@ -98,14 +98,14 @@ def _figures(judged: Fields, bankroll: float) -> dict[str, str]:
     return figures
 
 
-def _outlooks(summary: Fields) -> Iterator[Grid | Facts]:
+def _outlooks(summary: Fields) -> Iterator[Tabular | Facts]:
     if "proposed" in summary:
         yours, best = (_figures(summary[name], summary["bankroll"]) for name in ("proposed", "recommended"))
         rows = pl.DataFrame(
             {"figure": list(best), "yours": list(yours.values()), "best": list(best.values())}
         )
         columns = Column("figure", "Figure"), Column("yours", "Your stakes"), Column("best", "Recommended")
-        yield Grid("Outlook", rows, columns)
+        yield Tabular("Outlook", rows, columns)
     elif summary["outlay"]:
         yield facts(summary)
 

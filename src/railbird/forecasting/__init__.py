@@ -1,0 +1,1 @@
+"""Chances set against prices, in any sport, learning from earlier days only."""

@@ -1,0 +1,78 @@
+"""McFadden's conditional logit: a runner wins with a chance in proportion to exp(features · weights)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from railbird.errors import SolverError
+from railbird.numerics.arrays import Floats
+from railbird.numerics.groups import Groups
+
+MAX_STEPS = 100
+# In nats. Newton's method squares its error, so the step that follows leaves nothing to matter.
+CLOSE = 1e-4
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    """A normal distribution over weights."""
+
+    mean: Floats
+    precision: Floats
+
+    @classmethod
+    def around(cls, mean: ArrayLike, sd: ArrayLike) -> Self:
+        """Independent weights with these means and standard deviations."""
+        centre = np.asarray(mean, dtype=np.float64)
+        return cls(centre, np.eye(len(centre)) / np.square(sd))
+
+    @property
+    def sd(self) -> Floats:
+        sd: Floats = np.sqrt(np.diag(np.linalg.inv(self.precision)))
+        return sd
+
+    def toward(self, prior: "Gaussian", *, kept: float) -> "Gaussian":
+        """The distribution if all that was learned since the prior counted for only this share."""
+        precision = kept * self.precision + (1 - kept) * prior.precision
+        pull = (1 - kept) * prior.precision @ (prior.mean - self.mean)
+        return Gaussian(self.mean + np.linalg.solve(precision, pull), precision)
+
+
+def _slope_and_curvature(
+    features: Floats, races: Groups, won: Floats, chance: Floats
+) -> tuple[Floats, Floats]:
+    """The gradient and the negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
+    means = races.totals(features * chance[:, None])
+    scaled = features * np.sqrt(chance)[:, None]
+    return (won - chance) @ features, scaled.T @ scaled - means.T @ means
+
+
+def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian) -> Gaussian:
+    """The posterior mode of the weights and the curvature there, by Newton's method with step halving.
+
+    `won` is each runner's share of its race: 1 for a winner, a half in a dead heat.
+
+    >>> favourite, won = np.tile([[1.0], [0.0]], (4, 1)), np.array([1.0, 0, 1, 0, 1, 0, 0, 1])
+    >>> fit = fit_logit(favourite, Groups(np.full(4, 2)), won, Gaussian.around([0], 1e6))
+    >>> np.exp(fit.mean).round(4)
+    array([3.])
+    """
+
+    def log_posterior(weights: Floats) -> tuple[float, Floats]:
+        log_chance, gap = races.log_chances(features @ weights), weights - prior.mean
+        return float(won @ log_chance - gap @ prior.precision @ gap / 2), log_chance
+
+    weights = prior.mean
+    height, log_chance = log_posterior(weights)
+    for _ in range(MAX_STEPS):
+        slope, curvature = _slope_and_curvature(features, races, won, np.exp(log_chance))
+        slope, curvature = slope - prior.precision @ (weights - prior.mean), curvature + prior.precision
+        step = np.linalg.solve(curvature, slope)
+        if slope @ step < CLOSE:
+            return Gaussian(weights + step, curvature)
+        while (reached := log_posterior(weights + step))[0] < height:
+            step = step / 2
+        weights, (height, log_chance) = weights + step, reached
+    raise SolverError("The race model's weights did not settle. Check the results for impossible values.")

@@ -1,0 +1,96 @@
+"""Chances of a place from chances of a win, by Harville's formula.
+
+The winner is drawn in proportion to the win chances, the second from the rest in proportion to the win
+chances raised to a discount, and every later place likewise with a second discount.
+"""
+
+from itertools import accumulate
+
+import numpy as np
+
+from railbird.numerics.arrays import Floats, Ints
+
+PLAIN = (1.0, 1.0)
+# Plain Harville overrates favourites. These are Benter's (1994) powers for second and third.
+DISCOUNTS = (0.81, 0.65)
+
+# A runner with no chance still has to finish somewhere once the others have.
+_LEAST_CHANCE = 1e-18
+# Runners worked on at once, which keeps the arrays in the processor's cache.
+_BLOCK = 2000
+
+
+def place_chances(
+    win: Floats, market: Ints, places: int | Ints, *, discounts: tuple[float, float] = DISCOUNTS
+) -> Floats:
+    """Each runner's chance of finishing within `places`, which is one number or one for each row.
+
+    `market` numbers the races from 0, in any row order, and each race's win chances sum to 1.
+
+    >>> place_chances(np.array([0.4, 0.25, 0.2, 0.1, 0.05]), np.zeros(5, int), 3, discounts=PLAIN).round(3)
+    array([0.892, 0.774, 0.698, 0.415, 0.221])
+    """
+    size = np.bincount(market)
+    paid = np.zeros(len(size), int)
+    paid[market] = places
+    order, start = np.argsort(market, kind="stable"), np.cumsum(size) - size
+
+    chance = np.where(paid[market] > 0, 1.0, 0.0)
+    contested = (paid > 0) & (paid < size)
+    for runners, within in set(zip(size[contested].tolist(), paid[contested].tolist(), strict=True)):
+        races = np.flatnonzero((size == runners) & (paid == within))
+        for block in np.array_split(races, min(len(races), 1 + len(races) * runners // _BLOCK)):
+            rows = order[start[block] + np.arange(runners)[:, None]]
+            chance[rows] = _within(np.maximum(win[rows], _LEAST_CHANCE), within, discounts)
+    return np.minimum(chance, 1)
+
+
+def _within(win: Floats, places: int, discounts: tuple[float, float]) -> Floats:
+    """Place chances for races of one size, as runners by races."""
+    if places == 1:
+        return win
+    others = 1 - np.eye(len(win))
+    # The chance that a wins and b is second factors as first[a] * second[b].
+    second = win ** discounts[0]
+    first = win / (others @ second)
+    top_two: Floats = win + second * (others @ first)
+    if places == 2:
+        return top_two
+    return top_two + _behind_the_first_two(first, second, win ** discounts[1], places - 2)
+
+
+def _behind_the_first_two(first: Floats, second: Floats, rate: Floats, places: int) -> Floats:
+    """The chance of taking one of the `places` places that follow the first two.
+
+    Drawing in proportion to `rate` is a race of exponential finishing times. So the chance is an integral,
+    over the time t at which a runner finishes, of the chance that one rival won, one was second, and fewer
+    than `places` more are home by t. That is read from the coefficients of the product over rivals of
+
+        still_running(t) + home(t)·z + first·A + second·B
+
+    which costs runners × places, where listing the finishing orders would cost runners ^ places.
+    """
+    rate = rate / rate.sum(axis=0)
+    # The trapezoid rule in u, with t = exp(u - exp(-u)), converges doubly exponentially at both ends.
+    step = min(0.3, 0.5 / np.sqrt(places))
+    u = np.arange(-3.3, np.log((30 + 3 * places) / rate.min()) + step, step)
+    time = np.exp(u - np.exp(-u))
+    dt = step * time * (1 + np.exp(-u))
+    running = np.exp(-rate[..., None] * time)
+
+    def with_rival(product: Floats, rival: int) -> Floats:
+        """One more factor. The axes are the powers of A, B and z, then the race and the time."""
+        grown: Floats = product * running[rival]
+        grown[:, :, 1:] += product[:, :, :-1] * (1 - running[rival])
+        grown[1] += product[0] * first[rival, :, None]
+        grown[:, 1] += product[:, 0] * second[rival, :, None]
+        return grown
+
+    one, any_count = np.zeros((2, 2, 2, places, *running.shape[1:]))
+    one[0, 0, 0] = any_count[0, 0] = 1
+    before = accumulate(range(len(rate) - 1), with_rival, initial=one)
+    after = [*accumulate(range(len(rate) - 1, 0, -1), with_rival, initial=any_count)][::-1]
+    # Pairing each power with its complement picks out the top coefficient of the two halves' product.
+    room = [np.einsum("abzrt,abzrt->rt", b, a[::-1, ::-1, ::-1]) for b, a in zip(before, after, strict=True)]
+    chance: Floats = rate * ((running * room) @ dt)
+    return chance

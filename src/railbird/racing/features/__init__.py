@@ -1,0 +1,1 @@
+"""What is known of each runner on the morning of its race."""

@@ -1,0 +1,150 @@
+"""A column as its distinct values, so that each is parsed once however often it occurs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+# What people and programs write for "nothing here". A name is blank only if it is empty.
+_NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
+# Below this many rows, hashing costs nothing.
+_MANY = 1_000
+# So many rows show whether a column repeats itself.
+_PROBE = 50_000
+
+
+class DoubtError(Exception):
+    """A column can be read in two ways. The table turns this into a refusal at the first doubtful cell."""
+
+    def __init__(self, doubtful: pl.Series, problem: str) -> None:
+        self.doubtful = doubtful
+        self.problem = problem
+
+
+def repeated(value: bool | None, rows: int) -> pl.Series:
+    """A column of one flag, or of no numbers, at a tenth of the fixed cost of `pl.repeat`."""
+    return pl.Series("", [value], pl.Float64 if value is None else pl.Boolean).new_from_index(0, rows)
+
+
+def extremes(numbers: pl.Series) -> tuple[Any, ...] | None:
+    """The least and the greatest, which is NaN if any is, or None if there are no numbers."""
+    ends = numbers.to_frame("number").select(least=pl.min("number"), most=pl.col("number").nan_max())
+    return ends.row(0) if numbers.count() else None
+
+
+def tidy_text(text: pl.Series) -> pl.Series:
+    """Text without padding or the marks that keep a spreadsheet from evaluating it, and null if empty.
+
+    >>> tidy_text(pl.Series([" Zoë ", "'=1+1", '="007"', "'Tis True", " "])).to_list()
+    ['Zoë', '=1+1', '007', "'Tis True", None]
+    """
+    return where(text.str.contains("[^ -~]|^[ '=]| $|^$"), text, _tidy, text)
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    bare = pl.first().str.strip_chars(" \t\r\n\xa0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff")
+    bare = bare.str.replace(r"""(?s)^(?:'([=+@\t\r-].*)|="(.*)")$""", "${1}${2}")
+    return text.to_frame().select(bare.str.normalize("NFC").replace("", None)).to_series()
+
+
+def where(
+    mask: pl.Series, values: pl.Series, parse: Callable[[pl.Series], pl.Series], into: pl.Series
+) -> pl.Series:
+    """`into`, with the values under the mask parsed, so that costly spellings are tried only there."""
+    return into.clone().scatter(mask.arg_true(), parse(values.filter(mask))) if mask.any() else into
+
+
+def _digits(numbers: pl.Series, highest: int) -> float:
+    """How many digits these whole numbers have in all."""
+    return numbers.count() + sum((numbers >= 10**power).sum() for power in range(1, len(str(highest))))
+
+
+@dataclass(frozen=True)
+class Cells:
+    values: pl.Series
+    # Each row's place among the values. Without codes there is a value for each row.
+    codes: pl.Series | None = None
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "Cells":
+        """Text is tidy_text, and coded unless it seldom repeats. Numbers and dates stay as they are."""
+        if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Boolean:
+            return cls(column)
+        if column.dtype == pl.String and 2 * column.head(_PROBE).n_unique() > min(len(column), _PROBE):
+            return cls(tidy_text(column))
+        return cls._hashed(column)
+
+    @classmethod
+    def coded(cls, column: pl.Series) -> "Cells":
+        """Any column as codes into text. Some of the values may belong to no row."""
+        if column.dtype == pl.Boolean:
+            return cls(pl.Series(["false", "true"]), column.cast(pl.UInt8))
+        return cls._numbered(column) or cls._hashed(column)
+
+    @classmethod
+    def _hashed(cls, column: pl.Series) -> "Cells":
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+            column = pl.Series(
+                [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
+            )
+        elif column.dtype.is_float():
+            column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        elif column.dtype.is_temporal():
+            column = column.dt.to_string()
+        categories = pl.Categories.random()
+        coded = column.cast(pl.String).cast(pl.Categorical(categories))
+        return cls(tidy_text(categories.to_series()), coded.to_physical())
+
+    @classmethod
+    def _numbered(cls, column: pl.Series) -> "Cells | None":
+        """Small whole numbers, such as ids and flags, serve as their own codes and need no hashing."""
+        is_text = column.dtype == pl.String
+        if len(column) < _MANY or not (is_text or column.dtype.is_integer()):
+            return None
+        if column.head(_MANY).drop_nulls().cast(pl.UInt32, strict=False).has_nulls():
+            return None
+        codes = column if column.dtype == pl.Int64 else column.cast(pl.UInt32, strict=False)
+        lowest, highest = extremes(codes) or (0, 0)
+        if codes.null_count() > column.null_count() or lowest < 0 or highest > len(column):
+            return None
+        # 007 and +7 are other text than 7, and longer.
+        if is_text and column.str.len_bytes().sum() != _digits(codes, highest):
+            return None
+        values = pl.int_range(highest + 1, eager=True).cast(pl.String)
+        return cls(values, codes)
+
+    @cached_property
+    def filled(self) -> pl.Series:
+        """The values, in lower case if they are text, and null where they stand for nothing."""
+        if self.values.dtype == pl.String:
+            lower = self.values.str.to_lowercase()
+            return lower.set(lower.is_in(_NOTHING).fill_null(False), None)
+        return (
+            self.values.fill_nan(None)
+            if self.values.dtype.is_float() and self.values.is_nan().any()
+            else self.values
+        )
+
+    def spread(self, parsed: pl.Series) -> pl.Series:
+        """What was made of each value, for each row."""
+        return parsed if self.codes is None else parsed.gather(self.codes)
+
+    def rows_where(self, holds: pl.Series) -> pl.Series:
+        """The rows whose value meets a condition, at no cost if none does."""
+        if self.codes is not None and not holds.any():
+            return repeated(False, len(self.codes))
+        rows = self.spread(holds)
+        return rows.fill_null(False) if rows.has_nulls() else rows
+
+    @cached_property
+    def fingerprints(self) -> pl.Series:
+        """A number for each row's text, whatever type the file gave it."""
+        hashes = self.spread(self.values.cast(pl.String).fill_null("").hash())
+        return hashes.fill_null(pl.Series([""]).hash()[0])
+
+    @cached_property
+    def blank(self) -> pl.Series:
+        blank = self.rows_where(self.filled.is_null())
+        return blank if self.codes is None else blank | self.codes.is_null()

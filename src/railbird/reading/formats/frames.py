@@ -1,0 +1,95 @@
+"""Tables that name their own columns: those in memory and Parquet."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.reading import limits
+from railbird.reading.formats.grid import Grid, as_text, check_width, numbered
+from railbird.reading.formats.sources import File, Frame
+
+IN_MEMORY = "the table"
+# A batch holds about this many cells.
+BATCH_CELLS = 2**24
+BATCH_ROWS_IN_MEMORY = 2**24
+
+
+def memory_grid(source: Frame) -> Grid:
+    table = source if isinstance(source, pl.DataFrame | pl.LazyFrame) else _converted(source)
+    return frame_grid(table, IN_MEMORY, "a table in memory", in_memory=True)
+
+
+def parquet_grid(file: File) -> Grid:
+    return frame_grid(
+        pl.scan_parquet(file.content, glob=False, hive_partitioning=False), file.name, "Parquet"
+    )
+
+
+def frame_grid(
+    table: pl.DataFrame | pl.LazyFrame,
+    file: str,
+    container: str,
+    sheet: str | None = None,
+    in_memory: bool = False,
+) -> Grid:
+    names = table.collect_schema().names()
+    check_width(len(names), file)
+
+    def batches(_: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
+        chosen = table.select(pl.nth(position).alias(str(position)) for position in positions)
+        height = len(table) if isinstance(table, pl.DataFrame) else table.select(pl.len()).collect().item()
+        step = BATCH_ROWS_IN_MEMORY if isinstance(chosen, pl.DataFrame) else BATCH_CELLS // len(positions)
+        for start in range(0, max(height, 1), step):
+            yield numbered(_collected(chosen.slice(start, step)), start + 1)
+
+    head = _collected(table.head(limits.HEAD_ROWS))
+    sample = as_text(head.with_columns(pl.selectors.temporal().dt.to_string()))
+    return Grid(
+        file=file,
+        container=container,
+        head=[names, *sample],
+        batches=batches,
+        sheet=sheet,
+        named=True,
+        in_memory=in_memory,
+    )
+
+
+def _collected(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
+    return table if isinstance(table, pl.DataFrame) else table.collect()
+
+
+def _converted(source: Any) -> pl.DataFrame:
+    if hasattr(source, "reset_index"):
+        source = source.reset_index(drop=not any(source.index.names), allow_duplicates=True)
+    if not hasattr(source, "items"):
+        if hasattr(source, "__arrow_c_stream__"):
+            return pl.DataFrame(source)
+        kind = type(source).__name__
+        raise InputError(
+            f"a {kind} is not a table. Give a path, a polars, pandas or Arrow table, or a dict of lists."
+        )
+    columns = [_column(values).alias(str(name)) for name, values in source.items()]
+    if len({column.name for column in columns}) < len(columns):
+        raise InputError("two columns have the same name. Rename one.", file=IN_MEMORY)
+    if len({len(column) for column in columns}) > 1:
+        lengths = ", ".join(f"{column.name} has {len(column)}" for column in columns)
+        raise InputError(f"the columns must be equally long, but {lengths}.", file=IN_MEMORY)
+    return pl.DataFrame(columns)
+
+
+def _column(values: Any) -> pl.Series:
+    """A column of one type keeps it. Any other becomes text, so that no odd cell is coerced or blanked."""
+    if isinstance(values, str) or not hasattr(values, "__iter__"):
+        values = [values]
+    try:
+        column = pl.Series(values)
+        if column.dtype != pl.Object:
+            return column
+    except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):
+        pass
+    if all(value is None or type(value) in (int, float) for value in values):
+        return pl.Series(list(values), dtype=pl.Float64, strict=False)
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)

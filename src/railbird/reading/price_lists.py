@@ -1,0 +1,81 @@
+"""Prices of one market or of many."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import polars as pl
+
+from railbird.reading.formats.sources import Source
+from railbird.reading.options import ReadOptions
+from railbird.reading.racing.runners import every, prices, race_labels
+from railbird.reading.skipped import Skipped
+from railbird.reading.tables.table import Role, Table, read_table
+
+# With a point and no am or pm, a time may be a dog's seconds.
+_CLOCK = r"\d\d?:\d\d(:00)?|\d\d?([:.]\d\d)? ?[ap]m"
+# The columns that say which event a market belongs to.
+NAMING = (
+    Role(
+        "event",
+        [],
+        [
+            *("race id", "race", "race no", "race number", "race name"),
+            *("event id", "event name", "match", "game", "fixture", "matchup"),
+        ],
+    ),
+    Role("date"),
+    Role("course", ["track", "venue"], ["meeting"]),
+    Role("off", ["off time", "race time", "post time"], ["time"], fits=every(_CLOCK)),
+)
+FIELDS = (
+    Role("market", [], ["market id", "market name"]),
+    *NAMING,
+    Role("selection", [], ["horse", "runner", "pick", "outcome", "team", "name", "horse id"]),
+    Role("odds", ["price", "win odds", "decimal odds"], ["dec", "sp", "bsp"], required=True),
+)
+
+
+def carried_down(table: Table, role: str) -> pl.Series:
+    """A column of names, which in many sheets stand only on a market's first row."""
+    names = table.text(role)
+    return names.forward_fill() if names.has_nulls() else names
+
+
+def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
+    """A market may be called Total, but then it has a selection."""
+    if "market" not in table or not 0 < table.text("selection").null_count() < len(table):
+        return table, table.skipped
+    totals = table.blank("selection") & table.text("market").str.contains(r"(?i)^(grand )?totals?:?$")
+    found = [
+        Skipped(file=table.file, line=line, reason="a totals row") for line in table.lines.filter(totals)
+    ]
+    return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
+
+
+def read_markets(source: Source, **options: Unpack[ReadOptions]) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
+    """`market`, `selection` and `odds` from a row for each selection. With no market column there is one."""
+    table, skipped = without_totals(read_table(source, FIELDS, **options))
+    names = pl.DataFrame([carried_down(table, role) for role in ("event", "market", "date", "course", "off")])
+    race = pl.concat_str("event", "market", separator=" ", ignore_nulls=True).replace("", None)
+    market = race_labels(names.with_columns(race=race, course_name="course"))
+    rows = pl.select(market=market, selection=table.text("selection"), odds=prices(table, "odds"))
+    repeated = rows.select(~pl.struct("market", "selection").is_first_distinct()).to_series()
+    table.refuse(
+        repeated & rows["selection"].is_not_null(),
+        "selection",
+        "is listed twice in its market. Remove one, or name the markets with --column market=HEADING.",
+    )
+    number = pl.int_range(1, pl.len() + 1).over("market").cast(pl.String)
+    return rows.with_columns(pl.col("selection").fill_null(number)), skipped
+
+
+def read_markets_across(
+    source: Source, headings: Sequence[str], **options: Unpack[ReadOptions]
+) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
+    """The same from a row for each market, named by its line, with a price under each of the headings."""
+    table = read_table(source, [Role(heading, required=True) for heading in headings], **options)
+    columns = [
+        pl.select(market=table.lines, selection=pl.lit(heading), odds=prices(table, heading))
+        for heading in headings
+    ]
+    return pl.concat(columns).sort("market", maintain_order=True).cast({"market": pl.String}), table.skipped

@@ -1,0 +1,1 @@
+"""Race cards, results and forecasts."""

@@ -1,0 +1,1 @@
+"""Rows and columns to a table whose columns have roles."""

@@ -1,0 +1,157 @@
+"""Rows whose columns have roles, and whose faults are reported by file and line."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar, cast
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.reading import limits
+from railbird.reading.cells.distinct import Cells, repeated
+from railbird.reading.formats.grid import LINE, OVERFLOW
+from railbird.reading.options import ReadOptions
+from railbird.reading.skipped import Skipped
+from railbird.reading.tables.clutter import BLANK, HEADER, OTHER_HEADER, clutter_in
+from railbird.reading.tables.headings import Header, Role
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows:
+    """A batch of a source, or all of it, with its cells still as they arrived."""
+
+    header: Header
+    fields: Sequence[Role]
+    options: ReadOptions
+    rows: pl.DataFrame
+    # The line and kind of each row that was blank, a repeated header, a total or a note.
+    clutter: pl.DataFrame = field(
+        default_factory=lambda: pl.DataFrame(schema={LINE: pl.UInt32, "kind": pl.String})
+    )
+    # What was decided for each column, by role and question. The batches of one file share it.
+    decisions: dict[tuple[str, str], Any] = field(default_factory=dict)
+    # The decisions for an earlier file with the same headings in the same folder, which settle doubt only.
+    precedents: Mapping[tuple[str, str], Any] = field(default_factory=dict)
+    _cells: dict[tuple[str, Hashable], Cells] = field(default_factory=dict)
+
+    @property
+    def file(self) -> str:
+        return self.header.grid.file
+
+    @property
+    def lines(self) -> pl.Series:
+        return self.rows[LINE]
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        """The totals and notes that were left out."""
+        if self.clutter.is_empty():
+            return ()
+        if self.clutter.is_empty():
+            return ()
+        rows = self.clutter.filter(~pl.col("kind").is_in([BLANK, HEADER])).head(limits.LISTED_ROWS).rows()
+        return tuple(Skipped(file=self.file, line=line, reason=f"a {kind} row") for line, kind in rows)
+
+    def __len__(self) -> int:
+        return self.rows.height
+
+    def __contains__(self, role: str) -> bool:
+        if role in self.header.rivals:
+            raise self.header.missing(role)
+        return role in self.header.positions
+
+    def require(self, *roles: str) -> None:
+        for role in roles:
+            if role not in self:
+                raise self.header.missing(role)
+
+    def filter(self, keep: pl.Series) -> Self:
+        return self if keep.all(ignore_nulls=False) else replace(self, rows=self.rows.filter(keep), _cells={})
+
+    def raw(self, role: str) -> pl.Series:
+        """The cells as they arrived."""
+        if role not in self or str(self.header.positions[role]) not in self.rows.columns:
+            return repeated(None, len(self)).alias(role)
+        return self.rows[str(self.header.positions[role])].alias(role)
+
+    def cells(self, role: str, *, coded: bool = False) -> Cells:
+        """The column as distinct values, which are text if it is `coded`."""
+        if (role, coded) not in self._cells:
+            cells = self._cells.get((role, False))
+            if cells is None or cells.codes is None:
+                cells = self._checked((Cells.coded if coded else Cells.of)(self.raw(role)), role)
+            self._cells[role, coded] = cells
+        return self._cells[role, coded]
+
+    def blank(self, role: str) -> pl.Series:
+        return self.cells(role).blank
+
+    def refuse(self, mask: pl.Series, role: str | None, problem: str) -> None:
+        """Refuse the first row where the mask holds, as in: `odds "0.5" must be above 1. Correct it.`
+
+        The problem follows the role and its cell, and ends with the fix. With no role it stands alone.
+        """
+        if mask.any():
+            row = mask.arg_true()[0]
+            if role is not None:
+                cell = self.raw(role)[row]
+                problem = f'{role} "{"" if cell is None else str(cell).strip():.60}" {problem}'
+            raise InputError(problem, file=self.file, line=self.lines[row])
+
+    def decide(self, role: str, question: str, answers: Sequence[T]) -> T | None:
+        """The one possible answer, or None. An answer, once given, holds for the file's later batches."""
+        answers = [answer for answer in answers if answer == self.precedents.get((role, question))] or answers
+        if len(answers) == 1:
+            self.decisions.setdefault((role, question), answers[0])
+        return self.decisions.get((role, question))
+
+    def has_shown(self, role: str, question: str, here: bool) -> bool:
+        """Whether this batch or an earlier one has shown something to be so."""
+        return bool(self.decide(role, question, [True] if here else []))
+
+    def overflowing(self) -> pl.Series:
+        """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""
+        if OVERFLOW not in self.rows.columns or not self.rows[OVERFLOW].count():
+            return repeated(False, len(self))
+        return self.rows[OVERFLOW].fill_null(False)
+
+    def holding(self, rows: pl.DataFrame) -> Self:
+        """The table with a batch of rows in it, less those that are not data."""
+        return replace(self, rows=rows, _cells={})._without_clutter()
+
+    def _without_clutter(self) -> Self:
+        roles = [
+            each.role
+            for each in self.fields
+            if str(self.header.positions.get(each.role)) in self.rows.columns
+        ]
+        required = [each.role for each in self.fields if each.required and each.role in roles]
+        if not roles:
+            return self
+        key, *_ = required or roles
+        names = [str(self.header.positions[role]) for role in required]
+        found = clutter_in(self.rows, self.header, names, self.cells(key))
+        if found.is_empty():
+            return self
+        clutter = pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
+        if (line := clutter.filter(kind=OTHER_HEADER)[LINE].min()) is not None:
+            message = "the header comes again with its columns in another order. Give each table as a file."
+            raise InputError(message, file=self.file, line=cast(int, line))
+        keep = pl.repeat(True, len(self), eager=True).scatter(found["row"], False)
+        return replace(self.filter(keep), clutter=clutter)
+
+    def clutter_counts(self) -> dict[str, int]:
+        return {
+            kind.replace(" ", "_"): rows for kind, rows in sorted(self.clutter["kind"].value_counts().rows())
+        }
+
+    def _checked(self, cells: Cells, role: str) -> Cells:
+        if (
+            cells.values.dtype == pl.String
+            and (long := cells.values.str.len_bytes() > limits.CELL_LENGTH).any()
+        ):
+            problem = f"is past the limit of {limits.CELL_LENGTH:,} characters. Shorten it."
+            self.refuse(cells.rows_where(long), role, problem)
+        return cells

@@ -1,0 +1,250 @@
+"""A source as a table, read by role into numbers, odds, chances, dates and text."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import polars as pl
+
+from railbird.errors import InputError
+from railbird.odds.spellings import OddsFormat
+from railbird.reading import limits
+from railbird.reading.cells.dates import parse_dates, without_time
+from railbird.reading.cells.distinct import Cells, DoubtError, repeated, where
+from railbird.reading.cells.numbers import mark_among, parse_numbers
+from railbird.reading.cells.prices import Cents, PriceCells, doubt_between, fault_in
+from railbird.reading.formats.containers import grids_of, refusing_damage
+from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
+from railbird.reading.options import ReadOptions, check_options
+from railbird.reading.tables.headings import Header, Layout, Role, find_header
+from railbird.reading.tables.rows import Rows
+
+__all__ = ["Layout", "Role", "Table", "read_table", "read_tables", "survey"]
+
+
+_YES = "1 1.0 true t yes y x ✓ ✔ ja oui si sí sì sim wahr vrai verdadero verdadeiro vero waar sant"
+_NO = "0 0.0 false f no n nein non nao não nee nei nej falsch faux falso onwaar usant falskt"
+FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+TOO_MANY_CELLS = (
+    "the row has more cells than the header. Put quotation marks round any cell that holds the separator."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Rows):
+    """Rows of a source, with a getter for each kind of cell.
+
+    A getter returns a series named for the role. A blank cell is null, and so is every cell of a role that
+    has no column. A cell that cannot be read is refused, unless `strict=False` makes it null too.
+    """
+
+    def text(self, role: str) -> pl.Series:
+        if (raw := self.raw(role)).dtype.is_integer():
+            return raw.cast(pl.String)
+        cells = self.cells(role, coded=raw.dtype != pl.String)
+        return cells.spread(cells.values).alias(role)
+
+    def words(self, role: str, meanings: Mapping[str, Any], *, strict: bool = True) -> pl.Series:
+        """What each cell means, by a mapping from words in lower case."""
+        cells = self.cells(role, coded=True)
+        problem = f"is not one of: {', '.join(list(meanings)[:12])}. Correct it."
+        return self._read(role, cells, cells.filled.replace_strict(meanings, default=None), problem, strict)
+
+    def flag(self, role: str, *, strict: bool = True) -> pl.Series:
+        cells = self.cells(role, coded=True)
+        flags = cells.filled.replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
+        return self._read(
+            role, cells, flags, "must be yes or no, true or false, or 1 or 0. Correct it.", strict
+        )
+
+    def number(self, role: str, *, strict: bool = True, ignoring: str | None = None) -> pl.Series:
+        """Numbers, less any words beside them that match the pattern `ignoring`."""
+        cells = self.cells(role)
+        values = cells.filled
+        if ignoring and values.dtype == pl.String:
+            values = values.str.replace(ignoring, "")
+        return self._read(role, cells, self._numbers(role, values), "must be a number. Correct it.", strict)
+
+    def count(self, role: str) -> pl.Series:
+        """Whole numbers of 0 or more, as floats."""
+        numbers = self.number(role)
+        self.refuse(
+            (numbers < 0) | (numbers % 1 != 0), role, "must be a whole number, 0 or more. Correct it."
+        )
+        return numbers
+
+    def chance(self, role: str, *, strict: bool = True) -> pl.Series:
+        """Chances from 0 to 1. A percentage needs its sign, in the cell or in the heading."""
+        cells = self.cells(role)
+        values, percent = cells.filled, repeated(False, len(cells.filled))
+        if values.dtype == pl.String:
+            values, percent = (
+                values.str.strip_chars_end("% \xa0\u202f"),
+                values.str.ends_with("%").fill_null(False),
+            )
+        numbers = self._numbers(role, values, small=True)
+        if role in self and "%" in self.header.heading(role) and (numbers.filter(~percent) > 1).any():
+            percent = percent | True
+        chances = where(percent, numbers, lambda part: part / 100, numbers)
+        if (outside := (chances < 0) | (chances > 1)).any():
+            chances = chances.set(outside.fill_null(False), None)
+        return self._read(
+            role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%. Correct it.", strict
+        )
+
+    def days(self, role: str) -> Cells:
+        """A column of dates as they were written, less their times."""
+        if (role, "days") not in self._cells:
+            self._cells[role, "days"] = Cells.of(without_time(self.raw(role)))
+        return self._cells[role, "days"]
+
+    def date(self, role: str, *, strict: bool = True) -> pl.Series:
+        cells = self.days(role)
+        with self._doubting(role, cells):
+            days = parse_dates(
+                cells.filled,
+                lambda fits: self.options.get("date_order") or self.decide(role, "date order", fits),
+            )
+        return self._read(role, cells, days, "must be a date, like 2025-03-14. Correct it.", strict)
+
+    def odds(
+        self,
+        role: str,
+        *,
+        strict: bool = True,
+        fits: Callable[[pl.Series], bool] | None = None,
+        cents: Cents = Cents.IF_PRICED,
+        likely: OddsFormat | None = None,
+    ) -> pl.Series:
+        """Decimal odds above 1. Where the format is in doubt, `fits` may judge each reading of the column,
+        and failing that it is the `likely` one.
+        """
+        cells = self.cells(role)
+        prices = PriceCells.of(cells.filled, lambda values: self._numbers(role, values, small=True))
+        written = self.options.get("odds_format") or self.decisions.get((role, "odds format"))
+        from_python = self.header.grid.in_memory and cells.values.dtype.is_numeric()
+        if written is None and not from_python and prices.bare.count():
+            formats = prices.formats(self.header.heading(role), cents)
+            if len(formats) > 1:
+                fitting = [name for name in formats if fits and fits(cells.spread(prices.decimal(name)))]
+                formats = fitting or [name for name in formats if name == likely] or formats
+            if (written := self.decide(role, "odds format", formats)) is None:
+                with self._doubting(role, cells):
+                    raise doubt_between(prices, formats)
+        if prices.bare.count():
+            self.decisions[role, "odds format"] = written or "decimal"
+        if prices.evident.count():
+            self.decisions[role, "fractions"] = True
+        odds = cells.spread(prices.decimal(written or "decimal", signed=not from_python)).alias(role)
+        if strict and (bad := odds.is_null() & ~cells.blank).any():
+            self.refuse(
+                bad, role, self.text(role).filter(bad).head(1).to_frame().select(fault_in(pl.first())).item()
+            )
+        return odds
+
+    def _read(self, role: str, cells: Cells, parsed: pl.Series, problem: str, strict: bool) -> pl.Series:
+        if strict and parsed.has_nulls():
+            self.refuse(cells.rows_where(parsed.is_null() & cells.filled.is_not_null()), role, problem)
+        return cells.spread(parsed).alias(role)
+
+    @contextmanager
+    def _doubting(self, role: str, cells: Cells) -> Iterator[None]:
+        try:
+            yield
+        except DoubtError as doubt:
+            self.decisions[role, "in doubt"] = True
+            self.refuse(cells.rows_where(doubt.doubtful), role, doubt.problem)
+            raise
+
+    def _numbers(self, role: str, values: pl.Series, *, small: bool = False) -> pl.Series:
+        """Numbers by the column's decimal mark. Among `small` ones, such as odds, 1.250 is near 1."""
+
+        def settle(shown: set[str], doubtful: pl.Series) -> str | None:
+            given = self.options.get("decimal_mark")
+            if given and (not small or given in shown or not shown):
+                return given
+            own = {mark for mark in ".," if doubtful.str.contains(mark, literal=True).any()}
+            if small and values.str.contains("^[+-][0-9]").sum() > len(values) / 5 and not shown:
+                shown = {".", ","} - own
+            elif small and not doubtful.str.contains(r"[.,](?:00[01]|500)$|^[+-]").all():
+                shown = own
+            elif small:
+                shown = shown or own
+            grid = self.header.grid
+            shown = shown or mark_among(cell for row in grid.head[self.header.row + 1 :] for cell in row)
+            return self.decide(role, "decimal mark", sorted(shown or grid.usual_mark or ".,"))
+
+        if values.dtype.is_temporal() or values.dtype == pl.Boolean:
+            return repeated(None, len(values))
+        with self._doubting(role, self.cells(role)):
+            return parse_numbers(values, settle)
+
+
+def header_of(
+    part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: ReadOptions
+) -> Header:
+    check_options(options)
+    return find_header(grids_of(part, options.get("sheet")), fields, layouts, options.get("column") or {})
+
+
+def survey(
+    source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), **options: Unpack[ReadOptions]
+) -> Header:
+    """The headings of a source, or of its first file, and their roles. Only the first rows are read."""
+    return header_of(parts_of(listed(source)[0])[0], fields, layouts, options)
+
+
+def batches_of(header: Header, roles: Collection[str]) -> Iterator[pl.DataFrame]:
+    """The rows below a header, in these roles' columns and the first few, which label a total."""
+    labels = range(min(1 if header.grid.named else 3, len(header.headings)))
+    positions = sorted({*labels, *(header.positions[role] for role in roles if role in header.positions)})
+    with refusing_damage(header.grid.file):
+        yield from header.grid.batches(header.row, positions)
+
+
+def _whole(
+    part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: ReadOptions
+) -> Table:
+    header = header_of(part, fields, layouts, options)
+    table = Table(header=header, fields=fields, options=options, rows=pl.DataFrame())
+    table.require(*(each.role for each in fields if each.required))
+    batches = []
+    for batch in batches_of(header, header.positions) if header.headings else ():
+        batches.append(batch)
+        if sum(map(len, batches)) > limits.TABLE_ROWS:
+            raise limits.too_large(
+                "the table", limits.TABLE_ROWS, "rows", "Give part of it.", file=table.file
+            )
+    if batches:
+        table = table.holding(pl.concat(batches))
+    if not len(table):
+        raise InputError("there are no rows below the header. Add at least one.", file=table.file)
+    table.refuse(table.overflowing(), None, TOO_MANY_CELLS)
+    return table
+
+
+def read_tables(
+    sources: Sources,
+    fields: Sequence[Role],
+    *,
+    layouts: Sequence[Layout] = (),
+    **options: Unpack[ReadOptions],
+) -> list[Table]:
+    """A table for each file of these paths, folders, patterns or tables in memory."""
+    return [_whole(part, fields, layouts, options) for source in listed(sources) for part in parts_of(source)]
+
+
+def read_table(
+    source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), **options: Unpack[ReadOptions]
+) -> Table:
+    """One file or table in memory, held whole.
+
+    >>> table = read_table({"Horse": ["Kite"], "SP": ["11/8F"]}, [Role("horse"), Role("odds", ["sp"])])
+    >>> table.text("horse").item(), table.odds("odds").item()
+    ('Kite', 2.375)
+    """
+    parts = [part for each in listed(source) for part in parts_of(each)]
+    if len(parts) > 1:
+        raise InputError(f"{len(parts)} files were given where one is needed. Name one of them.")
+    return _whole(parts[0], fields, layouts, options)

@@ -1,0 +1,99 @@
+"""A bankroll carried through the days: choose the stakes together, then settle them together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from railbird.betting.settlement import RACE, profits
+from railbird.errors import InputError
+from railbird.numerics.arrays import Floats
+from railbird.progress import steps
+from railbird.replay.offers import Pool, chance_of_offer
+from railbird.staking.bets import NO_EDGE, Bets
+from railbird.staking.markets import Market, live_markets
+from railbird.staking.metrics import Metrics, metrics_of
+from railbird.staking.policy import Policy
+from railbird.staking.sizing import size_bets
+
+# Only forecasts that have seen the results get this far, and they would go on to overflow.
+FORTUNE = 1e100
+_DAY = {"date": pl.Date, **dict.fromkeys(("opening", "profit", "ev", "log_growth"), pl.Float64)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StakingPlan:
+    name: str
+    policy: Policy
+    max_stake: float = np.inf
+    # Money on every bet with an edge, in place of the solver's stakes.
+    flat: float | None = None
+
+    def stakes(self, bets: Bets, bankroll: float) -> tuple[Floats, Metrics]:
+        if self.flat is None:
+            sizing = size_bets(bets, self.policy, bankroll)
+            return sizing.stakes, sizing.metrics
+        policy = self.policy
+        chance = np.where(bets.if_placed > 0, bets.p_place, bets.probability)
+        worthwhile = bets.edge - policy.commission * chance * (bets.if_won - 1) > NO_EDGE
+        room = bankroll if policy.max_total is None else min(bankroll, policy.max_total)
+        each = min(self.flat, self.max_stake, room / max(worthwhile.sum(), 1))
+        stakes = policy.rounded(np.where(worthwhile, each, 0.0))
+        return stakes, metrics_of(
+            _markets(replace(bets, proposed=stakes)), stakes / bankroll, policy.commission
+        )
+
+
+def _markets(bets: Bets) -> list[Market]:
+    """The day's races or, where place bets have too many joint outcomes, each bet as if it stood alone."""
+    try:
+        return live_markets(bets)
+    except InputError:
+        return live_markets(replace(bets, market=np.arange(len(bets.market))))
+
+
+@dataclass(frozen=True)
+class Replay:
+    # The offers that were taken, with `stake` and `profit`.
+    bets: pl.DataFrame
+    # Each day with a bet: its `opening` bankroll, its `profit`, and its predicted `ev` and `log_growth`.
+    days: pl.DataFrame
+
+
+def with_an_edge(offers: pl.DataFrame) -> pl.DataFrame:
+    """The offers in races that have a bet with an edge, where the forecast may be `trusted`."""
+    return offers.filter(
+        (pl.col("trusted") & (chance_of_offer() * pl.col("price") - 1 > NO_EDGE)).any().over(RACE)
+    )
+
+
+def replay(offers: pl.DataFrame, strategy: StakingPlan, bankroll: float) -> Replay:
+    """Stake each day out of what the days before it have left."""
+    taken, record = [offers.clear().with_columns(stake=0.0, profit=0.0)], []
+    settle = profits(
+        pl.col("stake"), pl.col("payout"), market=[RACE, "market"], commission=strategy.policy.commission
+    )
+    for day in steps(offers.partition_by("date"), f"Replaying {strategy.name} stakes"):
+        if not strategy.policy.round_to <= bankroll <= FORTUNE:
+            break
+        stakes, predicted = strategy.stakes(_bets(day, strategy.max_stake), bankroll)
+        if stakes.any():
+            bets = day.with_columns(stake=stakes).filter(stakes > 0).with_columns(profit=settle)
+            profit = float(bets["profit"].sum())
+            taken.append(bets)
+            record.append((day["date"][0], bankroll, profit, predicted.ev, predicted.log_growth))
+            bankroll += profit
+    return Replay(pl.concat(taken), pl.DataFrame(record, schema=_DAY, orient="row"))
+
+
+def _bets(day: pl.DataFrame, max_stake: float) -> Bets:
+    return Bets.of(
+        day[RACE].rle_id().to_numpy().astype(np.int64),
+        day["price"].to_numpy(),
+        day["p_win"].to_numpy(),
+        selection=day["horse_id"].rle_id().to_numpy().astype(np.int64),
+        place=(day["market"] == Pool.PLACE).to_numpy(),
+        p_place=day["p_place"].to_numpy(),
+        places=day["places_paid"].to_numpy(),
+        max_stake=max_stake,
+    )

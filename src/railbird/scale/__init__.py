@@ -1,0 +1,1 @@
+"""Bet histories past the size of memory."""

@@ -1,0 +1,1 @@
+"""The stakes as a concave programme, and its interior-point solver."""
