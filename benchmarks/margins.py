@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import data_folder, print_table
-from railbird.odds.margins import MarginMethod, remove_margin
+from railbird.odds.margins import remove_margin
+from railbird.options.commands import MarginMethod
 
 # The additive method can give a winner no chance, which would otherwise cost infinitely much.
 LEAST_CHANCE = 1e-4

@@ -92,7 +92,7 @@ def refit(results):
     possible = [career + rest for career in careers for rest in subsets(others) if career or rest]
     record = {"+".join(kinds): record_weights(cards, kinds) for kinds in possible}
     chance = cards.races.chances(sum(record_effects(cards, record).values()))
-    races, days = results["race_id"].n_unique(), results["date"]
+    races, days = results["event"].n_unique(), results["date"]
     return {
         "fitted_on": f"{races:,} races, {days.min()} to {days.max()}",
         "half_life_days": learn_half_life(Runs.of(results), expected=180),

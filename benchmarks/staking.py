@@ -15,8 +15,8 @@ from penaltyblog.betting import multiple_kelly_criterion
 
 import railbird
 from benchmarks.harness import duration, multiple, print_table, seconds
+from railbird.options.groups import Policy
 from railbird.staking.bets import Bets
-from railbird.staking.policy import Policy
 from railbird.staking.sizing import size_bets
 
 KELLY = Policy(kelly=1)

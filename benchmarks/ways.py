@@ -59,9 +59,9 @@ class Case:
         job, suffix = JOBS.get(self.command), self.output.suffix[1:] if self.output else ""
         if not job or suffix not in ("", *DOWNLOADS):
             return None
-        if {*self.options} - {each.name for each in (*job.slots, *job.settings)}:
+        if {*self.options} - {*job.shown}:
             return None
-        fields = self.options | ({job.slots[0].name: self.file} if self.file else {})
+        fields = self.options | ({next(iter(job.slots)): self.file} if self.file else {})
         return f"jobs/{job.name}/{suffix}".rstrip("/"), {
             name: (value.name, value.read_bytes()) if isinstance(value, Path) else (None, str(value))
             for name, value in fields.items()
@@ -82,18 +82,16 @@ def serving() -> Iterator[httpx.Client]:
 
 
 def on_page(case: Case, client: httpx.Client) -> str:
-    """The time to an answer, and to the next one where the page is given something to send back."""
+    """The time to an answer, and to the next one where the server has kept its study."""
     if not (request := case.request()):
         return ""
-    (address, form), answers = request, []
+    address, form = request
 
     def post() -> None:
-        answers.append(client.post(address, files=form).raise_for_status())
+        client.post(address, files=form).raise_for_status()
 
-    times = [seconds(post, **TRIES)]
-    if not case.output and (keepsake := answers[-1].json().get("keepsake")):
-        form |= {"keepsake": (None, keepsake), "loss_multiple": (None, "7")}
-        times.append(seconds(post, **TRIES))
+    times = [seconds(post, 1)] if case.command == "card" else []
+    times.append(seconds(post, **TRIES))
     return ", then ".join(map(duration, times))
 
 

@@ -179,7 +179,7 @@ def test_the_report_fits_a_terminal_and_warns_about_final_prices(played):
         ({"bankroll": 0}, "amount of money"),
         ({"flat": "1%", "kelly": 0.5}, "one of them"),
         ({"bet": "trifecta"}, "win, place, both"),
-        ({"commission": 5}, "from 0 to 1"),
+        ({"commission": 5}, "below 100%"),
         ({"forecasts": {"race_id": ["q"], "horse": ["u"], "p_win": [0.5]}}, "no forecast matches"),
         ({"forecasts": {"race_id": ["a", "a"], "horse": ["u", "U"], "p_win": [0.5, 0.4]}}, "already has"),
     ],
@@ -237,7 +237,7 @@ def test_columns_are_named_for_either_file_and_fair_odds_are_forecasts(month):
 def test_forecasts_of_nothing_and_nothing_to_combine_are_refused(month):
     with pytest.raises(railbird.InputError, match="no forecast is above 0"):
         railbird.backtest(month, forecasts=month.with_columns(probability=0.0))
-    with pytest.raises(railbird.InputError, match="Pass --forecasts"):
+    with pytest.raises(railbird.InputError, match="Pass forecasts"):
         railbird.backtest(month, combine=True)
 
 

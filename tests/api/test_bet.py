@@ -68,7 +68,7 @@ def test_arrays_broadcast_and_text_is_read():
         ((2, 0.5, 0.1, 100, 1.5), "markets 1.5"),
         (([2, 3], [0.1, 0.2, 0.3]), "differ in length"),
         (([], 0.5), "no bets"),
-        ((2,), "needs a chance"),
+        ((2,), "probability is needed"),
     ],
 )
 def test_bad_input(arguments, words):
@@ -113,7 +113,7 @@ def test_a_stated_format_holds_for_numbers_too():
     ("options", "words"),
     [
         ({"probability": 0.5001, "bankroll": 10}, "is less than 0.01"),
-        ({"probability": 0.6, "kelly": 2}, "Lower --kelly"),
+        ({"probability": 0.6, "kelly": 2}, "Lower kelly"),
         ({"probability": 0.505, "commission": 0.05}, "after commission"),
         ({"probability": 0.55, "fraction": 0.01}, "Recommended stake 46.37 "),
         ({"probability": 0.55}, "Balance if it loses 953.63 "),

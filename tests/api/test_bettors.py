@@ -231,13 +231,13 @@ class TestChartFrames:
 
 class TestTips:
     def test_a_long_record_moves_the_chance_and_a_lucky_run_hardly_does(self, league):
-        sharp, lucky = (tip_chance(league, "5/2", tipster=name) for name in ("priya", "dev"))
+        sharp, lucky = (tip_chance(league, 3.5, name) for name in ("priya", "dev"))
         assert 1 / 3.5 < sharp.low < sharp.chance < sharp.high
         assert lucky.low < 1 / 3.5 < lucky.chance < sharp.chance
         assert sharp.row["bettor"] == "Priya"
 
     def test_a_history_of_several_needs_a_name(self, league):
-        with pytest.raises(InputError, match="--tipster"):
+        with pytest.raises(InputError, match="tipster="):
             tip_chance(league, 3.5)
 
 
@@ -246,7 +246,7 @@ class TestTips:
     [
         ({"prior_sd": 0}, "prior_sd 0"),
         ({"prior_sd": float("nan")}, "prior_sd nan"),
-        ({"prior_sd": 11}, "to 10"),
+        ({"prior_sd": 11}, "at most 10"),
         ({"commission": 5}, "commission"),
         ({"commission": 1}, "below 1"),
         ({"half_life": "90"}, "unit"),

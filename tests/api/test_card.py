@@ -8,7 +8,6 @@ import xlsxwriter
 from scipy.special import betaincinv
 
 from railbird import InputError, published_rating, rate_card
-from railbird.api.card import study_card
 from railbird.report.terminal import render
 
 COUNTS = ("placed", "unplaced", "seconds_since_placed", "seconds_since_unplaced")
@@ -221,7 +220,7 @@ def test_a_walkover_is_certain():
         ({"method": "best"}, 'method "best"'),
         ({"loss_multiple": 0}, "loss_multiple 0"),
         ({"prior_runs": -1}, "prior_runs -1"),
-        ({"pseudo_placed": 2}, "--method published"),
+        ({"pseudo_placed": 2}, "method=.published"),
         ({"places": 2.5}, "places 2.5"),
         ({"kelly": 0.5}, "needs a bankroll"),
     ],
@@ -249,14 +248,6 @@ def test_the_terminal_is_brief_and_shows_the_place_edge(examples, priced):
     assert len(lines) < 36
     assert "Paying 3 places" in lines
     assert "Place edge" in render(priced)
-
-
-def test_a_study_is_finished_under_any_settings_but_takes_no_more_files(examples):
-    study, settings = study_card(examples / "card.csv"), {"loss_multiple": 20, "bankroll": 100}
-    afresh = rate_card(examples / "card.csv", **settings)
-    assert rate_card(study, **settings).table.equals(afresh.table)
-    with pytest.raises(InputError, match="already studied"):
-        rate_card(study, examples / "results.csv.gz")
 
 
 def test_a_history_on_two_sheets_gets_advice_that_can_be_followed(today, history, tmp_path):

@@ -25,7 +25,7 @@ def test_every_row_is_accounted_for(data):
 def test_a_file_that_would_be_refused_is_described_and_can_be_corrected():
     file = Upload("pasted", b"Odds\tPrice\tResult\n2\t3\twon\n")
     assert described(inspect_file(file))["Price"] == (None, "could be the odds")
-    assert "--column odds=" in inspect_file(file).summary["problem"]
+    assert 'column={"odds": ' in inspect_file(file).summary["problem"]
     assert inspect_file(file, column={"odds": "Price"}).summary["problem"] is None
 
 

@@ -89,7 +89,7 @@ def test_prices_in_any_container(prices):
 
 
 @pytest.mark.parametrize(
-    ("prices", "words"), [([1.8] * 6, "--winners"), ([3.5, 4], "a selection is missing")]
+    ("prices", "words"), [([1.8] * 6, "pass winners"), ([3.5, 4], "a selection is missing")]
 )
 def test_an_unlikely_book_is_questioned(prices, words):
     assert words in " ".join(repr(railbird.convert_odds(prices)).split())

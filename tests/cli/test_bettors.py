@@ -86,4 +86,4 @@ def test_dates_that_leave_nothing_to_slice_are_refused(bettors, by):
 def test_a_file_is_needed(command):
     run = command("bettors")
     assert run.status == 1
-    assert "railbird bettors bets.csv" in run.err
+    assert "no file was given" in run.err

@@ -14,7 +14,7 @@ def test_it_listens_on_loopback_and_a_busy_port_gets_a_message(command):
         host, port = taken.getsockname()
         run = command("serve", "--port", port, "--no-browser")
     assert (host, run.status) == ("127.0.0.1", 1)
-    assert f"port {port} is in use. Pass another with --port" in run.err
+    assert f"port {port} is in use. Choose another" in run.err
 
 
 def test_a_port_out_of_range_gets_a_message(command):

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from railbird.odds.margins import MarginMethod, remove_margin
+from railbird.odds.margins import remove_margin
+from railbird.options.commands import MarginMethod
 
 methods = pytest.mark.parametrize("method", MarginMethod)
 books = st.lists(st.floats(1.0001, 1e6) | st.floats(1.01, 30), min_size=2, max_size=20).map(np.array)

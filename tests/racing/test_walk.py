@@ -13,7 +13,7 @@ from railbird.racing.model.shipped import shipped
 from railbird.racing.model.walk_forward import study_form, walk_forward
 from railbird.racing.runs import Runs
 
-KEYS = ["race_id", "horse_id"]
+KEYS = ["event", "selection"]
 CHANCES = ["p_form", "p_win", "p_place"]
 
 
@@ -43,12 +43,12 @@ def forecasts(results, read, day):
 
 
 def beside(results, forecasts):
-    return results.with_columns(pl.col("race_id").cast(str), horse_id="horse").join(forecasts, on=KEYS)
+    return results.with_columns(event=pl.col("race_id").cast(str), selection="horse").join(forecasts, on=KEYS)
 
 
 def test_chances_add_up(forecasts):
-    totals = forecasts.group_by("race_id").agg(pl.col(*CHANCES, "p_market", "p_published").sum())
-    assert totals.drop("race_id").to_numpy() == pytest.approx(np.tile([1, 1, 3, 1, 1], (60, 1)))
+    totals = forecasts.group_by("event").agg(pl.col(*CHANCES, "p_market", "p_published").sum())
+    assert totals.drop("event").to_numpy() == pytest.approx(np.tile([1, 1, 3, 1, 1], (60, 1)))
 
 
 def test_form_mends_a_market_that_neglects_it(results, forecasts):
@@ -56,13 +56,13 @@ def test_form_mends_a_market_that_neglects_it(results, forecasts):
     ours, market = (
         table.select((true * (true / pl.col(c)).log()).sum()).item() for c in ("p_win", "p_market")
     )
-    assert table["form_adds"].all()
+    assert table["trusted"].all()
     assert ours < 0.8 * market
 
 
 def test_form_adds_nothing_to_a_market_that_knows_all(simulated, read):
     table = walk_forward(read(simulated(days=170, heed=1.0)), date.min)
-    assert not table["form_adds"].any()
+    assert not table["trusted"].any()
     assert table["p_win"].to_numpy() == pytest.approx(table["p_market"].to_numpy())
 
 
@@ -85,18 +85,16 @@ def test_a_card_is_the_backtests_forecast_though_the_history_overlaps_it(results
     result = rate_card(card if dated else card.drop("date"), results, method="published")
     both = result.table.join(forecasts, left_on=["race", "horse"], right_on=KEYS)
     assert (len(both), result.summary["date"], result.summary["history"]["later_races"]) == (18, day, 60)
-    for ours, theirs in [("rating", "published_rating"), *((name, f"{name}_right") for name in CHANCES)]:
+    for ours, theirs in [(name, f"{name}_right") for name in ("rating", *CHANCES)]:
         assert both[ours].to_numpy() == pytest.approx(both[theirs].to_numpy(), abs=1e-7)
 
 
 def test_the_published_rating_is_that_of_the_earlier_runs(results, day, forecasts):
     row = forecasts.row(0, named=True)
-    past = results.filter(pl.col("date") < day, horse=row["horse_id"])
+    past = results.filter(pl.col("date") < day, horse=row["selection"])
     hits, misses = past.filter(pl.col("position") <= 3), past.filter(pl.col("position") > 3)
     ages = [(day - runs["date"].max()).days for runs in (hits, misses)]
-    assert row["published_rating"] == pytest.approx(
-        published_rating(len(hits), len(misses), *ages, half_life=7)
-    )
+    assert row["rating"] == pytest.approx(published_rating(len(hits), len(misses), *ages, half_life=7))
 
 
 def test_ragged_results_are_forecast(simulated, read):
@@ -110,7 +108,7 @@ def test_ragged_results_are_forecast(simulated, read):
     ragged = ragged.filter((race % 11 != 0) | (row == 0))
     table = walk_forward(read(ragged), date.min)
     assert len(table) == len(ragged)
-    assert table.group_by("race_id").agg(pl.col("p_win").sum())["p_win"].to_numpy() == pytest.approx(1)
+    assert table.group_by("event").agg(pl.col("p_win").sum())["p_win"].to_numpy() == pytest.approx(1)
     assert np.isfinite(table.select(CHANCES).to_numpy()).all()
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from railbird import InputError
+from railbird.options.groups import Reading
 from railbird.reading.formats.sources import Upload
 from railbird.reading.racing.cards import read_card
 
@@ -9,7 +10,7 @@ HISTORY = {"date": ["2025-01-01"] * 2, "race": [1, 1], "horse": ["Azamaara (IRE)
 
 
 def read(text, *history, **options):
-    return read_card(Upload("card.csv", text.encode()), *history, **options)
+    return read_card(Upload("card.csv", text.encode()), *history, options=Reading(**options))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_names_match_across_files():
 
 def test_columns_are_named_for_either_file():
     history = {"When": HISTORY["date"], "race": [1, 1], "horse": ["a", "b"], "Came": [1, 2]}
-    with pytest.raises(InputError, match=r"--column history\.date="):
+    with pytest.raises(InputError, match=r"column=..history\.date"):
         read("horse\na", history)
     card = read("Nag\na", history, column={"horse": "Nag", "history.date": "When", "position": "Came"})
     assert card.history["won"].to_list() == [True, False]

@@ -13,9 +13,11 @@ import pytest
 import xlwt
 
 from railbird import InputError
+from railbird.options.groups import Reading
 from railbird.reading import limits
 from railbird.reading.formats.sources import Upload
-from railbird.reading.tables.table import Role, read_table
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import read_table
 
 FIELDS = (Role("horse"), Role("odds", required=True), Role("date"))
 COLUMNS = {"horse": ["Tin Lantern", "Déjà Stew"], "odds": [2.5, 4.0]}
@@ -74,7 +76,9 @@ SOURCES = {
 
 
 def read(source, **options):
-    return read_table(Upload("card", source) if isinstance(source, bytes) else source, FIELDS, **options)
+    return read_table(
+        Upload("card", source) if isinstance(source, bytes) else source, FIELDS, options=Reading(**options)
+    )
 
 
 @pytest.mark.parametrize("make", SOURCES.values(), ids=SOURCES)
@@ -97,9 +101,9 @@ def test_lines_are_those_that_an_editor_shows():
 def test_two_sheets_that_fit_need_a_choice():
     book = xlsx(May=ROWS, June=[ROWS[0], ["Paper Anvil", 9]])
     assert read(book, sheet="june").odds("odds").item() == 9
-    with pytest.raises(InputError, match=r'"May" and "June".*--sheet'):
+    with pytest.raises(InputError, match=r'"May" and "June".*sheet='):
         read(book)
-    with pytest.raises(InputError, match="May, June"):
+    with pytest.raises(InputError, match='sheet="May" or sheet="June"'):
         read(book, sheet="July")
 
 

@@ -5,13 +5,19 @@ import json
 import pytest
 
 from railbird import InputError
+from railbird.options.groups import Reading
 from railbird.reading.bets.reader import read_ledger
 from railbird.reading.formats.sources import Upload
 
 
-def ledger_of(text, **options):
+def ledger_of(text, want=(), need=(), **options):
     """The ledger of a file whose lines are set apart by " / "."""
-    return read_ledger(Upload("bets.csv", text.replace(" / ", "\n").encode()), **options)
+    return read_ledger(
+        Upload("bets.csv", text.replace(" / ", "\n").encode()),
+        want=want,
+        need=need,
+        options=Reading(**options),
+    )
 
 
 def figures(text):
@@ -250,7 +256,7 @@ def test_json_lines_of_one_row():
 def test_a_day_in_doubt_is_one_day_at_any_hour():
     text = "Date,Odds,Result / 01/02/2025 9:30,3,W / 01/02/2025 17:05,2,L"
     assert ledger_of(text, want=["date"]).bets["date"].to_list() == ["01/02/2025"] * 2
-    with pytest.raises(InputError, match="--date-order"):
+    with pytest.raises(InputError, match="date_order="):
         ledger_of(text, need=["date"])
 
 

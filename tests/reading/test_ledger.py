@@ -11,6 +11,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from railbird import InputError
+from railbird.options.groups import Reading
 from railbird.reading.bets.reader import read_ledger
 from railbird.reading.formats.sources import Upload
 
@@ -143,7 +144,7 @@ REFUSALS = {
     "bettor,odds,won / Ann,2,1 / ,2,0": "line 3: the bettor's name is missing",
     "odds,bets,wins / 2,3,4": 'wins "4" is more than the bets',
     "odds,bets,wins / 2,-3,0": 'bets "-3" must be a count',
-    "odds,result,count / 2,won,12 / 2,lost,9": "--column bets=",
+    "odds,result,count / 2,won,12 / 2,lost,9": "column=..bets",
     "odds,stake,won,lost / 3,10,20,0 / 2,10,0,10": "looks like money",
     "odds,stake,result / 3,10,won / stake,odds,result / 10,2,lost": "line 3: the header comes again",
     "marketName,action,usdcAmount,tokenAmount / A,Buy,5,10": "not which bets lost",
@@ -231,8 +232,10 @@ def test_numbers_from_python_are_decimal():
 def test_an_ambiguous_date_matters_only_where_it_is_needed():
     file = history("date,odds,won / 01/02/2025 10:00,2,1 / 03/02/2025,2,0")
     assert read_ledger(file, want=["date"]).bets["date"].to_list() == ["01/02/2025", "03/02/2025"]
-    assert read_ledger(file, need=["date"], date_order="mdy").bets["date"][0] == date(2025, 1, 2)
-    with pytest.raises(InputError, match=r"line 2.*--date-order"):
+    assert read_ledger(file, need=["date"], options=Reading(date_order="mdy")).bets["date"][0] == date(
+        2025, 1, 2
+    )
+    with pytest.raises(InputError, match=r"line 2.*date_order="):
         read_ledger(file, need=["date"])
 
 
@@ -253,7 +256,7 @@ def test_further_columns_are_found_by_heading():
 def test_files_without_names_are_a_bettor_each_unless_pooled():
     files = [history("odds,won / 2,1", "ann.csv"), history("odds,won / 3,0", "bob.csv.gz")]
     assert read_ledger(files).names.to_list() == ["ann", "bob"]
-    assert read_ledger(files, column={"bettor": ""}).names.to_list() == ["you"]
+    assert read_ledger(files, options=Reading(column={"bettor": ""})).names.to_list() == ["you"]
 
 
 def test_copies_and_overlapping_exports_count_once(tmp_path):

@@ -2,12 +2,15 @@ import polars as pl
 import pytest
 
 from railbird import InputError
+from railbird.options.groups import Reading
 from railbird.reading.formats.sources import Upload
 from railbird.reading.racing.results import read_results
 
 
 def read(*texts, **options):
-    return read_results([Upload(f"{n}.csv", text.encode()) for n, text in enumerate(texts)], **options)
+    return read_results(
+        [Upload(f"{n}.csv", text.encode()) for n, text in enumerate(texts)], options=Reading(**options)
+    )
 
 
 def race(**columns):
@@ -76,7 +79,7 @@ def test_both_rpscrape_layouts_make_one_history():
 2022-04-30,Kempton (AW),811,5:50,2,1,34,TIN LANTERN (IRE),130,1:25.03,2.05,8,a rider(3),–
 2022-04-30,Kempton (AW),811,5:50,2,2,37,Slow Tide (USA),119,1:25.09,71.00,9,B Rider,–"""
     runs = read(old, new).runs
-    assert runs["race_id"].unique(maintain_order=True).to_list() == [
+    assert runs["event"].unique(maintain_order=True).to_list() == [
         "2020-06-03 kempton-aw 1:00",
         "2020-06-03 kempton-aw 1:35",
         "811",
@@ -98,7 +101,7 @@ def test_ids_part_namesakes_and_names_bridge_systems_of_ids():
 
 def test_race_numbers_are_told_apart_by_day_and_course():
     text = "date,course,race,horse,pos\n2025-01-01,Ayr,1,a,1\n2025-01-01,York,1,b,1\n2025-01-02,Ayr,1,a,1"
-    assert read(text).runs["race_id"].to_list() == [
+    assert read(text).runs["event"].to_list() == [
         "2025-01-01 Ayr 1",
         "2025-01-01 York 1",
         "2025-01-02 Ayr 1",
@@ -119,7 +122,7 @@ def test_a_repeat_counts_once_and_is_reported():
     [
         ({"position": ["1", "soon"]}, 'position "soon" must be a finishing position'),
         ({"win_odds": ["2.5", "0.5"]}, 'win_odds "0.5" must be 1 or more'),
-        ({"weight": ["126", "heavy"]}, "--column weight="),
+        ({"weight": ["126", "heavy"]}, "column=..weight"),
         ({"date": ["2025-01-01", None]}, "the date is empty"),
         ({"position": list("112233")}, "looks like several races"),
     ],
@@ -132,7 +135,7 @@ def test_refusals(columns, message):
 @pytest.mark.parametrize("times", [["17.15", "17.30"], ["29.85", "30.10"]])
 def test_a_dogs_time_is_no_time_of_day(times):
     runs = race(time=times)
-    assert runs.select("race_id", "finish_seconds").rows() == [("1", float(time)) for time in times]
+    assert runs.select("event", "finish_seconds").rows() == [("1", float(time)) for time in times]
 
 
 def test_the_winner_alone_does_not_show_who_placed():

@@ -51,8 +51,8 @@ def test_each_way_at_a_fifth_the_odds(heading, cell):
     ("text", "words"),
     [
         # As rivals, these two would be a sure win for the whole bankroll.
-        ("pick,odds,p|A,2.1,.5|B,2.1,.5", "--one-market or --independent"),
-        ("horse,odds,p|A,2,.6|B,2,.6", "--one-market or --independent"),
+        ("pick,odds,p|A,2.1,.5|B,2.1,.5", "independent=False or independent=True"),
+        ("horse,odds,p|A,2,.6|B,2,.6", "independent=False or independent=True"),
         ("race,horse,odds,implied probability|R,A,4,.25", "no probability column"),
         ("race,horse,side,bet,odds,p|R,A,back,lay,4,.3", "both back and lay"),
         ("race,horse,bet,odds,p|R,A,plase,4,.3", "plase"),
@@ -73,7 +73,7 @@ def test_rows_with_no_market_are_what_the_option_says(command, tmp_path):
         ]
         assert [row["fraction"] for row in rows] == pytest.approx([fraction] * 3, abs=1e-6)
     assert "taken as rivals" in said(simulate(slate, independent=False, rounds=5, paths=10))
-    with pytest.raises(InputError, match="names its markets"):
+    with pytest.raises(InputError, match="this one has one"):
         sized(f"{CLEAN}|R,A,back,4,.3", independent=True)
 
 

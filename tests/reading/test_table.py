@@ -3,14 +3,18 @@ from datetime import date, datetime
 import pytest
 
 from railbird import InputError
+from railbird.options.groups import Reading
 from railbird.reading.formats.sources import Upload
-from railbird.reading.tables.table import Role, read_table
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import read_table
 
 
 def column(*cells, heading="x", **options):
     """A table of one column, whose role is x."""
     text = "\n".join(f"{row};{cell}" for row, cell in enumerate([heading, *cells]))
-    return read_table(Upload("t.csv", text.encode()), [Role("x")], column={"x": heading}, **options)
+    return read_table(
+        Upload("t.csv", text.encode()), [Role("x")], options=Reading(column={"x": heading}, **options)
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,7 +41,7 @@ def test_what_is_no_number_is_refused_with_its_line_and_value(cell):
 
 
 def test_a_mark_that_nothing_settles_needs_its_option():
-    with pytest.raises(InputError, match=r'line 3: x "1.250" is ambiguous.*--decimal-mark'):
+    with pytest.raises(InputError, match=r'line 3: x "1.250" is ambiguous.*decimal_mark='):
         column("5", "1.250").number("x")
     assert column("5", "1.250", decimal_mark=",").number("x")[1] == 1250
 
@@ -111,8 +115,8 @@ def test_timestamps_are_dates():
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["01/01/2025", "01/02/2025"], "line 3.*--date-order"),
-        (["13/01/2025", "01/13/2025"], "--date-order"),
+        (["01/01/2025", "01/02/2025"], "line 3.*date_order="),
+        (["13/01/2025", "01/13/2025"], "date_order="),
         (["13/01/2025", "31/02/2025"], "line 3.*must be a date"),
         (["2025-03-14", "14 March"], "line 3.*must be a date"),
     ],
@@ -139,20 +143,24 @@ ODDS = Role("odds", ["price"], ["sp", "bsp"], required=True)
     ],
 )
 def test_columns_are_found_by_name_unless_named(headings, options, chosen):
-    assert read_table({name: [2] for name in headings}, [ODDS], **options).header.heading("odds") == chosen
+    assert (
+        read_table({name: [2] for name in headings}, [ODDS], options=Reading(**options)).header.heading(
+            "odds"
+        )
+        == chosen
+    )
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, '"Odds" and "Price".*--column odds='),
+        ({}, '"Odds" and "Price".*column=..odds'),
         ({"column": {"odds": "Cost"}}, 'no column is headed "Cost"'),
         ({"column": {"prize": "Price"}}, 'no role "prize"'),
         ({"column": {"odds": ""}}, "no odds column"),
-        ({"odds_format": "malay"}, '"malay" must be "decimal"'),
-        ({"sheets": "May"}, 'no option "sheets"'),
+        ({"odds_format": "roman"}, '"roman" must be one of: decimal'),
     ],
 )
 def test_rivals_and_bad_options_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
-        read_table({"Odds": [2], "Price": [3]}, [ODDS], **options)
+        read_table({"Odds": [2], "Price": [3]}, [ODDS], options=Reading(**options))

@@ -3,7 +3,16 @@ from datetime import date, timedelta
 import pytest
 
 from railbird import InputError
-from railbird.reading.cells.typed import typed_chance, typed_day, typed_duration, typed_odds
+from railbird.options.values import ANY_SHARE, Duration
+from railbird.reading.cells.typed import typed_day, typed_odds
+
+
+def typed_chance(value, name="share"):
+    return ANY_SHARE.parse(value, name)
+
+
+def typed_duration(value, name="time"):
+    return Duration().parse(value, name)
 
 
 @pytest.mark.parametrize(
@@ -33,5 +42,5 @@ def test_typed_values(read, value, meaning):
 )
 def test_refusals_name_the_option_and_the_value(read, value):
     with pytest.raises(InputError) as refusal:
-        read(value, name="--option")
-    assert str(refusal.value).startswith(f'--option "{value}"')
+        read(value, name="option")
+    assert (refusal.value.subject.option, refusal.value.value) == ("option", value)

@@ -81,8 +81,7 @@ def random_race(rng, number):
                 "probability": chance[runner],
                 "p_place": min(top_two[runner], 1),
                 "lay": lay,
-                "place": kind == "place",
-                "each_way": kind == "each_way",
+                "bet": kind,
                 "max_stake": rng.choice([np.inf, 0, 5, 50], p=[0.75, 0.05, 0.1, 0.1]),
                 "held": (rng.random() < 0.08) * rng.uniform(0, 60) / (price[runner] + place_price) ** lay,
             }

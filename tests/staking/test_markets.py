@@ -1,12 +1,15 @@
+from collections import Counter
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from railbird.odds.finishing import place_chances
+from railbird.odds.placings import placings
 from railbird.staking.bets import Bets
 from railbird.staking.distribution import profit_distribution
 from railbird.staking.finishes import OUTCOMES_FOR_EDGES
 from railbird.staking.markets import live_markets
-from railbird.staking.placings import placings
 from railbird.staking.wealth import Scenarios, Wealth
 
 
@@ -17,14 +20,14 @@ from railbird.staking.wealth import Scenarios, Wealth
 def test_placings_have_the_given_chances(runners, followed, places, spread):
     win = np.random.default_rng(runners).dirichlet(np.full(runners, spread))
     place = place_chances(win, np.zeros(runners, int), places)[:followed]
-    chance, winner, minor = placings(win, np.arange(followed), place, places)
+    chance, winner, minor = placings(np.append(win, 0), np.arange(followed), place, places)
     assert np.bincount(winner, chance, runners) == pytest.approx(win, abs=1e-8)
     assert chance @ minor + win[:followed] == pytest.approx(place, abs=1e-8)
     assert minor.sum(1).max() < places
 
 
 def test_equal_runners_are_placed_at_random():
-    chance, _, _ = placings(np.full(6, 1 / 6), np.arange(6), np.full(6, 0.5), 3)
+    chance, _, _ = placings(np.append(np.full(6, 1 / 6), 0), np.arange(6), np.full(6, 0.5), 3)
     assert chance == pytest.approx(np.full(60, 1 / 60), abs=1e-9)
 
 
@@ -39,7 +42,7 @@ def test_every_bet_keeps_its_edge_and_its_liability(seed, slates):
 def test_a_big_field_keeps_its_best_place_bets():
     odds = np.linspace(8.1, 9, 40)
     bets = Bets.of(
-        np.zeros(40, int), odds, np.full(40, 1 / 40), place=True, p_place=np.full(40, 1 / 8), places=5
+        np.zeros(40, int), odds, np.full(40, 1 / 40), bet="place", p_place=np.full(40, 1 / 8), places=5
     )
     (market,) = live_markets(bets)
     assert len(market.chance) <= OUTCOMES_FOR_EDGES
@@ -67,3 +70,17 @@ def test_the_chance_of_a_loss_matches_enumeration(races, error, joint):
     law = profit_distribution(markets, fractions, 0)
     assert law.chance_of_loss == pytest.approx(chance[wealth < 1].sum(), abs=error)
     assert law.chance @ law.profit == pytest.approx(chance @ wealth - 1)
+
+
+@pytest.mark.parametrize("places", [2, 3, 4])
+def test_placings_are_those_of_the_law_of_finishing_order(places):
+    win, by_enumeration = np.array([0.35, 0.25, 0.2, 0.1, 0.06, 0.04]), Counter()
+    for order in permutations(range(6), places):
+        chance, left = 1.0, np.ones(6)
+        for runner, power in zip(order, (1, 0.81, 0.65, 0.65), strict=False):
+            chance *= win[runner] ** power / (left @ win**power)
+            left[runner] = 0
+        by_enumeration[order[0], frozenset(order[1:])] += chance
+    place = place_chances(win, np.zeros(6, int), places)
+    for chance, winner, minor in zip(*placings(np.append(win, 0), np.arange(6), place, places), strict=True):
+        assert chance == pytest.approx(by_enumeration[winner, frozenset(np.flatnonzero(minor))], abs=1e-6)

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import logsumexp
 
 from railbird import SolverError
+from railbird.options.groups import Policy
 from railbird.staking.bets import Bets
 from railbird.staking.markets import outlay
-from railbird.staking.policy import Policy
 from railbird.staking.sizing import size_bets
 from railbird.staking.solver import interior
 
@@ -159,7 +159,7 @@ def test_a_large_bankroll_is_not_rounded_up():
 
 
 def test_a_search_whose_bold_steps_cycle_still_ends(shortfall):
-    sides = {"selection": [1, 0], "lay": [False, True], "place": [True, False], "held": [0, 0.9466]}
+    sides = {"selection": [1, 0], "lay": [False, True], "bet": ["place", "win"], "held": [0, 0.9466]}
     bets = bets_of([0, 0], [1.06702, 1.9278], [0.54668, 0.45332], p_place=[1, 1], places=2, **sides)
     sizing = size_bets(bets, Policy(kelly=1, commission=0.02), 1000)
     assert shortfall(sizing.markets, sizing.fractions, bets.held / 1000, bets.max_stake, 1, 0.02, None) < 1e-6

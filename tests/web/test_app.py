@@ -14,6 +14,7 @@ from bs4 import BeautifulSoup
 
 import railbird
 from railbird import progress
+from railbird.api.card import study_card
 from railbird.report import html
 from railbird.web.jobs import JOBS
 from railbird.web.submission import MOST_BYTES
@@ -67,10 +68,12 @@ def test_a_card_takes_a_history_and_a_bankroll(send, examples):
 
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 def test_every_example_runs_at_both_ends_of_every_slider(job, client, send):
-    fields = {slot.name: client.get(f"examples/{slot.example}").content for slot in job.slots if slot.example}
-    fields |= {"bankroll": "500"} | {each.name: each.example for each in job.settings if each.example}
+    fields = {"bankroll": "500"} | job.examples
+    fields |= {name: client.get(f"examples/{fields[name]}").content for name in job.slots if name in fields}
     for end in (0, -1):
-        stops = {each.name: [*filter(None, each.stops)][end] for each in job.settings if each.stops}
+        stops = {
+            name: each.stops.replace("_", "").split()[end] for name, each in job.shown.items() if each.stops
+        }
         answer = send(job.name, fields | stops).json()
         assert soup(answer["result"]).select("figure"), answer
 
@@ -86,7 +89,7 @@ def test_an_unfinished_form_has_no_result_and_no_error(send):
         ("probability", "55", 'Chance of winning "55" must be from 0 to 1'),
         ("bankroll", "lots", 'Bankroll "lots" must be a number'),
         ("bankroll", "nan", 'Bankroll "nan" must be a number'),
-        ("max_loss", "100%", "Loss limit 1 must be above 0 and below 1"),
+        ("max_loss", "100%", 'Loss limit "100%" must be above 0 and below 100%'),
         ("fraction", "9" * 999, 'Stake "999'),
     ],
 )
@@ -229,40 +232,43 @@ def meeting(examples):
 @pytest.fixture
 def studies(monkeypatch):
     """The options of each study of a card that the server makes."""
-    made, study = [], JOBS["card"].study
-    counted = replace(JOBS["card"], study=lambda **given: made.append(given) or study(**given))
-    monkeypatch.setitem(JOBS, "card", counted)
+    made = []
+    monkeypatch.setattr("railbird.web.studies._studies", {})
+    monkeypatch.setattr(
+        "railbird.web.studies.study_card", lambda given: made.append(given) or study_card(given)
+    )
     return made
 
 
-def test_a_keepsake_spares_the_study_and_changes_no_answer(send, meeting, studies):
-    keepsake = send("card", meeting).json()["keepsake"]
+def test_a_kept_study_is_used_again_and_changes_no_answer(send, meeting, studies):
+    send("card", meeting)
     moved = meeting | {"loss_multiple": "10", "bankroll": "500"}
-    spared = send("card", moved | {"keepsake": keepsake}).json()
+    spared = send("card", moved).json()
     assert len(studies) == 1
+    for places in "1234":
+        send("card", meeting | {"places": places})
     assert spared["result"] == send("card", moved).json()["result"]
+    assert len(studies) == 6
 
 
-def test_a_keepsake_serves_only_what_it_was_made_from(send, meeting, studies):
-    kept = meeting | {"keepsake": send("card", meeting).json()["keepsake"]}
+def test_a_study_serves_only_what_it_was_made_from(send, meeting, studies):
+    send("card", meeting)
     changes = [
         {"card": meeting["card"].replace(b"7.9", b"8.9")},
         {"history": meeting["history"] + b"\n"},
         {"places": "2"},
         {"as_of": "2026-08-10"},
         {"column.jockey": "="},
-        {"keepsake": kept["keepsake"][:-8] + "AAAAAAAA"},
-        {"keepsake": "é"},
     ]
-    assert all(send("card", kept | change).status_code == 200 for change in changes)
+    assert all(send("card", meeting | change).status_code == 200 for change in changes)
     assert len(studies) == 1 + len(changes)
 
 
 def test_a_slate_without_markets_is_settled_by_the_menu(send):
     table = {"selection": ["A", "B"], "odds": [4, 6], "probability": [0.3, 0.2]}
     bets = {"bets": b"selection,odds,probability\nA,4,0.3\nB,6,0.2\n"}
-    assert "under “Markets”" in send("slate", bets).json()["error"]["message"]
-    for words, independent in {"Rivals in one": False, "Separate bets": True}.items():
+    assert "Set “Markets” to “Rivals in one” or" in send("slate", bets).json()["error"]["message"]
+    for words, independent in {"no": False, "yes": True}.items():
         shown = send("slate", bets | {"independent": words}).json()["result"]
         assert shown == html.fragment(railbird.size_slate(table, independent=independent))
     assert send("slate", bets | {"independent": "maybe"}).json()["error"]["field"] == "independent"
@@ -275,7 +281,7 @@ def test_advice_names_the_pages_controls_and_no_option(send, meeting):
         "“Race day” sets": send("card", meeting | {"card": undated}),
         "with “Most to stake”.": send("slate", {"bets": sure, "max_loss": "90%", "max_loss_chance": "50%"}),
         "give it a role": send("slate", {"bets": sure}),
-        "“As in the file”": send("slate", {"bets": sure, "independent": "Separate bets"}),
+        "Markets is for": send("slate", {"bets": sure, "independent": "yes"}),
     }
     for words, answer in advice.items():
         assert words in answer.text

@@ -1,38 +1,60 @@
 """Replay past races: were the forecasts any good, would they have made money, and was it luck?"""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Unpack
+from typing import Any
 
-import numpy as np
 import polars as pl
 
-from railbird.api.bettors import rank_bettors
 from railbird.api.result import Result
-from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of
-from railbird.errors import InputError
-from railbird.numerics.arrays import checked_number
-from railbird.reading.cells.typed import typed_chance, typed_day
-from railbird.reading.formats.sources import Source, Sources
-from railbird.reading.options import ReadOptions
-from railbird.reading.racing.results import FIELDS, read_results
-from railbird.reading.racing.user_forecasts import FIELDS as FORECAST_FIELDS
-from railbird.reading.racing.user_forecasts import read_forecasts
+from railbird.betting.schemas import Forecasts
+from railbird.errors import InputError, bad_option
+from railbird.forecasting.user_chances import count_rescaled, user_forecasts
+from railbird.options.commands import BacktestOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import Policy
+from railbird.racing.model.walk_forward import walk_forward
+from railbird.racing.value import LONGSHOT_ODDS
+from railbird.reading.cells.typed import typed_day
+from railbird.reading.racing import results
+from railbird.reading.racing import user_forecasts as forecast_files
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.pairs import naming_columns_of, split_options
-from railbird.replay import accounts, scores
-from railbird.replay.bankroll import StakingPlan, replay, with_an_edge
-from railbird.replay.forecasts import against_the_market, our_forecasts, rescaled_races, your_forecasts
-from railbird.replay.offers import Pool, offers, win_book
-from railbird.staking.policy import Policy
+from railbird.replay import scores
+from railbird.replay.bankroll import StakingPlan
+from railbird.replay.offers import offers, win_book
+from railbird.replay.run import Money, replay
+from railbird.staking.policy import Rule, rule_of
+from railbird.wording import Advice, OptionName, Phrase
 
 # What the strategies that were not asked for stake, for comparison.
 USUAL_KELLY = 0.25
 USUAL_FLAT = 0.01
 
 
+class BacktestSummary(Money, Rule):
+    start: date
+    end: date
+    races: int
+    runners: int
+    races_on_offer: int
+    races_trusted: int
+    races_rescaled: int
+    usual_book: float | None
+    forecasts: str
+    bet: str
+    max_total: float | None
+    max_stake: float | None
+    scores: list[scores.Score]
+    calibration: list[dict[str, Any]]
+    adds_to_market: bool | None
+    combination: scores.MarketTest | None
+    too_good: bool
+    published_longshots: scores.Longshots
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Backtest(Result):
+class Backtest(Result[BacktestSummary]):
     """The table is the chosen strategy's bets, as a ledger that `rank_bettors` reads."""
 
     kind = "backtest"
@@ -54,163 +76,104 @@ class Backtest(Result):
         return pl.DataFrame(self.summary["calibration"])
 
 
-def backtest(
-    results: Sources,
-    start: date | str | None = None,
-    *,
-    forecasts: Source | None = None,
-    combine: bool = False,
-    bet: Pool | str = Pool.WIN,
-    bankroll: float = BANKROLL,
-    flat: Share | None = None,
-    kelly: float | None = None,
-    max_loss: Share | None = None,
-    max_loss_chance: Share | None = None,
-    commission: Share | None = None,
-    max_stake: float | None = None,
-    max_total: float | None = None,
-    min_stake: float | None = None,
-    **reading: Unpack[ReadOptions],
-) -> Backtest:
+@takes(BacktestOptions)
+def backtest(options: BacktestOptions) -> Backtest:
     """Forecast, stake and settle each day from `start` on, knowing only the days before it.
 
     Level stakes, fractional Kelly and the loss limit are all replayed. The ledger and the verdict are the
-    loss limit's, unless `flat` (a share of the starting bankroll) or `kelly` asks for another. With no
-    `start`, the first half of the days is learned from, or every race in `forecasts` is replayed.
+    loss limit's, unless `flat` or `kelly` asks for another. The test against the market is Benter's (1994),
+    "Computer based horse race handicapping and wagering systems".
     """
-    if bet not in tuple(Pool):
-        raise InputError(f'bet "{bet}" must be one of: {", ".join(Pool)}.')
-    if combine and forecasts is None:
-        raise InputError("--combine blends your own forecasts with the prices. Pass --forecasts too.")
-    bankroll = checked_bankroll(bankroll)
-    limit = policy_of(
-        max_loss=max_loss,
-        max_loss_chance=max_loss_chance,
-        commission=commission,
-        max_total=max_total,
-        min_stake=min_stake,
-    )
-    strategies = _strategies(limit, bankroll, flat, kelly, max_stake)
-
-    runs, given, skipped = _read(results, forecasts, reading)
-    first = _first_day(runs, start, given is not None, reading)
-    runners = our_forecasts(runs, first)
-    if given is not None:
-        runners = your_forecasts(runners, runs, given, combine=combine)
-    scored = scores.decided(runners)
-    if scored.is_empty():
-        raise InputError(f"no race from {first} on has both a forecast and a result. Give an earlier --from.")
-
-    model = "p_form" if forecasts is None else "p_yours"
-    on_offer = offers(runners, Pool(bet))
-    to_win = on_offer if bet == Pool.WIN else offers(runners, Pool.WIN)
-    money, ledger, paths = _money(on_offer, runners["date"].unique().sort(), strategies, bankroll)
-    summary = {
-        "start": scored["date"].min(),
-        "end": scored["date"].max(),
-        "races": scored["race_id"].n_unique(),
+    plans, (history, given, skipped) = _plans(options), _read(options)
+    quotes, outcomes = history.quotes(), history.outcomes()
+    first = _first_day(outcomes["date"], options)
+    if given is None:
+        forecasts = walk_forward(history.runs, first)
+    else:
+        forecasts = user_forecasts(given, quotes, outcomes, combined=options.combine)
+        forecasts = Forecasts(
+            forecasts.join(outcomes.filter(pl.col("date") >= first), on="event", how="semi")
+        )
+    if scores.decided_runners(outcomes.join(forecasts, on="event", how="semi")).is_empty():
+        fix = Phrase("Give an earlier {}.", OptionName("start"))
+        raise InputError(f"no race from {first} on has both a forecast and a result.", fix)
+    markets = ["win", "place"] if options.bet == "both" else [options.bet]
+    played = replay(forecasts, quotes, outcomes, plans, markets=markets, bankroll=options.bankroll)
+    scored, model = scores.decided_runners(played.runners), "p_form" if given is None else "p_yours"
+    (adds, test), accuracy = scores.against_the_market(scored, model), scores.scores(scored)
+    summary: BacktestSummary = {
+        "start": scored["date"].sort()[0],
+        "end": scored["date"].sort()[-1],
+        "races": scored["event"].n_unique(),
         "runners": len(scored),
-        "races_on_offer": on_offer["race_id"].n_unique(),
-        "races_trusted": on_offer.filter("trusted")["race_id"].n_unique(),
+        "races_on_offer": played.offers["event"].n_unique(),
+        "races_trusted": played.offers.filter("trusted")["event"].n_unique(),
+        "races_rescaled": 0 if given is None else count_rescaled(scored, given),
         "usual_book": scored.select(win_book().median()).item(),
-        "races_rescaled": 0 if given is None else rescaled_races(scored, given),
-        "forecasts": "railbird" if forecasts is None else "yours combined" if combine else "yours",
-        "bet": Pool(bet),
-        **rule_of(limit),
-        "kelly": kelly,
-        "max_total": max_total,
-        "max_stake": max_stake,
-        **money,
-        **_accuracy(scored, model),
-        "published_longshots": scores.published_longshots(to_win),
+        "forecasts": "railbird" if given is None else "yours combined" if options.combine else "yours",
+        "bet": options.bet,
+        **rule_of(replace(plans[0].policy, kelly=None)),
+        "kelly": options.kelly,
+        "max_total": options.max_total,
+        "max_stake": options.max_stake,
+        **played.money,
+        "scores": accuracy,
+        "calibration": scores.calibration(scored).to_dicts(),
+        "adds_to_market": adds,
+        "combination": test,
+        "too_good": scores.too_good(scored, "p_yours"),
+        "published_longshots": scores.top_rated_longshots(offers(played.runners, ["win"]), LONGSHOT_ODDS),
     }
-    predictions = runners.filter("ran").select(
-        "race_id", "horse_id", pl.col(model).alias("p_form"), "p_market", "p_win", "p_place"
+    ids = {"event": "race_id", "selection": "horse_id"}
+    chances = played.runners.filter("ran").select(
+        *ids, pl.col(model).alias("p_form"), "p_market", "p_win", "p_place"
     )
-    return Backtest(table=ledger, summary=summary, skipped=skipped, predictions=predictions, _paths=paths)
+    return Backtest(
+        table=played.statement,
+        summary=summary,
+        skipped=skipped,
+        predictions=chances.rename(ids),
+        _paths=played.paths,
+    )
 
 
-def _read(
-    results: Sources, forecasts: Source | None, reading: ReadOptions
-) -> tuple[pl.DataFrame, pl.DataFrame | None, tuple[Skipped, ...]]:
-    """The runs, any forecasts of them, and the rows left out of either."""
-    if forecasts is None:
-        history = read_results(results, **reading)
-        return history.runs, None, history.skipped
-    of_results, of_forecasts = split_options(reading, FIELDS, FORECAST_FIELDS, "forecasts")
-    history = read_results(results, **of_results)
+def _read(options: BacktestOptions) -> tuple[results.Results, pl.DataFrame | None, tuple[Skipped, ...]]:
+    """The results, any forecasts of them, and the rows left out of either."""
+    if options.forecasts is None:
+        if options.combine:
+            fix = Phrase("{} too.", Advice("forecasts"))
+            raise bad_option("combine", None, "blends your own forecasts with the prices.", fix)
+        history = results.read_results(options.results, options)
+        return history, None, history.skipped
+    of_results, of_forecasts = split_options(options, results.FIELDS, forecast_files.FIELDS, "forecasts")
+    history = results.read_results(options.results, of_results)
     with naming_columns_of("forecasts"):
-        given, unmatched = read_forecasts(forecasts, history.runs, **of_forecasts)
-    return history.runs, given, history.skipped + unmatched
+        given, unmatched = forecast_files.read_forecasts(options.forecasts, history.runs, of_forecasts)
+    return history, given, history.skipped + unmatched
 
 
-def _strategies(
-    limit: Policy, bankroll: float, flat: Share | None, kelly: float | None, max_stake: float | None
-) -> list[StakingPlan]:
-    """The three strategies, with the one that was asked for first."""
+def _plans(options: BacktestOptions) -> list[StakingPlan]:
+    """The three ways of staking, with the one that was asked for first."""
+    flat, kelly = options.flat, options.kelly
     if flat is not None and kelly is not None:
-        raise InputError("--flat and --kelly each choose the strategy to follow. Give one of them.")
-    share = USUAL_FLAT if flat is None else typed_chance(flat, name="flat")
-    cap = (
-        np.inf if max_stake is None else checked_number("max_stake", max_stake, lambda x: x >= 0, "0 or more")
-    )
-    fractional = replace(limit, kelly=USUAL_KELLY if kelly is None else kelly)
-    strategies = [
+        problem = Phrase("and {} each choose the strategy to follow.", OptionName("kelly"))
+        raise bad_option("flat", None, problem, "Give one of them.")
+    limit, share = replace(Policy.of(options), kelly=None), USUAL_FLAT if flat is None else flat
+    cap = float("inf") if options.max_stake is None else options.max_stake
+    fractional = replace(limit, kelly=kelly or USUAL_KELLY)
+    plans = [
         StakingPlan(name="loss limit", policy=limit, max_stake=cap),
         StakingPlan(name=f"{fractional.kelly:g} Kelly", policy=fractional, max_stake=cap),
-        StakingPlan(name=f"flat {100 * share:g}%", policy=limit, max_stake=cap, flat=share * bankroll),
+        StakingPlan(
+            name=f"flat {100 * share:g}%", policy=limit, max_stake=cap, flat=share * options.bankroll
+        ),
     ]
-    return [strategies.pop(2 if flat is not None else 1 if kelly is not None else 0), *strategies]
+    return [plans.pop(2 if flat is not None else 1 if kelly is not None else 0), *plans]
 
 
-def _first_day(
-    runs: pl.DataFrame, start: date | str | None, forecast_already: bool, reading: ReadOptions
-) -> date:
-    days: list[date] = runs["date"].unique().sort().to_list()
-    if start is None:
-        return days[0 if forecast_already else len(days) // 2]
-    first = typed_day(start, name="--from", date_order=reading.get("date_order"))
-    if first > days[-1]:
-        raise InputError(f"--from {first} is after the last race, on {days[-1]}. Give an earlier day.")
-    return first
-
-
-def _money(
-    on_offer: pl.DataFrame, dates: pl.Series, strategies: list[StakingPlan], bankroll: float
-) -> tuple[dict[str, Any], pl.DataFrame, pl.DataFrame]:
-    """The summary's money, the first strategy's ledger, and every strategy's path."""
-    live = with_an_edge(on_offer)
-    replays = {strategy.name: replay(live, strategy, bankroll) for strategy in strategies}
-    paths = {name: accounts.path(played, dates, bankroll) for name, played in replays.items()}
-    totals = [{"strategy": name} | accounts.account(replays[name], paths[name]) for name in replays]
-    chosen = strategies[0].name
-    ledger = accounts.ledger(replays[chosen], chosen)
-    summary = {
-        "bankroll_start": bankroll,
-        **totals[0],
-        **_as_a_bettor(ledger, strategies[0].policy.commission),
-        "strategies": totals,
-        "path": paths[chosen].to_dicts(),
-    }
-    every_path = pl.concat(
-        path.select(pl.lit(name).alias("strategy"), pl.all()) for name, path in paths.items()
-    )
-    return summary, ledger, every_path.clear() if on_offer.is_empty() else every_path
-
-
-def _as_a_bettor(ledger: pl.DataFrame, commission: float) -> dict[str, Any]:
-    """The league table's judgement of the bets."""
-    fields = ("verdict", "p_edge", "skill", "skill_low", "skill_high")
-    if not ledger["result"].is_in(["won", "lost"]).any():
-        return dict.fromkeys(fields)
-    return rank_bettors(ledger, commission=commission).table.select(fields).row(0, named=True)
-
-
-def _accuracy(scored: pl.DataFrame, model: str) -> dict[str, Any]:
-    test = against_the_market(scored, model)
-    return {
-        "scores": scores.scores(scored),
-        "calibration": scores.calibration(scored).to_dicts(),
-        "adds_to_market": test and test.adds,
-        "combination": test and asdict(test) | scores.gain_over_market(scored),
-    }
+def _first_day(dates: pl.Series, options: BacktestOptions) -> date:
+    days: list[date] = dates.unique().sort().to_list()
+    first = typed_day(options.start, "start", options.date_order)
+    if first and first > days[-1]:
+        raise bad_option("start", first, f"is after the last race, on {days[-1]}.", "Give an earlier day.")
+    return first or days[len(days) // 2 if options.forecasts is None else 0]

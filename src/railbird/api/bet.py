@@ -3,30 +3,49 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from railbird.api.fans import FAN_ROUNDS, sketched_fan
 from railbird.api.result import Result
-from railbird.api.staking import BANKROLL, FAN_ROUNDS, Share, policy_of, rule_of, sketched_fan
-from railbird.errors import InputError
+from railbird.betting.payoffs import net_odds
+from railbird.errors import InputError, bad_option
 from railbird.numerics.arrays import Flags, Floats, checked
+from railbird.options.commands import BetOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import Policy
+from railbird.options.values import ANY_SHARE
 from railbird.reading.cells.prices import LONGEST_ODDS
-from railbird.reading.cells.typed import typed_chance, typed_odds
-from railbird.reading.formats.sources import Sources
-from railbird.reading.options import ReadOptions, check_options
-from railbird.reading.skipped import Skipped
+from railbird.reading.cells.typed import typed_odds
 from railbird.staking import single
 from railbird.staking.distribution import ProfitDistribution
-from railbird.staking.policy import Policy
+from railbird.staking.policy import Rule, round_down, rule_of
+from railbird.wording import Advice, Phrase
+
+if TYPE_CHECKING:
+    from railbird.api.bettors import Tip
 
 MAX_FAN_ROUNDS = 1000
 
 
+class SingleBet(TypedDict, total=False):
+    decision: single.Decision
+    # Where the chance is a tipster's.
+    probability_low: float
+    probability_high: float
+    tipster: dict[str, Any]
+
+
+class BetSummary(Rule, SingleBet):
+    bets: int
+    stake_given: bool
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class BetResult(Result):
+class BetResult(Result[BetSummary]):
     """Each column of the table is an attribute too: one value for one bet, and an array for an array."""
 
     kind = "bet"
@@ -56,60 +75,53 @@ class BetResult(Result):
 
     def _first(self) -> tuple[Mapping[str, Any], float]:
         bet = self.table.row(0, named=True)
-        return bet, 1 + (bet["odds"] - 1) * (1 - self.summary["commission"])
+        return bet, net_odds(bet["odds"], self.summary["commission"])
 
 
-def assess_bet(
-    odds: ArrayLike,
-    probability: ArrayLike | None = None,
-    fraction: ArrayLike | None = None,
-    bankroll: ArrayLike = BANKROLL,
-    markets: ArrayLike = 1,
-    *,
-    kelly: float | None = None,
-    max_loss: Share | None = None,
-    max_loss_chance: Share | None = None,
-    commission: Share | None = None,
-    tipster: str | None = None,
-    history: Sources | None = None,
-    **reading: Unpack[ReadOptions],
-) -> BetResult:
+@takes(BetOptions)
+def assess_bet(options: BetOptions) -> BetResult:
     """Expected value and likely profit of staking `fraction` of the bankroll, once and over `markets` bets.
 
-    With no fraction, the stake is the one that `size_slate` would choose. The chance may come from a
-    tipster's `history` in place of `probability`. Text may be in any spelling, as in "5/2" and "55%".
+    The figures are those of the article "Expected Value (EV) and Likely Profit (LP)". With no fraction, the
+    stake is the one that `size_slate` would choose. The first five parameters may be arrays.
 
     >>> bet = assess_bet(1.9091, 0.55, 0.01)
     >>> round(bet.ev, 8), round(bet.lp, 8), bet.decision.value
     (0.00050005, 0.00045491, 'favorable')
     """
-    check_options(reading)
-    policy = policy_of(kelly=kelly, max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
+    policy, fraction = Policy.of(options), options.fraction
     # With a history, the format describes the file.
-    spelling = reading.get("odds_format") if history is None else None
-    odds = _parsed(odds, lambda text: typed_odds(text, odds_format=spelling), every=bool(spelling))
+    spelling = options.odds_format if options.history is None else None
+    odds = _parse_each(
+        options.odds, lambda text: typed_odds(text, odds_format=spelling), every=bool(spelling)
+    )
     rule = 'above 1 and at most 1e15, like 2.5, or else text, like "-110"'
     price = checked("odds", odds, lambda o: (o > 1) & (o <= LONGEST_ODDS), rule)
-    probability, tip, skipped = _chance(price, probability, tipster, history, reading)
+    probability, tip = _chance(price, options)
+    rule = "above 0 and at most 1e290"
     given = {
         "odds": price,
         "probability": _share("probability", probability),
         "fraction": _share("fraction", 0 if fraction is None else fraction),
-        "bankroll": checked(
-            "bankroll", bankroll, lambda b: (b > 0) & (b <= 1e290), "above 0 and at most 1e290"
-        ),
-        "markets": checked("markets", markets, _is_count, "a whole number from 0 to 1e15"),
+        "bankroll": checked("bankroll", options.bankroll, lambda b: (b > 0) & (b <= 1e290), rule),
+        "markets": checked("markets", options.markets, _is_count, "a whole number from 0 to 1e15"),
     }
     shape = _common_shape(given)
     columns = {name: np.broadcast_to(values, shape).ravel() for name, values in given.items()}
-    table = _assessed(columns, policy, recommend=fraction is None)
-    summary = {"bets": len(table), "stake_given": fraction is not None, **rule_of(policy), **tip}
-    if len(table) == 1:
-        summary["decision"] = single.Decision(table["decision"].item())
-    return BetResult(table=table, summary=summary, skipped=skipped, shape=shape)
+    table = _assess(columns, policy, recommend=fraction is None)
+    alone: SingleBet = {"decision": single.Decision(table["decision"].item())} if len(table) == 1 else {}
+    if tip:
+        alone |= {"probability_low": tip.low, "probability_high": tip.high, "tipster": tip.row}
+    summary: BetSummary = {
+        "bets": len(table),
+        "stake_given": fraction is not None,
+        **rule_of(policy),
+        **alone,
+    }
+    return BetResult(table=table, summary=summary, skipped=tip.skipped if tip else (), shape=shape)
 
 
-def _parsed(values: ArrayLike, parse: Callable[[str], float], *, every: bool = False) -> ArrayLike:
+def _parse_each(values: ArrayLike, parse: Callable[[str], float], *, every: bool = False) -> ArrayLike:
     """The values with any text among them, or `every` one, read by `parse`."""
     if not (every or isinstance(values, list | tuple) or np.asarray(values).dtype.kind in "OU"):
         return values
@@ -119,7 +131,7 @@ def _parsed(values: ArrayLike, parse: Callable[[str], float], *, every: bool = F
 
 
 def _share(name: str, values: ArrayLike) -> Floats:
-    numbers = _parsed(values, lambda text: typed_chance(text, name=name))
+    numbers = _parse_each(values, lambda text: ANY_SHARE.parse(text, name))
     rule = 'from 0 to 1, or a percentage with its sign, like 0.55 or "55%"'
     return checked(name, numbers, lambda share: (share >= 0) & (share <= 1), rule)
 
@@ -134,44 +146,37 @@ def _common_shape(given: Mapping[str, Floats]) -> tuple[int, ...]:
     except ValueError:
         sizes = ", ".join(f"{name} has {values.size}" for name, values in given.items() if values.ndim)
         raise InputError(
-            f"the lists differ in length: {sizes}. Give one value, or one for each bet."
+            f"the lists differ in length: {sizes}.", "Give one value, or one for each bet."
         ) from None
     if 0 in shape:
-        raise InputError("there are no bets to assess. Give at least one.")
+        raise InputError("there are no bets to assess.", "Give at least one.")
     return shape
 
 
-def _chance(
-    odds: Floats,
-    probability: ArrayLike | None,
-    tipster: str | None,
-    history: Sources | None,
-    reading: ReadOptions,
-) -> tuple[ArrayLike, dict[str, Any], tuple[Skipped, ...]]:
-    """The chance as given or from the tipster's record, with the record's summary and skipped rows."""
-    if history is None:
-        if tipster is not None:
-            raise InputError("a tipster needs a record. Pass --history FILE too.")
-        if probability is None:
-            raise InputError("the bet needs a chance. Pass --probability, or --tipster and --history.")
-        return probability, {}, ()
-    if probability is not None:
-        raise InputError("the history gives the chance, so leave out --probability or --history.")
+def _chance(odds: Floats, options: BetOptions) -> tuple[ArrayLike, "Tip | None"]:
+    """The chance as given, or from the tipster's record."""
+    if options.history is None:
+        if options.tipster is not None:
+            raise InputError("a tipster needs a record.", Phrase("{} too.", Advice("history")))
+        if options.probability is None:
+            raise bad_option("probability", None, "is needed.", Phrase("Give it, or {}.", Advice("history")))
+        return options.probability, None
+    if options.probability is not None:
+        raise bad_option("probability", None, "comes from the history.", "Leave out one of the two.")
     if odds.ndim:
-        raise InputError("a tip has one price. Give odds as one value.")
+        raise InputError("a tip has one price.", "Give odds as one value.")
     from railbird.api.bettors import tip_chance
 
-    tip = tip_chance(history, float(odds), tipster=tipster, **reading)
-    about = {"probability_low": tip.low, "probability_high": tip.high, "tipster": dict(tip.row)}
-    return tip.chance, about, tip.skipped
+    tip = tip_chance(options.history, float(odds), options.tipster, options)
+    return tip.chance, tip
 
 
-def _assessed(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> pl.DataFrame:
+def _assess(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> pl.DataFrame:
     odds, probability, bankroll, markets = (
         given[name] for name in ("odds", "probability", "bankroll", "markets")
     )
     if policy.commission:
-        odds = np.maximum(1 + (odds - 1) * (1 - policy.commission), np.nextafter(1, 2))
+        odds = np.maximum(net_odds(odds, policy.commission), np.nextafter(1, 2))
     advised = single.recommended(odds, probability, policy)
     fraction = advised if recommend else given["fraction"]
     edge, growth = single.edge(odds, probability), single.log_growth(odds, probability, fraction)
@@ -181,7 +186,7 @@ def _assessed(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> p
         ends = [
             bankroll * np.exp(markets * np.where(markets > 0, rate, 0)) for rate in (np.log1p(ev), growth)
         ]
-        stake = policy.rounded(fraction * bankroll * (1 + 1e-12)) if recommend else fraction * bankroll
+        stake = round_down(fraction * bankroll * (1 + 1e-12), policy) if recommend else fraction * bankroll
     return pl.DataFrame(
         {
             **given,

@@ -1,30 +1,34 @@
 """Rank bettors by skill, and price a tipster's next pick."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from difflib import get_close_matches
-from typing import Any, Unpack
+from typing import Any
 
 import polars as pl
 
 from railbird.api.result import Result
 from railbird.bettors.closing import closing_book
 from railbird.bettors.contest import chances_better
-from railbird.bettors.league import League
+from railbird.bettors.league import League, Learned
 from railbird.bettors.luck import profit_paths
 from railbird.bettors.scope import Scope
 from railbird.bettors.verdicts import Verdict
-from railbird.errors import InputError
-from railbird.numerics.arrays import checked_number, without_blas_threads
+from railbird.errors import InputError, bad_option
+from railbird.numerics.arrays import without_blas_threads
 from railbird.numerics.logistic import expit
-from railbird.reading.bets.reader import name_key
-from railbird.reading.cells.typed import typed_chance, typed_day, typed_duration, typed_odds
+from railbird.options.commands import BettorsOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import AS_FOUND, Reading
+from railbird.reading.bets.names import name_key
+from railbird.reading.cells.typed import typed_day
 from railbird.reading.formats.sources import Sources
-from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
 from railbird.scale.buckets import TalliedHistory, read_history
+from railbird.wording import Advice, OptionName, Phrase
 
 MOST_SLICES = 1_000
 # Rivals shown on each side of one bettor.
@@ -32,8 +36,29 @@ RIVALS = 3
 CURVE_POINTS = 100
 
 
+class RankingSummary(Learned):
+    bettors: int
+    rows: int
+    bets: float
+    edge: int
+    unproven: int
+    losing: int
+    repeated_bets: float
+    bets_outside_dates: float
+    rows_read: dict[str, int]
+    closing_book: float | None
+    notes: list[str]
+    by: str | None
+    since: date | None
+    as_of: date | None
+    half_life_days: float | None
+    prior_sd: float | None
+    commission: float
+    bettor: str | None
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Ranking(Result):
+class Ranking(Result[RankingSummary]):
     """A league table. docs/bettors.md lists its columns and its summary."""
 
     kind = "bettors"
@@ -69,45 +94,28 @@ class Ranking(Result):
         return paths.with_columns(bettor=everyone.gather(paths["bettor"]))
 
 
-def rank_bettors(
-    bets: Sources,
-    prior_sd: float | None = None,
-    *,
-    commission: float | str = 0.0,
-    by: str | None = None,
-    since: date | str | None = None,
-    as_of: date | str | None = None,
-    half_life: timedelta | str | None = None,
-    bettor: str | None = None,
-    **reading: Unpack[ReadOptions],
-) -> Ranking:
+@takes(BettorsOptions)
+def rank_bettors(options: BettorsOptions) -> Ranking:
     """Rank bettors by skill: how far they beat the odds they took, in log-odds, once luck is allowed for.
 
-    `bets` is a file, a folder, a table, a list of those, or a Spark DataFrame. The prior is learned from the
-    field unless `prior_sd` fixes it. `commission` is the share of winnings charged. `by` slices the table by
-    a column, a span such as "month", or "odds". `since` and `as_of` are the first and last days that count,
-    and a bet counts for half in skill at the age `half_life`. `bettor` keeps one person and near rivals.
+    `insight` is the score of the article "Who's the best bettor?" (2025), and `skill` the same quantity under
+    a prior that is learned from the field. `bets` is a file, a folder, a table, a list of those, or a Spark
+    DataFrame.
 
     >>> bets = {"bettor": ["Bob", "Alice"], "odds": [2, 3], "bets": [3, 2], "wins": [3, 2]}
     >>> rank_bettors(bets).table.select("bettor", pl.col("insight").round(4), "verdict").rows()
     [('Bob', 0.5491, 'unproven'), ('Alice', 0.5386, 'unproven')]
     """
-    if prior_sd is not None:
-        prior_sd = checked_number(
-            "prior_sd", prior_sd, lambda sd: (sd >= 1e-9) & (sd <= 10), "from 1e-9 to 10"
-        )
-    charge = typed_chance(commission, name="commission")
-    checked_number("commission", charge, lambda share: share < 1, "below 1, like 0.05 or 5%")
-    scope = _scope(by, since, as_of, half_life, reading)
+    scope = _scope(options)
     with without_blas_threads():
-        history = _history(bets, scope, reading)
-        league = League.of(history.tally, scope, prior_sd=prior_sd, commission=charge)
-        name = None if bettor is None else _named(league, bettor)
+        history = _history(options.bets, scope, Reading.of(options))
+        league = League.of(history.tally, scope, prior_sd=options.prior_sd, commission=options.commission)
+        name = None if options.bettor is None else _spelling(league, options.bettor)
         table = league.table if name is None else _with_rivals(league, name)
-    settings = {"prior_sd": prior_sd, "commission": charge, "bettor": name}
+    summary = _summary(league, history, scope, options, name)
     return Ranking(
         table=table.drop("record"),
-        summary=_summary(league, history, scope) | settings,
+        summary=summary,
         skipped=history.skipped,
         league=league,
         history=history,
@@ -122,20 +130,12 @@ class Tip:
     chance: float
     low: float
     high: float
-    row: Mapping[str, Any]
+    row: dict[str, Any]
     skipped: tuple[Skipped, ...]
 
 
 def tip_chance(
-    history: Sources,
-    odds: float | str,
-    *,
-    tipster: str | None = None,
-    prior_sd: float | None = None,
-    since: date | str | None = None,
-    as_of: date | str | None = None,
-    half_life: timedelta | str | None = None,
-    **reading: Unpack[ReadOptions],
+    history: Sources, price: float, tipster: str | None = None, reading: Reading = AS_FOUND
 ) -> Tip:
     """The chance that a tipster's pick at these odds wins: expit(logit(1 / odds) + θ), averaged over θ.
 
@@ -145,43 +145,30 @@ def tip_chance(
     >>> round(tip.chance, 2), tip.row["verdict"]
     (0.38, 'edge')
     """
-    price = typed_odds(odds)
-    ranking = rank_bettors(history, prior_sd, since=since, as_of=as_of, half_life=half_life, **reading)
+    ranking = rank_bettors(history, **vars(Reading.of(reading)))
     league = ranking.league
     if tipster is None and len(league.table) > 1:
-        example = league.table["bettor"][0]
-        raise InputError(
-            f'the history has {len(league.table):,} bettors. Name one, as in --tipster "{example}".'
-        )
-    rows = league.table if tipster is None else league.table.filter(bettor=_named(league, tipster))
+        fix = Phrase("To name one, {}.", Advice("tipster", league.table["bettor"][0]))
+        raise InputError(f"the history has {len(league.table):,} bettors.", fix)
+    rows = league.table if tipster is None else league.table.filter(bettor=_spelling(league, tipster))
     row = rows.drop("record").row(0, named=True)
     low, high = (float(expit(row[end] - math.log(price - 1))) for end in ("skill_low", "skill_high"))
     chance = league.posteriors(rows).chance_of_winning(0, price)
     return Tip(chance=chance, low=low, high=high, row=row, skipped=ranking.skipped)
 
 
-def _scope(
-    by: str | None,
-    since: date | str | None,
-    as_of: date | str | None,
-    half_life: timedelta | str | None,
-    reading: ReadOptions,
-) -> Scope:
-    if by is not None and not (isinstance(by, str) and by.strip()):
-        raise InputError(f'by {by!r:.60} must name one column, or be "month" or "odds".')
-    order = reading.get("date_order")
-    scope = Scope(
-        by=by,
-        since=None if since is None else typed_day(since, name="since", date_order=order),
-        as_of=None if as_of is None else typed_day(as_of, name="as_of", date_order=order),
-        half_life=None if half_life is None else typed_duration(half_life, name="half_life"),
-    )
-    if scope.since and scope.as_of and scope.since > scope.as_of:
-        raise InputError(f"since {scope.since} is after as_of {scope.as_of}. Swap them.")
-    return scope
+def _scope(options: BettorsOptions) -> Scope:
+    if options.by is not None and not (isinstance(options.by, str) and options.by.strip()):
+        raise bad_option("by", str(options.by), 'must name one column, or be "month" or "odds".')
+    since, as_of = (typed_day(getattr(options, day), day, options.date_order) for day in ("since", "as_of"))
+    if since and as_of and since > as_of:
+        raise bad_option(
+            "since", since, Phrase('is after {} "{}".', OptionName("as_of"), as_of), "Swap them."
+        )
+    return Scope(by=options.by, since=since, as_of=as_of, half_life=options.half_life)
 
 
-def _history(bets: Sources, scope: Scope, reading: ReadOptions) -> TalliedHistory:
+def _history(bets: Sources, scope: Scope, reading: Reading) -> TalliedHistory:
     if type(bets).__module__.startswith("pyspark."):
         from railbird.scale.spark import read_spark
 
@@ -191,22 +178,25 @@ def _history(bets: Sources, scope: Scope, reading: ReadOptions) -> TalliedHistor
     totals = history.tally.totals
     if totals.is_empty():
         days = f"{scope.since or 'the start'} to {scope.as_of or 'the end'}"
-        raise InputError(f"no settled bet is dated from {days}. Widen --since or --as-of.")
+        fix = Phrase("Widen {} or {}.", OptionName("since"), OptionName("as_of"))
+        raise InputError(f"no settled bet is dated from {days}.", fix)
     if scope.by and (slices := totals["slice"].n_unique()) > MOST_SLICES:
-        raise InputError(
-            f'by "{scope.by}" makes {slices:,} slices, over {MOST_SLICES:,}. Pick a broader column.'
+        raise bad_option(
+            "by", scope.by, f"makes {slices:,} slices, over {MOST_SLICES:,}.", "Pick a broader column."
         )
     return history
 
 
-def _named(league: League, name: str) -> str:
+def _spelling(league: League, name: str) -> str:
     """The table's own spelling of a name."""
     names = league.table.select("bettor")
     found = names.filter(name_key(pl.col("bettor")) == name_key(pl.lit(str(name).strip())))["bettor"]
     if found.is_empty():
         some = names["bettor"].head(10_000).unique(maintain_order=True).to_list()
         likely = ", ".join(f'"{other}"' for other in get_close_matches(str(name), some) or some[:3])
-        raise InputError(f'no bettor is called "{name!s:.60}" among these bets. Try a name such as {likely}.')
+        raise InputError(
+            f'no bettor is called "{name!s:.60}" among these bets.', f"Try a name such as {likely}."
+        )
     return str(found[0])
 
 
@@ -223,13 +213,18 @@ def _with_rivals(league: League, name: str) -> pl.DataFrame:
     return pl.concat(groups)
 
 
-def _summary(league: League, history: TalliedHistory, scope: Scope) -> dict[str, Any]:
+def _summary(
+    league: League, history: TalliedHistory, scope: Scope, options: BettorsOptions, name: str | None
+) -> RankingSummary:
     table, tally = league.table, history.tally
+    verdicts = Counter(dict(table["verdict"].value_counts().rows()))
     return {
         "bettors": table["bettor"].n_unique() if scope.by else len(table),
         "rows": len(table),
         "bets": float(table["bets"].sum()),
-        **{verdict.value: int((table["verdict"] == verdict.value).sum()) for verdict in Verdict},
+        "edge": verdicts[Verdict.EDGE],
+        "unproven": verdicts[Verdict.UNPROVEN],
+        "losing": verdicts[Verdict.LOSING],
         **league.learned(),
         "repeated_bets": round(tally.repeats, 6),
         "bets_outside_dates": tally.outside,
@@ -240,4 +235,7 @@ def _summary(league: League, history: TalliedHistory, scope: Scope) -> dict[str,
         "since": scope.since,
         "as_of": scope.as_of or tally.today,
         "half_life_days": scope.half_life / timedelta(days=1) if scope.half_life else None,
+        "prior_sd": options.prior_sd,
+        "commission": options.commission,
+        "bettor": name,
     }

@@ -3,21 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Literal, Unpack
+from typing import Any, TypedDict
 
 import polars as pl
 
 from railbird.api.result import Result
 from railbird.errors import InputError
+from railbird.options.commands import InspectOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import Reading, SlateReading
 from railbird.reading.bets import reader
 from railbird.reading.bets.picks import ROLES
 from railbird.reading.formats.sources import Source, replayable
-from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
-from railbird.reading.tables.headings import Header, Role
+from railbird.reading.tables.headings import Header
+from railbird.reading.tables.roles import Role
 from railbird.reading.tables.table import read_table, survey
-
-Kind = Literal["bets", "card", "results", "slate"]
 
 # The module that reads each other kind of file, and its reader.
 _READERS = {
@@ -47,14 +48,26 @@ _WORDING: Mapping[tuple[str, Any], str] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Inspection(Result):
-    """A row for each column of the file: its `heading`, `role`, `reading` and an `example`.
+class InspectionSummary(TypedDict):
+    file: str
+    kind: str
+    container: str
+    sheet: str | None
+    layout: str | None
+    header_line: int | None
+    odds_format: str | None
+    rows: int
+    # Rows by what became of them, and the roles that a column can be given.
+    counts: dict[str, int]
+    roles: list[str]
+    notes: list[str]
+    # What would make a command refuse the file.
+    problem: str | None
 
-    The summary has `file`, `kind`, `container`, `sheet`, `layout`, `header_line`, `odds_format`, `rows` and
-    their `counts` by what became of them, the `roles` that a column can be given, `notes`, and the `problem`
-    that would make a command refuse the file, if there is one.
-    """
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Inspection(Result[InspectionSummary]):
+    """A row for each column of the file: its `heading`, `role`, `reading` and an `example`."""
 
     kind = "inspect"
 
@@ -68,7 +81,8 @@ class _Findings:
     problem: str | None = None
 
 
-def inspect_file(source: Source, kind: Kind = "bets", **reading: Unpack[ReadOptions]) -> Inspection:
+@takes(InspectOptions)
+def inspect_file(options: InspectOptions) -> Inspection:
     """Show each column's role, how its cells are read, and the rows that are left out.
 
     A file that a command would refuse is still described, with the refusal as its `problem`.
@@ -77,27 +91,26 @@ def inspect_file(source: Source, kind: Kind = "bets", **reading: Unpack[ReadOpti
     >>> seen.table.select("heading", "role", "reading").rows()
     [('Price', 'odds', 'fractional'), ('W/L', 'result', None), ('Notes', None, None)]
     """
-    if kind != "bets" and kind not in _READERS:
-        raise InputError(f'kind "{kind}" must be bets, card, results or slate.')
-    source, found = replayable(source), _Findings()
-    module = reader if kind == "bets" else import_module(f"railbird.reading.{_READERS[kind][0]}")
-    header = survey(source, module.FIELDS, layouts=getattr(module, "LAYOUTS", ()), **reading)
+    kind, reading = options.kind, SlateReading.of(options)
+    source, found = replayable(options.source), _Findings()
+    module: Any = reader if kind == "bets" else import_module(f"railbird.reading.{_READERS[kind][0]}")
+    header = survey(source, module.FIELDS, layouts=getattr(module, "LAYOUTS", ()), options=reading)
     try:
         if kind == "bets":
             _read_bets(source, reading, found)
         else:
             _read_other(source, module.FIELDS, getattr(module, _READERS[kind][1]), reading, found)
     except InputError as refusal:
-        found.problem = str(refusal)
+        found.problem = refusal.message
     table = _columns(header, found.decisions)
-    summary = {
+    summary: InspectionSummary = {
         "file": header.grid.file,
         "kind": kind,
         "container": header.grid.container,
         "sheet": header.grid.sheet,
         "layout": header.layout.name if header.layout else None,
         "header_line": None if header.grid.named else header.row + 1,
-        "odds_format": table.filter(pl.col("role").is_in(["odds", "win_odds"]))["reading"].first(),
+        "odds_format": next(iter(table.filter(pl.col("role").is_in(["odds", "win_odds"]))["reading"]), None),
         "rows": sum(found.counts.values()),
         "counts": dict(found.counts),
         "roles": [each.role for each in module.FIELDS],
@@ -107,8 +120,8 @@ def inspect_file(source: Source, kind: Kind = "bets", **reading: Unpack[ReadOpti
     return Inspection(table=table, summary=summary, skipped=found.skipped)
 
 
-def _read_bets(source: Source, reading: ReadOptions, found: _Findings) -> None:
-    for part in reader.read_ledger_parts(source, want=ROLES, strict=False, **reading):
+def _read_bets(source: Source, reading: Reading, found: _Findings) -> None:
+    for part in reader.read_ledger_parts(source, want=ROLES, strict=False, options=reading):
         found.decisions = found.decisions or part.table.decisions
         found.counts, found.skipped, found.notes = part.counts, part.skipped, part.notes
     reader.check_readable(part.counts, part.first_fault)
@@ -119,12 +132,12 @@ def _read_other(
     source: Source,
     fields: Sequence[Role],
     reader: Callable[..., Any],
-    reading: ReadOptions,
+    reading: Reading,
     found: _Findings,
 ) -> None:
-    table = read_table(source, fields, **reading)
+    table = read_table(source, fields, options=reading)
     found.decisions, found.counts = table.decisions, {"data": len(table), **table.clutter_counts()}
-    found.skipped = reader(source, **reading).skipped
+    found.skipped = reader(source, options=reading)[-1]
     for role in table.header.positions:
         if role.endswith("odds"):
             table.odds(role, strict=False)

@@ -3,26 +3,28 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any, TypedDict, cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from railbird.api.result import Result
-from railbird.errors import InputError
-from railbird.numerics.arrays import Floats, checked, checked_number
+from railbird.errors import InputError, bad_option
+from railbird.numerics.arrays import Floats, checked
 from railbird.odds.finishing import DISCOUNTS, PLAIN, place_chances
-from railbird.odds.margins import DEFAULT_METHOD, MarginMethod, remove_margin
-from railbird.odds.spellings import OddsFormat, as_american, as_fraction
+from railbird.odds.margins import remove_margin
+from railbird.odds.spellings import as_american, as_fraction
+from railbird.options.commands import PLACES, USUAL_MARGIN_METHOD, MarginMethod, OddsOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import OddsFormat, Reading
+from railbird.options.values import Choice
 from railbird.reading.cells.prices import LONGEST_ODDS
 from railbird.reading.cells.typed import typed_odds
-from railbird.reading.formats.sources import Source
-from railbird.reading.options import ReadOptions, check_options
 from railbird.reading.price_lists import read_markets, read_markets_across
 from railbird.reading.skipped import Skipped
+from railbird.wording import OptionName, Phrase
 
-MAX_PLACES = 50
 MAX_FIELD = 1000
 # A book past this is more likely several markets, or one with several winners, than a margin.
 HIGHEST_BOOK = 1.75
@@ -30,34 +32,38 @@ HIGHEST_BOOK = 1.75
 ROUNDING = 0.02
 
 
+class OddsSummary(TypedDict):
+    method: MarginMethod
+    winners: int
+    places: int | None
+    markets: int
+    incomplete_markets: int
+    markets_under_100: int
+    markets_far_over_100: int
+    book: float | None
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class OddsResult(Result):
+class OddsResult(Result[OddsSummary]):
     """A row for each selection. A market with a price missing, or no loser, has no fair chances."""
 
     kind = "odds"
 
 
-def convert_odds(
-    prices: Sequence[str | float] | Floats | float | Source,
-    *,
-    method: MarginMethod | str = DEFAULT_METHOD,
-    winners: int = 1,
-    places: int | None = None,
-    across: str | Sequence[str] | None = None,
-    **reading: Unpack[ReadOptions],
-) -> OddsResult:
+@takes(OddsOptions)
+def convert_odds(options: OddsOptions) -> OddsResult:
     """Write prices in every format and remove their margin, for one market's prices or a table of markets.
+
+    The methods are those of R's package `implied`, and places follow Harville (1973) and Benter (1994).
 
     >>> convert_odds(["-110", "10/11"]).table["probability"].round(3).to_list()
     [0.5, 0.5]
     """
-    method, winners = _method(method), _count("winners", winners)
+    method, winners, places = options.method, options.winners, options.places
     if places is not None and winners > 1:
-        raise InputError("place chances come from a market with one winner. Leave out --winners or --places.")
-    if places is not None:
-        places = _count("places", places)
-    table, skipped = _read(prices, across, reading)
-
+        fix = Phrase("Leave out {} or {}.", OptionName("winners"), OptionName("places"))
+        raise InputError("place chances come from a market with one winner.", fix)
+    table, skipped = _read(options.prices, options.across, options)
     odds, distinct = pl.col("odds"), table["odds"].filter(table["odds"] > 1).unique()
     table = table.with_columns(
         fractional=odds.replace_strict(
@@ -83,52 +89,74 @@ def convert_odds(
     table = table.with_columns(**{k: blank.clone().scatter(whole.arg_true(), v) for k, v in chances.items()})
 
     books = table.unique("market")["book"]
-    summary = {
+    summary: OddsSummary = {
         "method": method,
         "winners": winners,
         "places": places,
         "markets": len(books),
         "incomplete_markets": books.null_count(),
-        "markets_under_100": (books < 1 - 1e-9).sum(),
-        "markets_far_over_100": (books > HIGHEST_BOOK).sum(),
-        "book": books.median(),
+        "markets_under_100": int((books < 1 - 1e-9).sum()),
+        "markets_far_over_100": int((books > HIGHEST_BOOK).sum()),
+        "book": cast(float | None, books.median()),
     }
     fair_odds = pl.when(pl.col("probability") > 0).then(1 / pl.col("probability"))
     return OddsResult(table=table.with_columns(fair_odds=fair_odds), summary=summary, skipped=skipped)
 
 
 def fair_probabilities(
-    odds: Sequence[str | float] | Floats, method: MarginMethod | str = DEFAULT_METHOD, *, winners: int = 1
+    odds: Sequence[str | float] | Floats,
+    method: MarginMethod | str = USUAL_MARGIN_METHOD,
+    *,
+    winners: int = 1,
 ) -> Floats:
     """One market's chances with the margin removed, which sum to the number of winners.
+
+    Parameters
+    ----------
+    odds
+        Every price of the market. Numbers are decimal, and text may be in any format.
+    method
+        proportional, additive, power, odds_ratio or shin, as in R's package `implied`.
+    winners
+        How many selections win, as 3 in a place market.
 
     >>> fair_probabilities([4.2, 3.7, 1.95], "proportional").round(4)
     array([0.2332, 0.2647, 0.5022])
     """
-    decimal, winners = _decimal(odds), _count("winners", winners)
+    decimal, winners = _decimal(odds), PLACES.parse(winners, "winners")
     if len(decimal) <= winners:
-        raise InputError(f"a market needs more selections than its {winners} to win. Give every price.")
-    return remove_margin(decimal, np.zeros(len(decimal), int), method=_method(method), winners=winners)
+        raise InputError(f"a market needs more selections than its {winners} to win.", "Give every price.")
+    return remove_margin(
+        decimal,
+        np.zeros(len(decimal), int),
+        method=Choice(MarginMethod).parse(method, "method"),
+        winners=winners,
+    )
 
 
 def place_probabilities(probabilities: ArrayLike, places: int = 3, *, discounted: bool = True) -> Floats:
-    """Each runner's chance of a place, from a whole field's win chances, by Harville's formula.
+    """Each runner's chance of a place, from a whole field's win chances, by Harville's (1973) formula.
 
-    The plain formula overrates favourites, so second and third are discounted unless asked otherwise.
+    Parameters
+    ----------
+    probabilities, places
+        The win chances, which sum to 1, and the number of places paid.
+    discounted
+        Whether to use Benter's (1994) discounts. The plain formula overrates favourites.
 
     >>> place_probabilities([0.4, 0.25, 0.2, 0.1, 0.05]).round(3)
     array([0.848, 0.735, 0.671, 0.457, 0.289])
     """
     win = checked("probability", probabilities, lambda p: (p >= 0) & (p <= 1), "from 0 to 1")
     if win.ndim != 1 or abs(win.sum() - 1) > ROUNDING:
-        raise InputError(f"the win chances sum to {win.sum():.4g}, not 1. Give one race's whole field.")
+        raise InputError(f"the win chances sum to {win.sum():.4g}, not 1.", "Give one race's whole field.")
     _check_field(len(win))
     race, discounts = np.zeros(len(win), int), DISCOUNTS if discounted else PLAIN
-    return place_chances(win / win.sum(), race, _count("places", places), discounts=discounts)
+    return place_chances(win / win.sum(), race, PLACES.parse(places, "places"), discounts=discounts)
 
 
 def _read(
-    prices: Any, across: str | Sequence[str] | None, reading: ReadOptions
+    prices: Any, across: str | Sequence[str] | None, reading: Reading
 ) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """`market`, `selection` and `odds`, from one price, a list of them, or a table."""
     if isinstance(prices, int | float) or (isinstance(prices, str) and not _names_a_file(prices)):
@@ -137,13 +165,13 @@ def _read(
         prices = list(prices)
     if isinstance(prices, list | tuple | np.ndarray) and not any(isinstance(row, Mapping) for row in prices):
         if across:
-            raise InputError("--across names the columns of a file. Give a file, or leave it out.")
-        check_options(reading)
-        return read_markets({"odds": _decimal(prices, reading.get("odds_format"))})
+            raise bad_option("across", None, "names the columns of a table.", "Give one, or leave it out.")
+        odds = pl.DataFrame({"odds": _decimal(prices, reading.odds_format)}).with_row_index("selection", 1)
+        return odds.select(pl.lit("1").alias("market"), pl.col("selection").cast(pl.String), "odds"), ()
     if across:
         headings = across.split(",") if isinstance(across, str) else across
-        return read_markets_across(prices, list(dict.fromkeys(map(str.strip, headings))), **reading)
-    return read_markets(prices, **reading)
+        return read_markets_across(prices, list(dict.fromkeys(map(str.strip, headings))), reading)
+    return read_markets(prices, reading)
 
 
 def _names_a_file(text: str) -> bool:
@@ -165,20 +193,8 @@ def _decimal(prices: Sequence[str | float] | Floats, odds_format: OddsFormat | N
     return np.array([typed_odds(price, odds_format=odds_format) for price in items])
 
 
-def _method(name: str) -> MarginMethod:
-    try:
-        return MarginMethod(str(name).lower().replace("-", "_").replace(" ", "_"))
-    except ValueError:
-        raise InputError(f'method "{name}" must be one of: {", ".join(MarginMethod)}.') from None
-
-
-def _count(name: str, value: int) -> int:
-    rule = f"a whole number from 1 to {MAX_PLACES}"
-    return int(checked_number(name, value, lambda n: (n >= 1) & (n <= MAX_PLACES) & (n == n.round()), rule))
-
-
 def _check_field(runners: int) -> None:
     if runners > MAX_FIELD:
         raise InputError(
-            f"a field of {runners:,} is past the limit of {MAX_FIELD:,}. Name each row's market."
+            f"a field of {runners:,} is past the limit of {MAX_FIELD:,}.", "Name each row's market."
         )

@@ -1,29 +1,18 @@
 """The doors of the in-the-money rating: the article's function, and the settings of a card."""
 
 import sys
-from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from railbird.errors import InputError
-from railbird.numerics.arrays import Floats, checked, checked_number
+from railbird.errors import InputError, bad_option
+from railbird.numerics.arrays import Floats, checked
+from railbird.options.commands import COUNT, MULTIPLE, CardOptions, RatingMethod
 from railbird.racing.rating import rates
 from railbird.racing.rating.careers import RatingSettings
-from railbird.racing.rating.rates import RatingMethod
-from railbird.reading.cells.typed import typed_duration
-from railbird.reading.racing.horse_records import LARGEST_COUNT
-
-# Past this, 1 / (1 + loss multiple) is too near 0 or 1 to mean anything.
-LARGEST_MULTIPLE = 1e12
-
-_COUNT = (lambda n: (n >= 0) & (n <= LARGEST_COUNT), f"from 0 to {LARGEST_COUNT:.0e}")
-_MULTIPLE = (
-    lambda m: (m >= 1 / LARGEST_MULTIPLE) & (m <= LARGEST_MULTIPLE),
-    f"above 0, from {1 / LARGEST_MULTIPLE:.0e} to {LARGEST_MULTIPLE:.0e}",
-)
+from railbird.wording import Advice, OptionName, Phrase
 
 
 def published_rating(
@@ -43,7 +32,18 @@ def published_rating(
 
         a = (placed + pseudo_placed) · 2^(-since_placed / half_life)
 
-    and b is the same for the unplaced. The three times are numbers in any one unit, or all durations.
+    and b is the same for the unplaced.
+
+    Parameters
+    ----------
+    placed, unplaced
+        The runs that finished in the money, and the others.
+    since_placed, since_unplaced, half_life
+        The time since the latest of each, and in which a count halves: in any one unit, or all durations.
+    pseudo_placed, pseudo_unplaced
+        The prior's runs of each kind.
+    loss_multiple
+        How many times worse it is to overrate a horse than to underrate it.
 
     >>> round(published_rating(7, 11, 0, 0, half_life=7), 4)
     0.3457
@@ -57,17 +57,17 @@ def published_rating(
     }
     ages = {"since_placed": since_placed, "since_unplaced": since_unplaced}
     given = [
-        *(checked(name, values, *_COUNT) for name, values in counts.items()),
+        *(checked(name, values, COUNT.holds, COUNT.rule) for name, values in counts.items()),
         *(checked(name, values, lambda age: age >= 0, "0 or more") for name, values in ages.items()),
         checked("half_life", half_life, lambda time: time > 0, "above 0"),
-        checked("loss_multiple", loss_multiple, *_MULTIPLE),
+        checked("loss_multiple", loss_multiple, MULTIPLE.holds, MULTIPLE.rule),
     ]
     try:
         shape = np.broadcast_shapes(*(values.shape for values in given))
     except ValueError:
         lengths = " and ".join(dict.fromkeys(str(len(values)) for values in given if values.ndim))
         raise InputError(
-            f"the arrays have lengths {lengths}. Give one value for each horse in each."
+            f"the arrays have lengths {lengths}.", "Give one value for each horse in each."
         ) from None
     hits, misses, extra_hits, extra_misses, since_hit, since_miss, life, multiple = (
         np.broadcast_to(values, shape).reshape(-1) for values in given
@@ -93,49 +93,23 @@ def _in_one_unit(*times: Any) -> list[Any]:
     return [*times[:-1], sys.float_info.max if endless else times[-1]]
 
 
-def rating_settings(
-    method: str,
-    half_life: str | timedelta | None,
-    loss_multiple: float | None,
-    prior_runs: float | None,
-    pseudo_placed: float | None = None,
-    pseudo_unplaced: float | None = None,
-) -> Callable[[float], RatingSettings]:
-    """Check a card's options now. The settings follow once the history's own half-life is known, in days."""
-    if method not in tuple(RatingMethod):
-        raise InputError(f'method "{method!s:.60}" must be "default" or "published".')
-    days = None if half_life is None else typed_duration(half_life, name="half_life") / timedelta(days=1)
-    multiple = (
-        rates.LOSS_MULTIPLE
-        if loss_multiple is None
-        else checked_number("loss_multiple", loss_multiple, *_MULTIPLE)
-    )
-    pseudo = {"pseudo_placed": pseudo_placed, "pseudo_unplaced": pseudo_unplaced}
-    if method == RatingMethod.PUBLISHED:
-        each = (
-            rates.PUBLISHED_PSEUDO_EVENTS
-            if prior_runs is None
-            else checked_number("prior_runs", prior_runs, *_COUNT) / 2
-        )
-        hits, misses = (each if n is None else checked_number(name, n, *_COUNT) for name, n in pseudo.items())
-        days, runs, share = (
-            days or rates.PUBLISHED_HALF_LIFE_DAYS,
-            hits + misses,
-            hits / ((hits + misses) or 1),
-        )
-    elif any(count is not None for count in pseudo.values()):
-        raise InputError(
-            "pseudo-events belong to the article's prior. Pass --method published, or use --prior-runs."
-        )
-    else:
-        runs, share = rates.PRIOR_RUNS if prior_runs is None else prior_runs, None
-        runs = checked_number(
-            "prior_runs", runs, lambda n: (n >= 0.01) & (n <= 1e6), "from 0.01 to 1,000,000"
-        )
-    return lambda learned: RatingSettings(
-        method=RatingMethod(method),
-        half_life_days=days or learned,
-        loss_multiple=multiple,
+def rating_settings(options: CardOptions, learned_days: float) -> RatingSettings:
+    """A card's options, with the half-life that its history taught unless they give another."""
+    days = options.half_life and options.half_life / timedelta(days=1)
+    pseudo, runs, share = (options.pseudo_placed, options.pseudo_unplaced), options.prior_runs, None
+    if options.method is RatingMethod.PUBLISHED:
+        each = rates.PUBLISHED_PSEUDO_EVENTS if runs is None else runs / 2
+        hits, misses = (each if count is None else count for count in pseudo)
+        days, runs, share = days or rates.PUBLISHED_HALF_LIFE_DAYS, hits + misses, hits / (hits + misses or 1)
+    elif pseudo != (None, None):
+        fix = Phrase("{}, or use {}.", Advice("method", "published"), OptionName("prior_runs"))
+        raise InputError("pseudo-events belong to the article's prior.", fix)
+    elif not 0.01 <= (runs := rates.PRIOR_RUNS if runs is None else runs) <= 1e6:
+        raise bad_option("prior_runs", runs, "must be from 0.01 to 1,000,000.")
+    return RatingSettings(
+        method=options.method,
+        half_life_days=days or learned_days,
+        loss_multiple=options.loss_multiple,
         prior_runs=runs,
         prior_share=share,
     )

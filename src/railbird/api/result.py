@@ -1,9 +1,8 @@
 """What every function of the library returns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import polars as pl
 
@@ -12,20 +11,41 @@ from railbird.reading.skipped import Skipped
 if TYPE_CHECKING:
     import altair as alt
 
+Summary = TypeVar("Summary", bound=Mapping[str, object], covariant=True)
+
+
+class ReadOnly(Mapping[str, Any]):
+    """A mapping that cannot be changed, and that pickles."""
+
+    def __init__(self, items: Mapping[str, Any]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Result:
+class Result(Generic[Summary]):
     """A table of rows, a summary of the whole, and the input rows that were left out."""
 
     # Names the modules of `report.views` and `report.charts` that present this kind of result.
     kind: ClassVar[str]
 
     table: pl.DataFrame
-    summary: Mapping[str, Any]
+    summary: Summary
     skipped: tuple[Skipped, ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "summary", MappingProxyType(dict(self.summary)))
+        object.__setattr__(self, "summary", ReadOnly(self.summary))
 
     def chart(self) -> "alt.VConcatChart":
         """The charts of the HTML report, for a notebook."""
@@ -42,3 +62,6 @@ class Result:
         from railbird.report.terminal import render
 
         return render(self)
+
+
+AnyResult = Result[Mapping[str, object]]

@@ -1,36 +1,44 @@
 """A bet or a slate, repeated under several ways of staking."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from railbird.api.fans import fan_of
 from railbird.api.result import Result
-from railbird.api.slate import size_within_means
-from railbird.api.staking import BANKROLL, Share, checked_bankroll, fan_of, policy_of
-from railbird.errors import InputError
-from railbird.numerics.arrays import checked_number
-from railbird.reading.cells.typed import typed_chance, typed_odds
-from railbird.reading.formats.sources import Source
-from railbird.reading.options import ReadOptions, check_options
-from railbird.reading.slate.reader import Slate, read_slate
-from railbird.reading.slate.terms import MAX_ODDS
+from railbird.api.slate import Assumptions, assumptions_of, size_within_means
+from railbird.errors import InputError, bad_option
+from railbird.options.commands import SimulateOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import Policy
+from railbird.reading.cells.typed import typed_odds
+from railbird.reading.skipped import Skipped
+from railbird.reading.slate.reader import read_slate
 from railbird.staking.bets import Bets
 from railbird.staking.distribution import profit_distribution
 from railbird.staking.markets import live_markets, outlay
 from railbird.staking.paths import QUANTILES, Strategy, Walk, walk
-from railbird.staking.policy import Policy
+from railbird.staking.policy import Rule, rule_of
 from railbird.staking.shrinkage import toward_prices
 from railbird.staking.sizing import size_bets
+from railbird.staking.slate import MAX_ODDS, Listing, Slate
+from railbird.wording import OptionName, Phrase
 
-MAX_ROUNDS = 100_000
-MAX_PATHS = 1_000_000
 MAX_DRAWS = 2_000_000_000
 
 
+class SimulationSummary(Rule, Assumptions):
+    bankroll: float
+    rounds: int
+    paths: int
+    overconfidence: float
+    seed: int
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SimulationResult(Result):
+class SimulationResult(Result[SimulationSummary]):
     kind = "simulate"
     _fan: pl.DataFrame
 
@@ -39,90 +47,59 @@ class SimulationResult(Result):
         return self._fan
 
 
-def simulate(
-    bets: Source | None = None,
-    *,
-    odds: float | str | None = None,
-    probability: Share | None = None,
-    fraction: Share | None = None,
-    bankroll: float = BANKROLL,
-    rounds: int = 1000,
-    paths: int = 10_000,
-    kelly: float = 0.5,
-    max_loss: Share | None = None,
-    max_loss_chance: Share | None = None,
-    commission: Share | None = None,
-    overconfidence: Share = 0.0,
-    seed: int = 0,
-    independent: bool | None = None,
-    **reading: Unpack[ReadOptions],
-) -> SimulationResult:
+@takes(SimulateOptions)
+def simulate(options: SimulateOptions) -> SimulationResult:
     """Repeat a slate, or one bet at `odds` and `probability`, for `rounds` rounds in `paths` bankrolls.
 
     The strategies are `flat`, `kelly` and `limit`, and `yours` given a `fraction` or a stake column.
-    `overconfidence` is the share of the believed edge that is not there: at 1 the prices are right.
+    Repeating a bet to see what is likely follows the article "Expected Value (EV) and Likely Profit (LP)".
 
     >>> result = simulate(odds=2, probability=0.55, rounds=200, paths=2000)
     >>> result.table.filter(strategy="limit")["chance_of_breach"].item() < 0.1
     True
     """
-    bankroll = checked_bankroll(bankroll)
-    rounds, paths = _whole("rounds", rounds, 1, MAX_ROUNDS), _whole("paths", paths, 1, MAX_PATHS)
+    bankroll, rounds, paths = options.bankroll, options.rounds, options.paths
     if rounds * paths > MAX_DRAWS:
-        raise InputError(f"rounds × paths is past the limit of {MAX_DRAWS:,}. Lower either.")
-    seed = _whole("seed", seed, 0, 2**53)
-    overconfidence_ = typed_chance(overconfidence, name="overconfidence")
-    limit = policy_of(max_loss=max_loss, max_loss_chance=max_loss_chance, commission=commission)
-    multiple = replace(limit, kelly=0.5 if kelly is None else kelly)
-    if bets is None and odds is not None and probability is not None:
-        slate = _one_bet(odds, probability, fraction, bankroll, reading)
-    elif bets is not None and odds is None and probability is None and fraction is None:
-        slate = read_slate(bets, independent=independent, **reading)
-    else:
-        raise InputError("give either a slate file, or --odds and --probability with --fraction if you like.")
-
-    strategies, outlays = _strategies(slate, limit, multiple, bankroll, overconfidence_)
-    walks = walk(strategies, rounds=rounds, paths=paths, seed=seed)
+        raise InputError(f"rounds × paths is past the limit of {MAX_DRAWS:,}.", "Lower either.")
+    multiple = replace(Policy.of(options), kelly=options.kelly)
+    limit, (slate, skipped) = replace(multiple, kelly=None), _slate(options)
+    strategies, outlays = _strategies(slate, limit, multiple, bankroll, options.overconfidence)
+    walks = walk(strategies, rounds=rounds, paths=paths, seed=options.seed)
     rows = [
         {"strategy": name, "fraction": outlays[name], **_ending(each, bankroll, limit.max_loss)}
         for name, each in walks.items()
     ]
-    summary = {
+    summary: SimulationSummary = {
         "bankroll": bankroll,
         "rounds": rounds,
         "paths": paths,
-        "kelly": multiple.kelly,
-        "max_loss": limit.max_loss,
-        "max_loss_chance": limit.max_loss_chance,
-        "commission": limit.commission,
-        "overconfidence": overconfidence_,
-        "seed": seed,
-        "independent": slate.listing.independent,
-        "unused_columns": slate.unused,
+        **rule_of(limit),
+        "kelly": options.kelly,
+        "overconfidence": options.overconfidence,
+        "seed": options.seed,
+        **assumptions_of(slate),
     }
     fan = fan_of({name: each for name, each in walks.items() if outlays[name]}, rounds, bankroll)
-    return SimulationResult(table=pl.DataFrame(rows), summary=summary, skipped=slate.skipped, _fan=fan)
+    return SimulationResult(table=pl.DataFrame(rows), summary=summary, skipped=skipped, _fan=fan)
 
 
-def _whole(name: str, value: int, least: int, most: int) -> int:
-    rule = f"a whole number from {least:,} to {most:,}"
-    return int(checked_number(name, value, lambda n: (n >= least) & (n <= most) & (np.floor(n) == n), rule))
-
-
-def _one_bet(
-    odds: float | str, probability: Share, fraction: Share | None, bankroll: float, reading: ReadOptions
-) -> Slate:
-    check_options(reading)
-    price = typed_odds(odds, odds_format=reading.get("odds_format"))
-    checked_number("odds", price, lambda o: o <= MAX_ODDS, f"at most {MAX_ODDS:,.0f}")
-    row = {"odds": [price], "probability": [typed_chance(probability)]}
-    if fraction is not None:
-        row["stake"] = [typed_chance(fraction, name="fraction") * bankroll]
-    return read_slate(row)
+def _slate(options: SimulateOptions) -> tuple[Slate, tuple[Skipped, ...]]:
+    """The slate that was given, or else the one bet."""
+    if options.bets is not None and options.odds is options.probability is options.fraction is None:
+        return read_slate(options.bets, options)
+    if options.bets is not None or options.odds is None or options.probability is None:
+        raise InputError(
+            Phrase("give either a slate, or {} and {}.", OptionName("odds"), OptionName("probability"))
+        )
+    if (odds := typed_odds(options.odds, odds_format=options.odds_format)) > MAX_ODDS:
+        raise bad_option("odds", odds, f"must be at most {MAX_ODDS:,.0f}.")
+    stake = np.nan if options.fraction is None else options.fraction * options.bankroll
+    bet = {"odds": odds, "probability": options.probability, "proposed": stake}
+    return Slate(Listing.of_backs(["1"], ["1"]), {name: np.array([value]) for name, value in bet.items()}), ()
 
 
 def _strategies(
-    slate: Slate, limit: Policy, multiple: Policy, bankroll: float, overconfidence_: float
+    slate: Slate, limit: Policy, multiple: Policy, bankroll: float, overconfidence: float
 ) -> tuple[dict[str, Strategy], dict[str, float]]:
     """Each strategy's profits under the true chances, and the share of the bankroll that it ties up."""
     bets = slate.bets
@@ -134,7 +111,7 @@ def _strategies(
         stakes["yours"] = bets.proposed / bankroll
     stakes = {name: new + bets.held / bankroll for name, new in stakes.items()}
     staked = np.max(list(stakes.values()), axis=0)
-    markets = live_markets(replace(_truth(bets, overconfidence_), proposed=staked))
+    markets = live_markets(replace(_truth(bets, overconfidence), proposed=staked))
     outlays = {name: outlay(markets, fractions) for name, fractions in stakes.items()}
     profits = {
         name: profit_distribution(markets, fractions, limit.commission) for name, fractions in stakes.items()
@@ -146,10 +123,10 @@ def _strategies(
     return strategies, outlays | {"flat": outlays[flat]}
 
 
-def _truth(bets: Bets, overconfidence_: float) -> Bets:
+def _truth(bets: Bets, overconfidence: float) -> Bets:
     """The bets with the chances of every market that seems to have an edge moved toward its prices."""
     hopeful = np.bincount(bets.market, bets.edge > 0)[bets.market] > 0
-    return toward_prices(bets, 1 - overconfidence_ * hopeful) if overconfidence_ else bets
+    return toward_prices(bets, 1 - overconfidence * hopeful) if overconfidence else bets
 
 
 def _ending(walked: Walk, bankroll: float, max_loss: float) -> dict[str, Any]:

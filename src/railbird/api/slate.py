@@ -3,29 +3,72 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Unpack
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
 
+from railbird.api.fans import sketched_fan
 from railbird.api.result import Result
-from railbird.api.staking import BANKROLL, Share, checked_bankroll, policy_of, rule_of, sketched_fan
 from railbird.errors import InputError
-from railbird.reading.formats.sources import Source
-from railbird.reading.options import ReadOptions
-from railbird.reading.slate.reader import Slate, read_slate
+from railbird.numerics.arrays import Floats
+from railbird.options.commands import SlateOptions
+from railbird.options.declaring import takes
+from railbird.options.groups import Policy
+from railbird.reading.skipped import Skipped
+from railbird.reading.slate.reader import read_slate
 from railbird.staking.distribution import ProfitDistribution, profit_distribution
 from railbird.staking.markets import outlay
 from railbird.staking.metrics import Metrics, metrics_of
-from railbird.staking.policy import Policy
-from railbird.staking.single import decide
+from railbird.staking.policy import Rule, rule_of
+from railbird.staking.single import Decision, decide
 from railbird.staking.sizing import RISK_TOLERANCE, Sizing, size_bets
+from railbird.staking.slate import Slate
+from railbird.wording import OptionName, Phrase
 
 ALWAYS_SHOWN = ("odds", "probability")
 
 
+class Prospects(TypedDict):
+    """Of one set of stakes in money, with the held bets."""
+
+    bets: int
+    outlay: float
+    ev: float
+    lp: float
+    log_growth: float
+    chance_of_loss: float
+    worst_case: float
+    decision: Decision
+    within_limit: bool | None
+
+
+class Assumptions(TypedDict):
+    """What was made of the file."""
+
+    independent: bool | None
+    unused_columns: list[str]
+
+
+class Proposal(TypedDict, total=False):
+    proposed: Prospects
+
+
+class SlateSummary(Prospects, Rule, Assumptions, Proposal):
+    bankroll: float
+    held: float
+    max_total: float | None
+    min_stake: float
+    round_to: float
+    capped: bool
+    edges: int
+    unsized: int
+    shared_events: list[str]
+    recommended: Prospects
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SlateResult(Result):
+class SlateResult(Result[SlateSummary]):
     """The charts follow your own stakes where the slate has them, and otherwise the recommended ones."""
 
     kind = "slate"
@@ -64,59 +107,51 @@ class SlateResult(Result):
         return {name: multiple * self._outlay for name, multiple in multiples.items() if multiple}
 
 
-def size_slate(
-    bets: Source,
-    bankroll: float = BANKROLL,
-    *,
-    kelly: float | None = None,
-    max_loss: Share | None = None,
-    max_loss_chance: Share | None = None,
-    commission: Share | None = None,
-    max_total: float | None = None,
-    min_stake: float | None = None,
-    round_to: float | None = None,
-    independent: bool | None = None,
-    **reading: Unpack[ReadOptions],
-) -> SlateResult:
+@takes(SlateOptions)
+def size_slate(options: SlateOptions) -> SlateResult:
     """The stakes that grow the bankroll fastest with at most a 10% chance of ever losing half of it.
 
-    `kelly` replaces that limit with a multiple of the growth-optimal stakes. The summary's `ev`, `lp` and
-    `log_growth` are those of the unrounded fractions. Its `recommended` judges the stakes in money, and
-    its `proposed` judges the slate's own `stake` column. Held bets count in all of them.
-    `independent` says whether rows with no market are separate bets, or else rivals in one.
+    The limit is that of Busseti, Ryu and Boyd (2016), "Risk-constrained Kelly gambling". The summary's `ev`,
+    `lp` and `log_growth` are those of the unrounded fractions. Its `recommended` judges the stakes in money,
+    and its `proposed` judges the slate's own `stake` column. Held bets count in all of them.
 
     >>> race = {"market": ["R1", "R1"], "selection": ["A", "B"], "odds": [4, 6], "probability": [0.3, 0.2]}
     >>> size_slate(race, bankroll=1000, kelly=1).table["stake"].to_list()
     [85.71, 57.14]
     """
-    bankroll = checked_bankroll(bankroll)
-    policy = policy_of(
-        kelly=kelly,
-        max_loss=max_loss,
-        max_loss_chance=max_loss_chance,
-        commission=commission,
-        max_total=max_total,
-        min_stake=min_stake,
-        round_to=round_to,
-    )
-    slate = read_slate(bets, independent=independent, **reading)
-    sizing = size_within_means(slate, policy, bankroll)
-    markets, held = sizing.markets, slate.bets.held
-    choices = {"recommended": (sizing.stakes, sizing.metrics)}
-    if slate.has_proposal:
-        yours = metrics_of(
-            markets, (held + slate.bets.proposed) / bankroll, policy.commission, policy.aversion
-        )
-        choices["proposed"] = slate.bets.proposed, yours
-    judged = {}
-    for name, (stakes, ahead) in choices.items():
-        profits = profit_distribution(markets, (held + stakes) / bankroll, policy.commission)
-        judged[name] = {"bets": int((stakes > 0).sum()), **_judged(ahead, profits, policy, bankroll)}
+    slate, skipped = read_slate(options.bets, options)
+    return stake_slate(slate, Policy.of(options), options.bankroll, skipped)
 
+
+def stake_slate(
+    slate: Slate, policy: Policy, bankroll: float, skipped: tuple[Skipped, ...] = ()
+) -> SlateResult:
+    sizing, bets = size_within_means(slate, policy, bankroll), slate.bets
+    markets, held = sizing.markets, bets.held
+
+    def judge(stakes: Floats, metrics: Metrics) -> tuple[Prospects, ProfitDistribution]:
+        profits = profit_distribution(markets, (held + stakes) / bankroll, policy.commission)
+        return {
+            "bets": int((stakes > 0).sum()),
+            "outlay": round(metrics.outlay * bankroll, 9),
+            "ev": metrics.ev,
+            "lp": metrics.lp,
+            "log_growth": metrics.log_growth,
+            "chance_of_loss": profits.chance_of_loss,
+            "worst_case": round(metrics.worst * bankroll, 9),
+            "decision": decide(metrics.ev, metrics.lp).item(),
+            "within_limit": metrics.risk <= RISK_TOLERANCE if policy.aversion else None,
+        }, profits
+
+    recommended, profits = judge(sizing.stakes, drawn := sizing.metrics)
+    yours: Proposal = {}
+    if slate.has_proposal:
+        drawn = metrics_of(markets, (held + bets.proposed) / bankroll, policy.commission, policy.aversion)
+        yours["proposed"], profits = judge(bets.proposed, drawn)
     exact = metrics_of(markets, held / bankroll + sizing.fractions, policy.commission)
-    summary = {
+    summary: SlateSummary = {
         "bankroll": bankroll,
-        **judged["recommended"],
+        **recommended,
         "ev": exact.ev,
         "lp": exact.lp,
         "log_growth": exact.log_growth,
@@ -125,16 +160,22 @@ def size_slate(
         "max_total": policy.max_total,
         "min_stake": policy.min_stake,
         "round_to": policy.round_to,
-        **_caveats(slate, sizing, policy, bankroll),
-        **judged,
+        "capped": _is_capped(slate, sizing, policy, bankroll),
+        "edges": int(bets.attractive.sum()),
+        "unsized": int(bets.attractive.sum() - sum(bets.attractive[market.bets].sum() for market in markets)),
+        "shared_events": _shared_events(slate, sizing),
+        **assumptions_of(slate),
+        "recommended": recommended,
+        **yours,
     }
+    table = _table(slate, sizing)
     return SlateResult(
-        table=_table(slate, sizing),
-        summary=summary,
-        skipped=slate.skipped,
-        _profits=profits.merged(),
-        _outlay=ahead.outlay,
+        table=table, summary=summary, skipped=skipped, _profits=profits.merged(), _outlay=drawn.outlay
     )
+
+
+def assumptions_of(slate: Slate) -> Assumptions:
+    return Assumptions(independent=slate.listing.independent, unused_columns=slate.unused)
 
 
 def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
@@ -145,42 +186,29 @@ def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
         if stakes.any() and (tied := outlay(sizing.markets, stakes)) > bankroll * (1 + 1e-12):
             raise InputError(
                 f"{name} tie up {tied:,.2f}, more than the bankroll of {bankroll:,.2f}, which includes money "
-                "already placed. Lower them, or raise --bankroll."
+                "already placed.",
+                Phrase("Lower them, or raise {}.", OptionName("bankroll")),
             )
     return sizing
 
 
-def _judged(ahead: Metrics, profits: ProfitDistribution, policy: Policy, bankroll: float) -> dict[str, Any]:
-    return {
-        "outlay": round(ahead.outlay * bankroll, 9),
-        "ev": ahead.ev,
-        "lp": ahead.lp,
-        "log_growth": ahead.log_growth,
-        "chance_of_loss": profits.chance_of_loss,
-        "worst_case": round(ahead.worst * bankroll, 9),
-        "decision": decide(ahead.ev, ahead.lp).item(),
-        "within_limit": ahead.risk <= RISK_TOLERANCE if policy.aversion else None,
-    }
-
-
-def _caveats(slate: Slate, sizing: Sizing, policy: Policy, bankroll: float) -> dict[str, Any]:
-    """What was assumed or left out."""
-    bets, listing = slate.bets, slate.listing
-    unsized = bets.attractive.copy()
-    for market in sizing.markets:
-        unsized[market.bets] = False
-    staked = np.unique(bets.market[(sizing.stakes > 0) | bets.committed]) if listing.event else ()
-    events = Counter(listing.event[row] for row in staked if listing.event)
+def _is_capped(slate: Slate, sizing: Sizing, policy: Policy, bankroll: float) -> bool:
     wanted = sizing.fractions * bankroll * (1 + 1e-5)
-    spent = policy.max_total is not None and outlay(sizing.markets, wanted + bets.held) >= policy.max_total
-    return {
-        "capped": spent or bool(((wanted > 0) & (wanted >= bets.max_stake)).any()),
-        "edges": int(bets.attractive.sum()),
-        "unsized": int(unsized.sum()),
-        "independent": listing.independent,
-        "shared_events": [event for event, markets in events.items() if markets > 1],
-        "unused_columns": slate.unused,
-    }
+    spent = (
+        policy.max_total is not None and outlay(sizing.markets, wanted + slate.bets.held) >= policy.max_total
+    )
+    return spent or bool(((wanted > 0) & (wanted >= slate.bets.max_stake)).any())
+
+
+def _shared_events(slate: Slate, sizing: Sizing) -> list[str]:
+    """The events with money on several of their markets."""
+    bets, event = slate.bets, slate.listing.event
+    events = (
+        Counter(event[row] for row in np.unique(bets.market[(sizing.stakes > 0) | bets.committed]))
+        if event
+        else {}
+    )
+    return [event for event, markets in events.items() if markets > 1]
 
 
 def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
@@ -190,6 +218,8 @@ def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
         for name, values in slate.numbers.items()
         if name in ALWAYS_SHOWN or not np.isnan(values).all()
     }
+    if "confidence" in numbers:
+        numbers["shrunk_probability"] = slate.bets.probability[:count]
     numbers["edge"] = np.where(np.isnan(numbers["odds"]), np.nan, slate.bets.edge[:count])
     numbers |= {"fraction": sizing.fractions[:count], "stake": sizing.stakes[:count]}
     if slate.bets.lay.any():

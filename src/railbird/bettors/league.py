@@ -1,11 +1,12 @@
 """From a tally to the league table."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypedDict, cast
 
 import numpy as np
 import polars as pl
 
+from railbird.betting.payoffs import net_odds, payout, profit
 from railbird.bettors.closing import SUMS, closing_line_value
 from railbird.bettors.contest import chances_best
 from railbird.bettors.insight import PUBLISHED_SD, Peaks, find_peaks
@@ -27,6 +28,17 @@ COLUMNS = (
     *("usual_odds", "expected_return", "return_low", "return_high", "net_return", "net_low", "net_high"),
     *("clv", "clv_low", "clv_high", "clv_bets", "picks", "unreadable"),
 )
+
+
+class Learned(TypedDict):
+    """What the field taught, all None under a fixed prior."""
+
+    level: float | None
+    spread: float | None
+    spread_low: float | None
+    spread_high: float | None
+    outsiders: float | None
+    separated: bool | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,17 +72,16 @@ class League:
         if SUMS[0] in table.columns:
             table = table.with_columns(closing_line_value(table))
         return cls(
-            table=_ranked(table, scope, commission), evidence=evidence, prior=prior, population=population
+            table=_rank(table, scope, commission), evidence=evidence, prior=prior, population=population
         )
 
-    def learned(self) -> dict[str, float | bool | None]:
-        """What the field taught, all None under a fixed prior."""
-        names = ("level", "spread", "spread_low", "spread_high", "outsiders", "separated")
+    def learned(self) -> Learned:
+        names = Learned.__annotations__
         if not (field := self.population):
-            return dict.fromkeys(names)
+            return cast(Learned, dict.fromkeys(names))
         means = field.mean(field.level), field.mean(field.spread)
         figures = *means, *field.spread_interval(), field.mean(field.outsiders), field.separation > SEPARATED
-        return dict(zip(names, figures, strict=True))
+        return cast(Learned, dict(zip(names, figures, strict=True)))
 
     def posteriors(self, rows: pl.DataFrame) -> Posteriors:
         """The whole posteriors of some rows of the table."""
@@ -95,7 +106,7 @@ def _skill(evidence: Records, peaks: Peaks, prior: Prior, slices: list[Ints | sl
     )
 
 
-def _ranked(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFrame:
+def _rank(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFrame:
     rows, place = len(table), pl.int_range(1, pl.len() + 1)
     # Like records differ in their last digits, which must not decide their order.
     order = [*([scope.slice_order()] if scope.by else []), -pl.col("skill").round(11), "bettor"]
@@ -126,7 +137,9 @@ def _returns(names: tuple[str, str, str], commission: float) -> list[pl.Expr]:
     against = pl.col("usual_odds") - 1
 
     def at(insight: pl.Expr) -> pl.Expr:
-        return (1 + against * (1 - commission)) / (1 + against * (-insight).exp()) - 1
+        return profit(
+            1, payout(net_odds(pl.col("usual_odds"), commission), 1 / (1 + against * (-insight).exp()))
+        )
 
     skill, sd = pl.col("skill"), pl.col("skill_sd")
     # Two-point quadrature: the return is nearly straight across a posterior.

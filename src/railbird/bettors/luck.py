@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from railbird.betting.settlement import with_profit
 from railbird.bettors.scope import pick_key
 from railbird.numerics.arrays import Floats
-from railbird.odds.profit import with_profit
 
 MOST_POINTS = 200
 

@@ -7,8 +7,10 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+from railbird.betting.schemas import LABELS
+
 # What makes two rows one pick. Only `event` is required.
-PICK = ("bettor", "event", "date", "market", "selection", "side", "line")
+PICK = ("bettor", *LABELS)
 BAND_EDGES = (1.5, 2, 3, 5, 10, 20)
 BANDS = ("under 1.5", "1.5 to 2", "2 to 3", "3 to 5", "5 to 10", "10 to 20", "20 or more")
 BLANK = "(blank)"

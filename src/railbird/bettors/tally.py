@@ -7,12 +7,13 @@ from typing import Self, cast
 
 import polars as pl
 
+from railbird.betting.schemas import Ledger
+from railbird.betting.settlement import with_profit
 from railbird.bettors.closing import closing_sums
 from railbird.bettors.records import Records, add_up
 from railbird.bettors.scope import Scope, pick_shares
 from railbird.bettors.summing import plain_sums
 from railbird.numerics.arrays import Floats
-from railbird.odds.profit import with_profit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +30,9 @@ class Tally:
     outside: float
 
     @classmethod
-    def of(cls, bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> Self:
-        """From all the bets of `people`, whose rows the column `bettor` numbers."""
+    def of(cls, ledger: Ledger, scope: Scope) -> Self:
+        """From a ledger that has all of its bettors' bets."""
+        bets, people = ledger.tickets, ledger.bettors
         inside = scope.within(bets)
         shares = pick_shares(inside)
         row, totals = _rows(inside, people, scope)

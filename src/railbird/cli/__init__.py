@@ -9,9 +9,9 @@ import sys
 from collections.abc import Sequence
 
 from railbird.cli.app import app_for
-from railbird.cli.destinations import check_destinations
 from railbird.cli.waiting import waiting
-from railbird.errors import InputError, SolverError
+from railbird.cli.wording import CommandWording
+from railbird.errors import InputError, SolverError, message_of
 from railbird.report.plain import printable
 
 
@@ -27,14 +27,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         command, bound, _ = app_for(words).parse_args(words)
-        check_destinations(bound.arguments.values())
         if "-" in words:
             _let_ctrl_c_end_a_read()
         with waiting():
             command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (InputError, SolverError) as error:
-        print(f"railbird: {printable(str(error))}", file=sys.stderr)
+        print(f"railbird: {printable(CommandWording().say(message_of(error)))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -3,11 +3,14 @@
 import sys
 import webbrowser
 from threading import Thread
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from railbird.cli.waiting import stop_waiting
 
 
-def serve(*, port: int = 8642, no_browser: bool = False) -> None:
+def serve(*, port: int = 8642, no_browser: Annotated[bool, Parameter(negative=())] = False) -> None:
     """Open a page on this computer for ranking bettors, rating a card and sizing stakes.
 
     Example: railbird serve

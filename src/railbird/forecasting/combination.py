@@ -1,7 +1,7 @@
 """Benter's (1994) combination, p ∝ form^α · market^β, and the test of whether α is anything."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import asdict, dataclass
+from typing import Self, TypedDict, cast
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -19,6 +19,14 @@ CONVINCING = 100.0
 LEAST_CHANCE = 1e-9
 
 
+class Powers(TypedDict):
+    alpha: float
+    beta: float
+    alpha_se: float
+    beta_se: float
+    races: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Combination:
     """The posterior of the two powers, and the races behind it."""
@@ -33,6 +41,9 @@ class Combination:
     def of(cls, posterior: Gaussian, races: int) -> Self:
         (alpha, beta), (alpha_se, beta_se) = posterior.mean.tolist(), posterior.sd.tolist()
         return cls(alpha=alpha, beta=beta, alpha_se=alpha_se, beta_se=beta_se, races=races)
+
+    def summary(self) -> Powers:
+        return cast(Powers, asdict(self))
 
     @property
     def log_bayes_factor(self) -> float:

@@ -1,59 +1,76 @@
-"""From form and prices to the final chances of a win and of a place."""
+"""From forecasts and prices to the final chances of a win and of a place."""
+
+from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
+from railbird.betting.schemas import SELECTION
 from railbird.forecasting.combination import LEAST_CHANCE, PRIOR, Combination, log_terms
-from railbird.forecasting.refitting import TrainingSet, posteriors, strengths
+from railbird.forecasting.contests import Contests
+from railbird.forecasting.refitting import TrainingSet, posteriors, strengths, window_of_rows
 from railbird.numerics.arrays import Flags, Floats
 from railbird.numerics.logit import Gaussian
 from railbird.odds.finishing import DISCOUNTS, place_chances
-from railbird.racing.runs import Runs
 
 DISCOUNT_SD = 0.1
 
 
-def learn_combinations(
-    runs: Runs, p_form: Floats, informed: Flags, windows: list[slice]
-) -> list[Combination]:
-    """The combination on the eve of each window, from the races in which form had something to go on."""
-    usable = runs.decided & informed & ~np.isnan(runs.market)
-    held = posteriors(TrainingSet(log_terms(p_form, runs.market), runs.won, usable, PRIOR), runs, windows)
-    before = np.searchsorted(
-        runs.races.starts[usable[runs.races.starts]], [window.start for window in windows]
-    )
-    return [Combination.of(posterior, races) for posterior, races in zip(held, before.tolist(), strict=True)]
+@dataclass(frozen=True)
+class Combined:
+    p_win: Floats
+    # Whether p_win departs from the market, because the forecasts have been shown to add to it.
+    adds: Flags
+    # The one in force on the last day.
+    latest: Combination
 
 
-def win_chances(runs: Runs, p_form: Floats, powers: Floats) -> Floats:
+def combine(contests: Contests, chance: Floats, informed: Flags, windows: list[slice]) -> Combined:
+    """Forecasts and prices together, by powers learned where the forecasts had something to go on."""
+    market, starts = contests.market, contests.races.starts
+    informed = informed & ~np.isnan(market)
+    usable, window = contests.decided & informed, window_of_rows(windows)
+    held = posteriors(TrainingSet(log_terms(chance, market), contests.won, usable, PRIOR), contests, windows)
+    before = np.searchsorted(starts[usable[starts]], [each.start for each in windows]).tolist()
+    fits = [Combination.of(posterior, races) for posterior, races in zip(held, before, strict=True)]
+    adds = np.array([each.adds for each in fits])[window] & informed
+    powers = np.where(adds[:, None], np.array([each.powers for each in fits])[window], (0.0, 1.0))
+    return Combined(win_chances(contests, chance, powers), adds & (contests.field > 1), fits[-1])
+
+
+def win_chances(contests: Contests, p_form: Floats, powers: Floats) -> Floats:
     """The combination at each runner's α and β.
 
     Where prices are missing, the unpriced keep their form chances and the priced share the rest by price.
     """
-    races, implied = runs.races, np.nan_to_num(1 / runs.number("win_odds"))
-    combined = races.chances(np.sum(log_terms(p_form, runs.market) * powers, axis=1))
+    races, implied = contests.races, np.nan_to_num(1 / contests.number("win_odds"))
+    combined = races.chances(np.sum(log_terms(p_form, contests.market) * powers, axis=1))
     rest, book = (races.spread(races.totals(values)) for values in (p_form * (implied > 0), implied))
     patched = np.where(implied > 0, rest * implied / np.maximum(book, LEAST_CHANCE), p_form)
-    return np.where(np.isnan(runs.market), patched, combined)
+    return np.where(np.isnan(contests.market), patched, combined)
 
 
-def learn_discounts(runs: Runs, p_win: Floats, windows: list[slice]) -> Floats:
+def _learn_discounts(contests: Contests, p_win: Floats, windows: list[slice]) -> Floats:
     """The powers for second and third on the eve of each window, from races where that finisher is known."""
-    (ahead, level), races = runs.finish, runs.races
+    (ahead, level), races = contests.finish, contests.races
     log_chance = np.log(np.maximum(p_win, LEAST_CHANCE))[:, None]
     learned = []
     for beaten_by, discount in enumerate(DISCOUNTS, start=1):
         took_it = 1.0 * ((ahead == beaten_by) & (level == 1))
-        usable = runs.decided & (races.mean(took_it) > 0) & (ahead >= beaten_by)
+        usable = contests.decided & (races.mean(took_it) > 0) & (ahead >= beaten_by)
         training = TrainingSet(log_chance, took_it, usable, Gaussian.around([discount], DISCOUNT_SD))
-        learned.append(strengths(training, runs, windows)[1])
+        learned.append(strengths(training, contests, windows)[1])
     return np.clip(np.hstack(learned), 0.3, 1.2).round(2)
 
 
-def chances_of_a_place(runs: Runs, p_win: Floats, discounts: Floats, wanted: Flags) -> Floats:
-    """Each wanted runner's chance of one of the places paid, at its own pair of discounts."""
-    chance, paid = np.full(len(runs), np.nan), runs.number("places_paid").astype(np.int64)
-    for second, third in np.unique(discounts[runs.races.starts[wanted[runs.races.starts]]], axis=0):
-        rows = wanted & (discounts[:, 0] == second) & (discounts[:, 1] == third)
-        race = runs.races.among(rows).codes
-        chance[rows] = place_chances(p_win[rows], race, paid[rows], discounts=(second, third))
-    return chance
+def chance_columns(contests: Contests, p_win: Floats, windows: list[slice], wanted: Flags) -> pl.DataFrame:
+    """The wanted runners' keys and chances, with places by the discounts that earlier windows taught."""
+    discounts = _learn_discounts(contests, p_win, windows)[window_of_rows(windows)][wanted]
+    rows, race = contests.table.filter(wanted), contests.races.among(wanted).codes
+    return rows.select(SELECTION).with_columns(
+        p_market=pl.Series(contests.market[wanted], nan_to_null=True),
+        p_win=p_win[wanted],
+        p_place=place_chances(p_win[wanted], race, rows["places_paid"].to_numpy(), discounts=discounts),
+        second_discount=discounts[:, 0],
+        third_discount=discounts[:, 1],
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import ThreadpoolController
 
-from railbird.errors import InputError
+from railbird.errors import bad_option
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
@@ -25,21 +25,13 @@ def checked(name: str, values: ArrayLike, holds: Callable[[Floats], Flags], rule
     try:
         numbers = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError):
-        raise InputError(f"{name} {values!r:.60} must be a number, {rule}.") from None
+        raise bad_option(name, str(values), f"must be a number, {rule}.") from None
     bad = ~(np.isfinite(numbers) & holds(numbers))
     if bad.any():
         first = int(bad.argmax())
-        item = f" (item {first + 1})" if numbers.ndim else ""
-        raise InputError(f"{name} {numbers.flat[first]:.10g}{item} must be {rule}.")
+        item = f"(item {first + 1}) " if numbers.ndim else ""
+        raise bad_option(name, float(numbers.flat[first]), f"{item}must be {rule}.")
     return numbers
-
-
-def checked_number(name: str, value: float, holds: Callable[[Floats], Flags], rule: str) -> float:
-    """One setting as a float, checked in the same way."""
-    number = checked(name, value, holds, rule)
-    if number.ndim:
-        raise InputError(f"{name} must be one number, not a list.")
-    return float(number)
 
 
 _libraries = cache(ThreadpoolController)
@@ -49,3 +41,7 @@ def without_blas_threads() -> AbstractContextManager[object]:
     """On small products, BLAS's own threads wait for each other far longer than they work."""
     limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
     return limit
+
+
+def filled(values: Floats, blank: Floats | float) -> Floats:
+    return np.where(np.isnan(values), blank, values)

@@ -41,4 +41,4 @@ def rising_roots(
         trusted = close | ((low < newton) & (newton < high) & (2 * length <= before_last))
         moved = np.where(trusted, newton, (low + high) / 2)
         at, last, before_last = moved, np.abs(moved - at), last
-    raise SolverError("The search for a bettor's insight did not converge.")
+    raise SolverError("The search for a root did not converge.")

@@ -1,4 +1,4 @@
-"""Chances of a place from chances of a win, by Harville's formula.
+"""The law of finishing order: Harville's (1973), with Benter's (1994) discounts.
 
 The winner is drawn in proportion to the win chances, the second from the rest in proportion to the win
 chances raised to a discount, and every later place likewise with a second discount.
@@ -7,6 +7,7 @@ chances raised to a discount, and every later place likewise with a second disco
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from railbird.numerics.arrays import Floats, Ints
 
@@ -21,11 +22,12 @@ _BLOCK = 2000
 
 
 def place_chances(
-    win: Floats, market: Ints, places: int | Ints, *, discounts: tuple[float, float] = DISCOUNTS
+    win: Floats, market: Ints, places: int | Ints, *, discounts: ArrayLike = DISCOUNTS
 ) -> Floats:
     """Each runner's chance of finishing within `places`, which is one number or one for each row.
 
     `market` numbers the races from 0, in any row order, and each race's win chances sum to 1.
+    `discounts` is one pair, or a pair for each row.
 
     >>> place_chances(np.array([0.4, 0.25, 0.2, 0.1, 0.05]), np.zeros(5, int), 3, discounts=PLAIN).round(3)
     array([0.892, 0.774, 0.698, 0.415, 0.221])
@@ -36,16 +38,17 @@ def place_chances(
     order, start = np.argsort(market, kind="stable"), np.cumsum(size) - size
 
     chance = np.where(paid[market] > 0, 1.0, 0.0)
+    powers = np.broadcast_to(np.asarray(discounts, float), (len(win), 2))
     contested = (paid > 0) & (paid < size)
     for runners, within in set(zip(size[contested].tolist(), paid[contested].tolist(), strict=True)):
         races = np.flatnonzero((size == runners) & (paid == within))
         for block in np.array_split(races, min(len(races), 1 + len(races) * runners // _BLOCK)):
             rows = order[start[block] + np.arange(runners)[:, None]]
-            chance[rows] = _within(np.maximum(win[rows], _LEAST_CHANCE), within, discounts)
+            chance[rows] = _within(np.maximum(win[rows], _LEAST_CHANCE), within, powers[rows[0]].T)
     return np.minimum(chance, 1)
 
 
-def _within(win: Floats, places: int, discounts: tuple[float, float]) -> Floats:
+def _within(win: Floats, places: int, discounts: Floats) -> Floats:
     """Place chances for races of one size, as runners by races."""
     if places == 1:
         return win

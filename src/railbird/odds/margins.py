@@ -6,24 +6,13 @@ serves them all, for books over and under 100% alike.
 """
 
 from collections.abc import Callable
-from enum import StrEnum
 
 import numpy as np
 
-from railbird.errors import SolverError
 from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.roots import rising_roots
+from railbird.options.commands import USUAL_MARGIN_METHOD, MarginMethod
 
-
-class MarginMethod(StrEnum):
-    PROPORTIONAL = "proportional"
-    ADDITIVE = "additive"
-    POWER = "power"
-    ODDS_RATIO = "odds_ratio"
-    SHIN = "shin"
-
-
-# Chosen by log loss on real prices: see benchmarks/margins.py.
-DEFAULT_METHOD = MarginMethod.ODDS_RATIO
 # A tote rounds its prices down to a tenth, so a price of 1.0 stands for the middle of 1.0 to 1.1.
 TOTE_FLOOR = 1.05
 
@@ -71,7 +60,7 @@ _FAMILIES: dict[MarginMethod, Family] = {
 
 
 def remove_margin(
-    odds: Floats, market: Ints, *, method: MarginMethod = DEFAULT_METHOD, winners: float | Floats = 1.0
+    odds: Floats, market: Ints, *, method: MarginMethod = USUAL_MARGIN_METHOD, winners: float | Floats = 1.0
 ) -> Floats:
     """Chances that sum to `winners` in each market.
 
@@ -87,15 +76,12 @@ def remove_margin(
     contested = total < size
     book = np.bincount(market, implied)[market] / winners
 
-    x, low, high = np.zeros(len(size)), np.full(len(size), -40.0), np.full(len(size), 40.0)
-    for _ in range(200):
-        chance, slope = _FAMILIES[method](implied, book, x[market])
-        excess = np.bincount(market, chance) - total
-        unsolved = contested & (np.abs(excess) > 1e-13 * size)
-        if not unsolved.any():
-            return np.where(contested[market], chance, 1.0)
-        low, high = np.where(excess < 0, x, low), np.where(excess > 0, x, high)
-        newton = x - excess / np.maximum(np.bincount(market, slope), 1e-100)
-        # A Newton step that leaves the bracket becomes a bisection, so the search cannot cycle.
-        x = np.where(unsolved, np.where((low < newton) & (newton < high), newton, (low + high) / 2), x)
-    raise SolverError(f"The {method} method found no fair chances for these prices. Try another --method.")
+    def excess(x: Floats) -> tuple[Floats, Floats]:
+        chance, slope = (np.bincount(market, each) for each in _FAMILIES[method](implied, book, x[market]))
+        return np.where(
+            contested & (np.abs(chance - total) > 1e-13 * size), chance - total, 0.0
+        ), slope.astype(float)
+
+    reach = np.full(len(size), 40.0)
+    x = rising_roots(excess, 0 * reach, -reach, reach, last_step=1e-9)
+    return np.where(contested[market], _FAMILIES[method](implied, book, x[market])[0], 1.0)

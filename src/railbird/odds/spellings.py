@@ -1,11 +1,10 @@
 """The ways of writing a price, and the decimal odds that each stands for."""
 
 from fractions import Fraction
-from typing import Literal
 
 import polars as pl
 
-OddsFormat = Literal["decimal", "fractional", "american", "cents"]
+from railbird.options.groups import OddsFormat
 
 # Results mark the favourite (F), joint favourites (J) and co-favourites (C).
 # A bet may be marked as settled at the starting price (SP) or with best odds guaranteed (BOG).

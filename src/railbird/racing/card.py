@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from railbird.forecasting.combination import Combination
-from railbird.forecasting.pricing import chances_of_a_place, win_chances
+from railbird.forecasting.pricing import chance_columns, win_chances
 from railbird.forecasting.refitting import window_of_rows
 from railbird.numerics.arrays import Floats
-from railbird.odds.finishing import DISCOUNTS
 from railbird.racing.model.form import CONDITIONS
 from railbird.racing.model.record import record_effects
 from railbird.racing.model.shipped import shipped
-from railbird.racing.model.walk_forward import Forecast, forecast, study_form
+from railbird.racing.model.walk_forward import study_form
 from railbird.racing.rating.careers import Careers, careers_of
 from railbird.racing.rating.rates import field_rate, learn_half_life
 from railbird.racing.runs import Runs
@@ -28,7 +27,7 @@ SAME_RACE_RUNNERS, SAME_RACE_SHARE = 4, 0.9
 
 @dataclass(frozen=True, kw_only=True)
 class CardForecast:
-    # In the card's order: the chances, `form_adds`, and `past_runs` in the history.
+    # In the card's order: the chances, `trusted`, and `past_runs` in the history.
     chances: pl.DataFrame
     # In the same order, what each theme added to the log of the runner's form chance.
     effects: pl.DataFrame
@@ -42,8 +41,8 @@ class CardForecast:
 def day_of(card: pl.DataFrame, history: pl.DataFrame) -> date:
     """An undated card's day: the one after the history ends, unless the history holds its races."""
     entered = card.select("identity", "race", runners=pl.len().over("race"))
-    ran = history.filter("ran").select("identity", "date", "race_id", field=pl.len().over("race_id"))
-    met = entered.join(ran, on="identity").group_by("race", "runners", "date", "race_id", "field").len()
+    ran = history.filter("ran").select("identity", "date", "event", field=pl.len().over("event"))
+    met = entered.join(ran, on="identity").group_by("race", "runners", "date", "event", "field").len()
     size = pl.max_horizontal("runners", "field")
     same = met.filter(pl.col("len") >= SAME_RACE_RUNNERS, pl.col("len") >= SAME_RACE_SHARE * size)
     # Small stables meet again and again, so only a field that has met just once marks a day.
@@ -53,11 +52,12 @@ def day_of(card: pl.DataFrame, history: pl.DataFrame) -> date:
 
 
 def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForecast:
-    """Forecast the runners of `reading.cards`. Each has a date, and sees only the history before it."""
+    """Forecast a card's runners. Each has a date, and sees only the history before it."""
     entries = card.with_row_index("row").with_columns(
         # No race of a history has an id like these.
-        race_id=" " + pl.col("race"),
+        event=" " + pl.col("race"),
         ran=True,
+        position=pl.lit(None, pl.Int64),
         won=pl.lit(None, pl.Boolean),
         placed=pl.lit(None, pl.Boolean),
     )
@@ -83,11 +83,10 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
             theme: _mixed(today, learned.get(theme, nothing), effects.get(theme, nothing), trust)
             for theme in learned | effects
         }
-        priced, half_life = forecast(study, strength, on_card), learn_half_life(runs, half_life)
-        chances = pl.DataFrame(priced.columns(runs)).filter(on_card)
+        chances, combination = study.forecast(strength, on_card)
+        half_life = learn_half_life(runs, half_life)
     else:
-        priced = _from_records(today, by_record)
-        chances = pl.DataFrame(priced.columns(today))
+        chances, combination = _from_records(today, by_record)
 
     order = today.table["row"].arg_sort()
     centred = pl.DataFrame({theme: today.races.centred(effect) for theme, effect in effects.items()})
@@ -95,7 +94,7 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None) -> CardForec
         chances=chances.with_columns(past_runs=starts.astype(np.int64))[order],
         effects=centred[order],
         careers=careers_of(card, earlier, field_rate(today)[order.to_numpy()]),
-        combination=priced.combination,
+        combination=combination,
         half_life_days=half_life,
         unused_columns=unused,
         history_races=int(runs.decided[runs.races.starts].sum()),
@@ -123,9 +122,11 @@ def _mixed(today: Runs, by_history: Floats, by_record: Floats, trust: Floats) ->
     return trust * by_history + (1 - trust) * (by_record + gap)
 
 
-def _from_records(today: Runs, strength: Floats) -> Forecast:
+def _from_records(today: Runs, strength: Floats) -> tuple[pl.DataFrame, Combination]:
     """With no history, every weight is a shipped one."""
     combination, p_form = Combination(**shipped()["combination"]), today.races.chances(strength)
     p_win = win_chances(today, p_form, np.array(combination.powers))
-    p_place = chances_of_a_place(today, p_win, np.tile(DISCOUNTS, (len(today), 1)), np.full(len(today), True))
-    return Forecast(p_form, p_win, p_place, combination.adds & ~np.isnan(today.market), combination)
+    chances = chance_columns(today, p_win, [slice(0, len(today))], np.full(len(today), True))
+    return chances.with_columns(
+        p_form=p_form, trusted=combination.adds & ~np.isnan(today.market)
+    ), combination

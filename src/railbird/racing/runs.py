@@ -1,48 +1,22 @@
-"""A results table as arrays, in one order whatever the order of its rows, and what each run showed."""
+"""What each run showed of a horse."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from railbird.numerics.arrays import Flags, Floats, Ints
-from railbird.numerics.groups import Groups
-from railbird.odds.margins import DEFAULT_METHOD, MarginMethod, remove_margin
+from railbird.forecasting.contests import Contests
+from railbird.numerics.arrays import Floats, Ints
 
 # Lags behind the race's median time, as shares of it. Further back a horse is being eased, not measured.
 TIME_SCALE, TIME_LIMIT = 0.007, 2.5
 # No price says more against a horse than this chance does.
 LEAST_CHANCE = 1e-3
-# In nats: the prior odds against an even margin, so that a few races do not switch to it.
-EVEN_MARGIN_LEAD = 0.5
 
 
-@dataclass(frozen=True)
-class Runs:
-    """The runners, by date, race and horse. A race with no winner is forecast, but teaches nothing."""
-
-    table: pl.DataFrame
-    races: Groups
-
-    @classmethod
-    def of(cls, results: pl.DataFrame) -> Self:
-        """From a table with the columns of `reading.results`. Non-runners are left out."""
-        table = results.filter("ran").sort("date", "race_id", "horse_id")
-        return cls(
-            table, Groups.of(table.select(pl.struct("date", "race_id").rle_id()).to_series().to_numpy())
-        )
-
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def number(self, name: str) -> Floats:
-        """A column as floats, with NaN where it is empty or absent."""
-        if name not in self.table.columns:
-            return np.full(len(self), np.nan)
-        return self.table[name].cast(pl.Float64).to_numpy()
+class Runs(Contests):
+    """Races from a table of `reading.racing.results`."""
 
     def code(self, name: str) -> Ints:
         """A column as codes from 1, with 0 where it is empty or absent."""
@@ -53,45 +27,8 @@ class Runs:
         return (column.cast(pl.Enum(names)).to_physical().cast(pl.Int64) + 1).fill_null(0).to_numpy()
 
     @cached_property
-    def day(self) -> Floats:
-        return self.table["date"].to_physical().cast(pl.Float64).to_numpy()
-
-    @cached_property
     def horse(self) -> Ints:
         return self.table["identity"].to_numpy()
-
-    @cached_property
-    def field(self) -> Floats:
-        """The number of runners in each runner's race."""
-        return self.races.spread(self.races.sizes.astype(np.float64))
-
-    @cached_property
-    def won(self) -> Floats:
-        """Each runner's share of the win: a half in a dead heat."""
-        won = np.nan_to_num(self.number("won"))
-        return won / np.maximum(self.races.spread(self.races.totals(won)), 1)
-
-    @cached_property
-    def decided(self) -> Flags:
-        """Whether the race has a winner, who beat somebody."""
-        return (self.races.mean(self.won) > 0) & (self.field > 1)
-
-    @cached_property
-    def finish(self) -> tuple[Floats, Floats]:
-        """How many finished ahead of each runner, and how many are level with it, itself included.
-
-        Where the order is not known, the placed are level with each other, and so are the rest.
-        """
-        band = (
-            pl.when("won")
-            .then(1)
-            .otherwise(pl.coalesce("position", pl.when("placed").then(10_000).otherwise(20_000)))
-        )
-        band = band + pl.Series(self.races.codes) * 100_000
-        key = self.table.select(band).to_series().to_numpy()
-        order = np.sort(key)
-        first, last = np.searchsorted(order, key), np.searchsorted(order, key, side="right")
-        return 1.0 * (first - self.races.starts[self.races.codes]), 1.0 * (last - first)
 
     @cached_property
     def score(self) -> Floats:
@@ -118,25 +55,6 @@ class Runs:
             for times in (time, np.where(winner, np.nan, time))
         )
         return time - np.where(winner, next_best, best)
-
-    @cached_property
-    def market(self) -> Floats:
-        """Chances from the prices with their margin removed, or NaN in a race where any price is missing.
-
-        The margin is taken to fall mostly on longshots, unless an even one has better foretold the winners
-        of earlier days.
-        """
-        odds, chances = self.number("win_odds"), np.full((2, len(self)), np.nan)
-        priced = self.races.everyone(~np.isnan(odds))
-        if priced.any():
-            race = self.races.among(priced).codes
-            for chance, method in zip(chances, (DEFAULT_METHOD, MarginMethod.PROPORTIONAL), strict=True):
-                chance[priced] = remove_margin(odds[priced], race, method=method)
-        usual, even = chances[0], chances[1]
-        gain = np.where(priced & self.decided, self.won * np.log(even / usual), 0)
-        lead: Floats = np.append(0, np.cumsum(gain))[np.searchsorted(self.day, self.day)]
-        market: Floats = np.where(lead > EVEN_MARGIN_LEAD, even, usual)
-        return market
 
     @cached_property
     def support(self) -> Floats:

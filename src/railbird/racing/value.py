@@ -31,7 +31,7 @@ class Standing(StrEnum):
 
 def judge_prices(card: pl.DataFrame, forecast: CardForecast) -> pl.DataFrame:
     """The chances against the prices. `max_stake` is 0 where nothing should be staked, and null elsewhere."""
-    odds, edge, adds = pl.col("odds"), pl.col("edge"), pl.col("form_adds")
+    odds, edge, adds = pl.col("odds"), pl.col("edge"), pl.col("trusted")
     book = (1 / odds).sum().over("race")
     place_book = pl.coalesce(1 / pl.col("place_odds"), "p_place").sum() / pl.col("p_place").sum()
     standing = (

@@ -31,4 +31,4 @@ def too_large(
     >>> print(too_large("the table", 2000, "columns", "Remove some.", file="wide.csv"))
     wide.csv: the table is past the limit of 2,000 columns. Remove some.
     """
-    return InputError(f"{what} is past the limit of {limit:,} {unit}. {fix}", file=file, line=line)
+    return InputError(f"{what} is past the limit of {limit:,} {unit}.", fix, file=file, line=line)

@@ -1,15 +1,16 @@
 """Prices of one market or of many."""
 
 from collections.abc import Sequence
-from typing import Unpack
 
 import polars as pl
 
+from railbird.options.groups import AS_FOUND, Reading
 from railbird.reading.formats.sources import Source
-from railbird.reading.options import ReadOptions
 from railbird.reading.racing.runners import every, prices, race_labels
 from railbird.reading.skipped import Skipped
-from railbird.reading.tables.table import Role, Table, read_table
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import Table, read_table
+from railbird.wording import Advice, Phrase
 
 # With a point and no am or pm, a time may be a dog's seconds.
 _CLOCK = r"\d\d?:\d\d(:00)?|\d\d?([:.]\d\d)? ?[ap]m"
@@ -52,9 +53,9 @@ def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
     return table.filter(~totals.fill_null(False)), (*table.skipped, *found)
 
 
-def read_markets(source: Source, **options: Unpack[ReadOptions]) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
+def read_markets(source: Source, options: Reading = AS_FOUND) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """`market`, `selection` and `odds` from a row for each selection. With no market column there is one."""
-    table, skipped = without_totals(read_table(source, FIELDS, **options))
+    table, skipped = without_totals(read_table(source, FIELDS, options=options))
     names = pl.DataFrame([carried_down(table, role) for role in ("event", "market", "date", "course", "off")])
     race = pl.concat_str("event", "market", separator=" ", ignore_nulls=True).replace("", None)
     market = race_labels(names.with_columns(race=race, course_name="course"))
@@ -63,17 +64,18 @@ def read_markets(source: Source, **options: Unpack[ReadOptions]) -> tuple[pl.Dat
     table.refuse(
         repeated & rows["selection"].is_not_null(),
         "selection",
-        "is listed twice in its market. Remove one, or name the markets with --column market=HEADING.",
+        "is listed twice in its market.",
+        Phrase("Remove one or, to name the markets, {}.", Advice("column", "HEADING", role="market")),
     )
     number = pl.int_range(1, pl.len() + 1).over("market").cast(pl.String)
     return rows.with_columns(pl.col("selection").fill_null(number)), skipped
 
 
 def read_markets_across(
-    source: Source, headings: Sequence[str], **options: Unpack[ReadOptions]
+    source: Source, headings: Sequence[str], options: Reading = AS_FOUND
 ) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """The same from a row for each market, named by its line, with a price under each of the headings."""
-    table = read_table(source, [Role(heading, required=True) for heading in headings], **options)
+    table = read_table(source, [Role(heading, required=True) for heading in headings], options=options)
     columns = [
         pl.select(market=table.lines, selection=pl.lit(heading), odds=prices(table, heading))
         for heading in headings

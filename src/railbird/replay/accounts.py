@@ -1,77 +1,96 @@
 """What became of the money, beside what was predicted."""
 
-from typing import Any
+from typing import TypedDict, cast
 
 import numpy as np
 import polars as pl
 
-from railbird.replay.bankroll import Replay
+from railbird.betting.schemas import Ledger
+from railbird.replay.bankroll import Play
 from railbird.replay.intervals import ratio, return_on_stakes
 from railbird.replay.offers import chance_of_offer
 
 
-def path(replay: Replay, dates: pl.Series, bankroll: float) -> pl.DataFrame:
-    """The bankroll at the close of every race day, and how far that is below its peak."""
+class Account(TypedDict):
+    """EV and LP are means over the days with a bet, as shares of each day's opening bankroll."""
+
+    strategy: str
+    bankroll_end: float
+    bets: int
+    void_bets: int
+    betting_days: int
+    staked: float
+    profit: float
+    worst_drawdown: float
+    predicted_ev: float | None
+    predicted_lp: float | None
+    roi: float | None
+    roi_low: float | None
+    roi_high: float | None
+    actual_ev: float | None
+    actual_ev_low: float | None
+    actual_ev_high: float | None
+    actual_lp: float | None
+    actual_lp_low: float | None
+    actual_lp_high: float | None
+
+
+def path(play: Play, dates: pl.Series, bankroll: float) -> pl.DataFrame:
+    """The bankroll at the close of every day, and how far that is below its peak."""
     closing = bankroll + pl.col("profit").fill_null(0).cum_sum()
     peak = pl.col("bankroll").cum_max().clip(bankroll)
     return (
         dates.to_frame("date")
-        .join(replay.days, on="date", how="left", maintain_order="left")
+        .join(play.days, on="date", how="left", maintain_order="left")
         .select("date", bankroll=closing.clip(0))
         .with_columns(drawdown=1 - pl.col("bankroll") / peak)
     )
 
 
-def account(replay: Replay, path: pl.DataFrame) -> dict[str, Any]:
-    """The totals. EV and LP are means over the days with a bet, as shares of each day's opening bankroll."""
-    settled, days = replay.bets.drop_nulls("payout"), replay.days
+def account(strategy: str, play: Play, path: pl.DataFrame) -> Account:
+    settled, days = play.bets.drop_nulls("payout"), play.days
     returned, each = pl.col("profit") / pl.col("opening"), pl.lit(1.0)
     # A day that loses everything has no logarithm.
     growth = ratio(days, returned.clip(-1 + 1e-12).log1p(), each).named("actual_lp")
-    predicted = days.select(
-        predicted_ev=pl.col("ev").mean(), predicted_lp=pl.col("log_growth").mean().exp() - 1
-    )
-    return (
-        {
-            "bankroll_end": path["bankroll"][-1],
-            "bets": len(settled),
-            "void_bets": len(replay.bets) - len(settled),
-            "betting_days": len(days),
-            "staked": settled["stake"].sum(),
-            "profit": settled["profit"].sum(),
-            "worst_drawdown": path["drawdown"].max(),
-        }
-        | return_on_stakes(settled).named("roi")
-        | predicted.row(0, named=True)
-        | ratio(days, returned, each, bounds=(-1, np.inf)).named("actual_ev")
-        | {name: None if log is None else float(np.expm1(log)) for name, log in growth.items()}
-    )
+    predicted = days.select(predicted_ev=pl.mean("ev"), predicted_lp=pl.mean("log_growth").exp() - 1)
+    totals = {
+        "strategy": strategy,
+        "bankroll_end": path["bankroll"][-1],
+        "bets": len(settled),
+        "void_bets": len(play.bets) - len(settled),
+        "betting_days": len(days),
+        **settled.select(staked=pl.sum("stake"), profit=pl.sum("profit")).row(0, named=True),
+        "worst_drawdown": path["drawdown"].max(),
+        **return_on_stakes(settled).named("roi"),
+        **predicted.row(0, named=True),
+        **ratio(days, returned, each, bounds=(-1, np.inf)).named("actual_ev"),
+        **{name: None if log is None else float(np.expm1(log)) for name, log in growth.items()},
+    }
+    return cast(Account, totals)
 
 
-def ledger(replay: Replay, bettor: str) -> pl.DataFrame:
-    """The bets as a history that `rank_bettors` reads."""
+def statement(play: Play, bettor: str) -> pl.DataFrame:
+    """The bets as a person would list them, which is the form in which they are saved."""
     payout = pl.col("payout")
-    result = (
-        pl.when(payout.is_null())
-        .then(pl.lit("void"))
-        .when(payout == 0)
-        .then(pl.lit("lost"))
-        .when(payout == pl.col("odds"))
-        .then(pl.lit("won"))
-        # A pool that only hands back the stake.
-        .when(payout == 1)
-        .then(pl.lit("push"))
-        .otherwise(pl.lit("dead heat"))
+    # A pool may only hand back the stake.
+    words = {
+        "void": payout.is_null(),
+        "lost": payout == 0,
+        "won": payout == pl.col("odds"),
+        "push": payout == 1,
+    }
+    result = pl.coalesce(
+        *(pl.when(holds).then(pl.lit(word)) for word, holds in words.items()), pl.lit("dead heat")
     )
-    return replay.bets.select(
-        "date",
-        pl.lit(bettor).alias("bettor"),
-        pl.col("race_id").alias("event"),
-        "market",
-        pl.col("horse").alias("selection"),
-        chance_of_offer().alias("probability"),
-        "odds",
-        "stake",
-        result.alias("result"),
-        "profit",
+    return play.bets.with_columns(
+        bettor=pl.lit(bettor), selection="name", probability=chance_of_offer(), result=result
+    ).select(
+        "date", "bettor", "event", "market", "selection", "probability", "odds", "stake", "result", "profit"
     )
+
+
+def ledger(play: Play, bettor: str) -> Ledger:
+    decided = play.bets.filter(pl.col("payout") != 1).with_columns(bettor=pl.lit(0, pl.UInt32), bets=1.0)
+    kept = ("bettor", "date", "event", "market", "selection", "odds", "bets", "profit")
+    tickets = decided.select(*kept, wins=pl.col("payout") / pl.col("odds"), staked="stake")
+    return Ledger(tickets, pl.DataFrame({"bettor": [bettor], "unreadable": [0]}))

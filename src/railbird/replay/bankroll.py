@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from railbird.betting.settlement import RACE, profits
+from railbird.betting.payoffs import net_odds, payout
+from railbird.betting.settlement import EVENT, net_profits
 from railbird.errors import InputError
 from railbird.numerics.arrays import Floats
+from railbird.options.groups import Policy
 from railbird.progress import steps
-from railbird.replay.offers import Pool, chance_of_offer
+from railbird.replay.offers import chance_of_offer
 from railbird.staking.bets import NO_EDGE, Bets
 from railbird.staking.markets import Market, live_markets
 from railbird.staking.metrics import Metrics, metrics_of
-from railbird.staking.policy import Policy
+from railbird.staking.policy import round_down
+from railbird.staking.single import edge
 from railbird.staking.sizing import size_bets
 
 # Only forecasts that have seen the results get this far, and they would go on to overflow.
@@ -35,10 +38,10 @@ class StakingPlan:
             return sizing.stakes, sizing.metrics
         policy = self.policy
         chance = np.where(bets.if_placed > 0, bets.p_place, bets.probability)
-        worthwhile = bets.edge - policy.commission * chance * (bets.if_won - 1) > NO_EDGE
+        worthwhile = edge(net_odds(bets.if_won, policy.commission), chance) > NO_EDGE
         room = bankroll if policy.max_total is None else min(bankroll, policy.max_total)
         each = min(self.flat, self.max_stake, room / max(worthwhile.sum(), 1))
-        stakes = policy.rounded(np.where(worthwhile, each, 0.0))
+        stakes = round_down(np.where(worthwhile, each, 0.0), policy)
         return stakes, metrics_of(
             _markets(replace(bets, proposed=stakes)), stakes / bankroll, policy.commission
         )
@@ -53,7 +56,7 @@ def _markets(bets: Bets) -> list[Market]:
 
 
 @dataclass(frozen=True)
-class Replay:
+class Play:
     # The offers that were taken, with `stake` and `profit`.
     bets: pl.DataFrame
     # Each day with a bet: its `opening` bankroll, its `profit`, and its predicted `ev` and `log_growth`.
@@ -63,15 +66,15 @@ class Replay:
 def with_an_edge(offers: pl.DataFrame) -> pl.DataFrame:
     """The offers in races that have a bet with an edge, where the forecast may be `trusted`."""
     return offers.filter(
-        (pl.col("trusted") & (chance_of_offer() * pl.col("price") - 1 > NO_EDGE)).any().over(RACE)
+        (pl.col("trusted") & (payout(pl.col("price"), chance_of_offer()) > 1 + NO_EDGE)).any().over(EVENT)
     )
 
 
-def replay(offers: pl.DataFrame, strategy: StakingPlan, bankroll: float) -> Replay:
+def carry_bankroll(offers: pl.DataFrame, strategy: StakingPlan, bankroll: float) -> Play:
     """Stake each day out of what the days before it have left."""
     taken, record = [offers.clear().with_columns(stake=0.0, profit=0.0)], []
-    settle = profits(
-        pl.col("stake"), pl.col("payout"), market=[RACE, "market"], commission=strategy.policy.commission
+    settle = net_profits(
+        pl.col("stake"), pl.col("payout"), market=[EVENT, "market"], commission=strategy.policy.commission
     )
     for day in steps(offers.partition_by("date"), f"Replaying {strategy.name} stakes"):
         if not strategy.policy.round_to <= bankroll <= FORTUNE:
@@ -83,16 +86,16 @@ def replay(offers: pl.DataFrame, strategy: StakingPlan, bankroll: float) -> Repl
             taken.append(bets)
             record.append((day["date"][0], bankroll, profit, predicted.ev, predicted.log_growth))
             bankroll += profit
-    return Replay(pl.concat(taken), pl.DataFrame(record, schema=_DAY, orient="row"))
+    return Play(pl.concat(taken), pl.DataFrame(record, schema=_DAY, orient="row"))
 
 
 def _bets(day: pl.DataFrame, max_stake: float) -> Bets:
     return Bets.of(
-        day[RACE].rle_id().to_numpy().astype(np.int64),
+        day[EVENT].rle_id().to_numpy().astype(np.int64),
         day["price"].to_numpy(),
         day["p_win"].to_numpy(),
-        selection=day["horse_id"].rle_id().to_numpy().astype(np.int64),
-        place=(day["market"] == Pool.PLACE).to_numpy(),
+        selection=day["selection"].rle_id().to_numpy().astype(np.int64),
+        bet=day["market"].to_numpy().astype(str),
         p_place=day["p_place"].to_numpy(),
         places=day["places_paid"].to_numpy(),
         max_stake=max_stake,

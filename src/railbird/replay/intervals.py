@@ -1,6 +1,6 @@
 """Intervals that respect race days, within which bets and results are not independent."""
 
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,16 +9,15 @@ from scipy.special import stdtrit
 LEVEL = 0.95
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     """A value and its 95% interval. Each is None where there is too little to tell."""
 
     value: float | None
     low: float | None = None
     high: float | None = None
 
-    def named(self, name: str) -> dict[str, float | None]:
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+    def named(self, name: str) -> dict[str, Any]:
+        return dict(zip((name, f"{name}_low", f"{name}_high"), self, strict=True))
 
 
 def ratio(

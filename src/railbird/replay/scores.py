@@ -1,33 +1,58 @@
 """How good the forecasts were."""
 
-from typing import Any
+from typing import TypedDict, cast
 
 import numpy as np
 import polars as pl
 
-from railbird.betting.settlement import RACE, places_known, win_share
-from railbird.forecasting.combination import LEAST_CHANCE
-from railbird.racing.value import LONGSHOT_ODDS
+from railbird.betting.payoffs import profit
+from railbird.betting.schemas import MODELS
+from railbird.betting.settlement import EVENT, places_known, win_share
+from railbird.forecasting.combination import LEAST_CHANCE, Powers, fit_combination
 from railbird.replay.intervals import ratio, return_on_stakes
 
-MODELS = {
-    "yours": "p_yours",
-    "form": "p_form",
-    "market": "p_market",
-    "combination": "p_combined",
-    "published": "p_published",
-}
 BIN_EDGES = (0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55)
 Z_95 = 1.96
+# Markets reach a pseudo-R² of about 0.2.
+TOO_GOOD = 0.4
 
 
-def decided(runs: pl.DataFrame) -> pl.DataFrame:
+class Score(TypedDict):
+    """A model's accuracy for the winner. Each measure also has a `_low` and a `_high`."""
+
+    model: str
+    races: int
+    pseudo_r2: float | None
+    log_loss: float | None
+    top_pick_won: float | None
+    top_pick_placed: float | None
+
+
+class MarketTest(Powers):
+    """Benter's test, and the combination's pseudo-R² less the market's."""
+
+    # Whether α is two standard errors above 0, which falls short of proof.
+    suggestive: bool
+    gain: float | None
+    gain_low: float | None
+    gain_high: float | None
+
+
+class Longshots(TypedDict):
+    bets: int
+    least_odds: float
+    roi: float | None
+    roi_low: float | None
+    roi_high: float | None
+
+
+def decided_runners(runs: pl.DataFrame) -> pl.DataFrame:
     """The runners of races with a winner who beat somebody, with each one's `share` of the win."""
     runners = runs.filter("ran").with_columns(share=win_share())
-    return runners.filter(pl.col("share").is_not_null() & (pl.len().over(RACE) > 1))
+    return runners.filter(pl.col("share").is_not_null() & (pl.len().over(EVENT) > 1))
 
 
-def scores(runners: pl.DataFrame) -> list[dict[str, Any]]:
+def scores(runners: pl.DataFrame) -> list[Score]:
     """Each model's accuracy for the winner, over the races that it forecast."""
     rows = []
     for model, column in MODELS.items():
@@ -42,14 +67,32 @@ def scores(runners: pl.DataFrame) -> list[dict[str, Any]]:
             | ratio(races, pl.col("top_won"), each, bounds=share).named("top_pick_won")
             | ratio(races, pl.col("top_placed"), pl.col("known"), bounds=share).named("top_pick_placed")
         )
-    return rows
+    return cast(list[Score], rows)
 
 
-def gain_over_market(runners: pl.DataFrame) -> dict[str, float | None]:
-    """The combination's pseudo-R² less the market's, paired race by race."""
-    gain = pl.col("share") * (_log(pl.col("p_combined")) - _log(pl.col("p_market")))
-    blind = pl.col("share") * pl.len().over(RACE).log()
-    return ratio(runners.drop_nulls(["p_market", "p_combined"]), gain, blind).named("gain")
+def too_good(runners: pl.DataFrame, column: str) -> bool:
+    """Whether these forecasts score so far above any market that they may have seen the results."""
+    races = _by_race(runners.drop_nulls(column), pl.col(column))
+    return (ratio(races, pl.col("blind") - pl.col("loss"), pl.col("blind")).low or 0) > TOO_GOOD
+
+
+def against_the_market(runners: pl.DataFrame, column: str) -> tuple[bool | None, MarketTest | None]:
+    """Whether these forecasts add to the prices of the scored events, if any had prices, and by how much."""
+    priced = runners.drop_nulls("p_market")
+    if priced.is_empty():
+        return None, None
+    columns = priced.select(column, "p_market", pl.col(EVENT).rank("dense") - 1, "share")
+    fit = fit_combination(*(each.to_numpy() for each in columns))
+    gain = pl.col("share") * (_log(pl.col("p_combination")) - _log(pl.col("p_market")))
+    value, low, high = ratio(priced, gain, pl.col("share") * pl.len().over(EVENT).log())
+    suggestive = fit.alpha > Z_95 * fit.alpha_se
+    return fit.adds, {
+        **fit.summary(),
+        "suggestive": suggestive,
+        "gain": value,
+        "gain_low": low,
+        "gain_high": high,
+    }
 
 
 def calibration(runners: pl.DataFrame) -> pl.DataFrame:
@@ -71,23 +114,24 @@ def calibration(runners: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def published_longshots(win_offers: pl.DataFrame) -> dict[str, Any]:
-    """The article's claim: a unit on the published rating's top pick whenever its price is long."""
+def top_rated_longshots(win_offers: pl.DataFrame, least_odds: float) -> Longshots:
+    """A unit on the `rating`'s top pick whenever its price is long."""
     picks = (
-        win_offers.with_columns(stake=_top_pick(pl.col("published_rating")))
+        win_offers.with_columns(stake=_top_pick(pl.col("rating")))
         # A rating that ties the whole field, as among debutants, picks nobody.
-        .filter(pl.col("published_rating").n_unique().over(RACE) > 1)
-        .filter(pl.col("stake") > 0, pl.col("odds") >= LONGSHOT_ODDS, pl.col("payout").is_not_null())
-        .with_columns(profit=pl.col("stake") * (pl.col("payout") - 1))
+        .filter(pl.col("rating").n_unique().over(EVENT) > 1)
+        .filter(pl.col("stake") > 0, pl.col("odds") >= least_odds, pl.col("payout").is_not_null())
+        .with_columns(profit=profit(pl.col("stake"), pl.col("payout")))
     )
-    return {"bets": len(picks), "least_odds": LONGSHOT_ODDS} | return_on_stakes(picks).named("roi")
+    roi, low, high = return_on_stakes(picks)
+    return Longshots(bets=len(picks), least_odds=least_odds, roi=roi, roi_low=low, roi_high=high)
 
 
 def _by_race(runners: pl.DataFrame, chance: pl.Expr) -> pl.DataFrame:
     share, pick = pl.col("share"), pl.col("pick")
     return (
         runners.with_columns(pick=_top_pick(chance), known=places_known())
-        .group_by("date", RACE, maintain_order=True)
+        .group_by("date", EVENT, maintain_order=True)
         .agg(
             loss=-(share * _log(chance)).sum(),
             blind=pl.len().log(),
@@ -101,7 +145,7 @@ def _by_race(runners: pl.DataFrame, chance: pl.Expr) -> pl.DataFrame:
 def _top_pick(merit: pl.Expr) -> pl.Expr:
     """One pick a race, shared among runners who tie, so that the order of the rows decides nothing."""
     best = merit == merit.max()
-    return (best / best.sum()).over(RACE)
+    return (best / best.sum()).over(EVENT)
 
 
 def _log(chance: pl.Expr) -> pl.Expr:

@@ -11,15 +11,16 @@ from typing import IO, Any
 import polars as pl
 import polars.selectors as cs
 
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
 from railbird.errors import InputError
+from railbird.wording import Phrase, current_wording
 
 # What a spreadsheet would run as a formula. A plain signed number, such as the price +150, is harmless.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?$"
 
 
-def write_json(result: Result, file: IO[bytes]) -> None:
+def write_json(result: AnyResult, file: IO[bytes]) -> None:
     """Rows, summary and skipped rows. A number that is not finite becomes null."""
     summary = json.dumps(_finite(result.summary), default=str, ensure_ascii=False)
     skipped = json.dumps(list(result.skipped), ensure_ascii=False)
@@ -37,19 +38,19 @@ def write_csv(table: pl.DataFrame, file: IO[bytes]) -> None:
         file.write(safe.slice(block, 100_000).write_csv(include_header=block == 0).encode())
 
 
-def _write_workbook(result: Result, file: IO[bytes]) -> None:
+def _write_workbook(result: AnyResult, file: IO[bytes]) -> None:
     from railbird.report.workbook import workbook
 
     file.write(workbook(result))
 
 
-def _write_page(result: Result, file: IO[bytes]) -> None:
+def _write_page(result: AnyResult, file: IO[bytes]) -> None:
     from railbird.report.html import page
 
     file.write(page(result).encode())
 
 
-WRITERS: dict[str, Callable[[Result, IO[bytes]], object]] = {
+WRITERS: dict[str, Callable[[AnyResult, IO[bytes]], object]] = {
     ".csv": lambda result, file: write_csv(result.table, file),
     ".json": write_json,
     ".parquet": lambda result, file: result.table.write_parquet(file),
@@ -61,12 +62,12 @@ WRITERS: dict[str, Callable[[Result, IO[bytes]], object]] = {
 def check_destination(path: Path) -> None:
     """Refuse a file that could not be written, before any work is spent on it."""
     if path.suffix.lower() not in WRITERS:
-        raise InputError(f'cannot write "{path.name}". End the name in one of {", ".join(WRITERS)}.')
+        raise InputError(f'cannot write "{path.name}".', f"End the name in one of {', '.join(WRITERS)}.")
     if not path.parent.is_dir():
-        raise InputError(f'cannot write "{path}": there is no folder "{path.parent}". Create it first.')
+        raise InputError(f'cannot write "{path}": there is no folder "{path.parent}".', "Create it first.")
 
 
-def save(result: Result, path: Path) -> None:
+def save(result: AnyResult, path: Path) -> None:
     """Write the result in the format that the suffix names."""
     check_destination(path)
     with _replacing(path) as file:
@@ -95,4 +96,6 @@ def _finite(value: Any) -> Any:
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
+    if isinstance(value, Phrase):
+        return current_wording().say(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value

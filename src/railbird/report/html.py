@@ -1,8 +1,6 @@
 """Results as HTML: a report in one offline file, and the part of it that the local page shows."""
 
 from base64 import b64encode
-from collections.abc import Callable
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import railbird
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
 from railbird.report.charts.chart import charts_of
 from railbird.report.charts.design import THEME
 from railbird.report.figures import counted, written
@@ -35,7 +33,7 @@ templates.tests["facts"] = lambda section: isinstance(section, Facts)
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 
 
-def page(result: Result) -> str:
+def page(result: AnyResult) -> str:
     """The whole report. Its policy lets the browser run its own scripts and style, and fetch nothing."""
     content = _content(result, REPORT_ROWS)
     style = (ASSETS / "report.css").read_text(encoding="utf-8")
@@ -48,15 +46,12 @@ def page(result: Result) -> str:
     return templates.get_template("report.html").render(content, style=style, scripts=scripts, policy=policy)
 
 
-def fragment(result: Result, reword: Callable[[str], str] = str) -> str:
-    """The report's content, for a page that has the scripts, the style and its own words for advice."""
-    content = _content(result, PAGE_ROWS)
-    view = content["view"]
-    view = replace(view, answer=reword(view.answer), notes=tuple(map(reword, view.notes)))
-    return templates.get_template("result.html").render(content, view=view)
+def fragment(result: AnyResult) -> str:
+    """The report's content, for a page that has the scripts and the style."""
+    return templates.get_template("result.html").render(_content(result, PAGE_ROWS))
 
 
-def _content(result: Result, most: int) -> dict[str, Any]:
+def _content(result: AnyResult, most: int) -> dict[str, Any]:
     columns = (Column("file", "File"), Column("line", "Line", Style.COUNT), Column("reason", "Reason"))
     skipped = pl.DataFrame(result.skipped, schema={"file": pl.String, "line": pl.Int64, "reason": pl.String})
     left_out = Tabular("Rows left out", skipped, columns)

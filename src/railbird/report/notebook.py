@@ -3,7 +3,7 @@
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
 from railbird.errors import InputError
 from railbird.report.charts.chart import Spec, charts_of
 from railbird.report.charts.design import THEME
@@ -17,19 +17,19 @@ ROWS = 40
 WIDTH = 600
 
 
-def table(result: Result) -> str:
+def table(result: AnyResult) -> str:
     """The answer and the tables as HTML with no script."""
     template = templates.get_template("notebook.html")
     return template.render(view=view_of(result), most=ROWS, skipped=len(result.skipped))
 
 
-def chart(result: Result) -> "alt.VConcatChart":
+def chart(result: AnyResult) -> "alt.VConcatChart":
     """The report's charts, one above another."""
     import altair as alt
 
     charts = charts_of(result)
     if not charts:
-        raise InputError("This result has nothing to draw. Its figures are in .table and .summary.")
+        raise InputError("This result has nothing to draw.", "Its figures are in .table and .summary.")
     panels: list[Spec] = [
         each.spec | {"width": WIDTH, "title": {"text": each.title, "subtitle": wrap(each.caption, 100)}}
         for each in charts

@@ -1,16 +1,16 @@
 """A result as text that fits a terminal."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
 
-from railbird.api.result import Result
-from railbird.reading.skipped import Skipped
+from railbird.api.result import AnyResult
 from railbird.report.figures import counted, written
 from railbird.report.plain import printable
 from railbird.report.view import Column, Facts, Style, Tabular, view_of
+from railbird.wording import current_wording
 
 WIDTH = 80
 TOP = 40
@@ -20,7 +20,7 @@ ROOMY_TEXT = 18
 LEAST_TEXT = 6
 
 
-def render(result: Result, *, width: int = WIDTH, top: int = TOP, styled: bool = False) -> str:
+def render(result: AnyResult, *, width: int = WIDTH, top: int = TOP, styled: bool = False) -> str:
     """The title, the tables, the notes and, last, what it all means."""
 
     def bold(text: str) -> str:
@@ -34,15 +34,6 @@ def render(result: Result, *, width: int = WIDTH, top: int = TOP, styled: bool =
         blocks.append("\n".join([*heading, *lines]))
     blocks += [wrapped(note, width) for note in view.notes]
     return "\n\n".join([*filter(None, blocks), bold(wrapped(view.answer, width))])
-
-
-def left_out(skipped: Sequence[Skipped], *, shown: int = 20) -> str:
-    """The rows that were not used, each with its place and its reason."""
-    lines = [f"Left out {counted(len(skipped), 'row')}:"]
-    lines += [printable(f"  {row['file']}, line {row['line']}: {row['reason']}") for row in skipped[:shown]]
-    if len(skipped) > shown:
-        lines.append(f"  and {len(skipped) - shown:,} more, which --format json lists.")
-    return "\n".join(lines)
 
 
 def wrapped(text: str, width: int, *, lead: str = "") -> str:
@@ -86,7 +77,7 @@ def _grid(grid: Tabular, width: int, top: int) -> Iterator[str]:
     for row in range(len(shown)):
         yield GAP.join(strip.fitted(strip.cells[row]) for strip in strips).rstrip()
     if len(shown) < len(grid.rows):
-        yield f"… and {counted(len(grid.rows) - len(shown), 'more row')}. --top shows more."
+        yield f"… and {counted(len(grid.rows) - len(shown), 'more row')}. {current_wording().more_rows}"
 
 
 def _fit(strips: list[_Strip], width: int) -> list[_Strip]:

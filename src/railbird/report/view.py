@@ -1,12 +1,13 @@
 """What a result says to a person, apart from the medium: terminal, page and workbook all draw a `View`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from importlib import import_module
 
 import polars as pl
 
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
+from railbird.wording import current_wording
 
 
 class Style(Enum):
@@ -61,7 +62,8 @@ class View:
     assumptions: tuple[str, ...] = ()
 
 
-def view_of(result: Result) -> View:
-    """The view from `report.views.<kind>.view`."""
+def view_of(result: AnyResult) -> View:
+    """The view from `report.views.<kind>.view`, in the terms of the front end that is running."""
     view: View = import_module(f"railbird.report.views.{result.kind}").view(result)
-    return view
+    say = current_wording().say
+    return replace(view, answer=say(view.answer), notes=tuple(map(say, view.notes)))

@@ -11,7 +11,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
 from railbird.errors import InputError
 from railbird.progress import steps
 from railbird.report.figures import written
@@ -34,7 +34,7 @@ NUMBER_FORMATS = {
 HEADING = {"bold": True, "font_color": "#ffffff", "bg_color": "#1c2530"}
 
 
-def workbook(result: Result) -> bytes:
+def workbook(result: AnyResult) -> bytes:
     """The whole table under its field names, then the summary, any further tables and the rows left out."""
     view = view_of(result)
     grids = [section for section in view.sections if isinstance(section, Tabular)]
@@ -63,7 +63,9 @@ def _add_table(
     headings: list[str] | None = None,
 ) -> None:
     if rows.height > MOST_ROWS:
-        raise InputError(f"{rows.height:,} rows do not fit a sheet of {MOST_ROWS:,}. Write .csv or .parquet.")
+        raise InputError(
+            f"{rows.height:,} rows do not fit a sheet of {MOST_ROWS:,}.", "Write .csv or .parquet."
+        )
     sheet = book.add_worksheet(_sheet_name(book, title))
     for at, column in enumerate(steps(rows.get_columns(), "Writing the workbook")):
         heading = headings[at] if headings else column.name

@@ -9,15 +9,16 @@ from typing import Any
 
 import polars as pl
 
-from railbird.bettors.scope import PICK, Scope
+from railbird.betting.schemas import LABELS, Ledger
+from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
-from railbird.errors import InputError
+from railbird.errors import InputError, bad_option
+from railbird.options.groups import Reading
 from railbird.progress import steps
-from railbird.reading.bets.reader import Ledger, read_ledger_parts
+from railbird.reading.bets.reader import BetBatch, read_ledger_parts
 from railbird.reading.formats.sources import Sources, listed
-from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
-from railbird.reading.tables.headings import locate_column
+from railbird.reading.tables.roles import locate_column
 
 # Bets are held in memory up to this size. Past it, files are dealt into buckets on disk.
 HELD_BYTES = 600_000_000
@@ -43,13 +44,13 @@ def columns_for(scope: Scope) -> dict[str, Any]:
     if scope.file_column and scope.file_column in UNFIT_ROLES:
         raise _unfit(scope.file_column, scope.file_column)
     return {
-        "want": (*PICK[1:], "closing_odds"),
+        "want": (*LABELS, "closing_odds"),
         "need": ("date",) if scope.needs_dates else (),
         "extra": (scope.file_column,) if scope.file_column else (),
     }
 
 
-def bets_of(ledger: Ledger, scope: Scope) -> pl.DataFrame:
+def bets_of(ledger: BetBatch, scope: Scope) -> pl.DataFrame:
     """A ledger's bets, with the file's own column for slicing as `slice`."""
     if not scope.file_column:
         return ledger.lean
@@ -63,19 +64,19 @@ def bets_of(ledger: Ledger, scope: Scope) -> pl.DataFrame:
 
 def _unfit(column: str, role: str) -> InputError:
     problem = "a slice of winning bets would always look skilled" if role != "bettor" else "rows are bettors"
-    return InputError(f'by "{column}" cannot be used: {problem}. Slice by a column such as sport.')
+    return bad_option("by", column, f"cannot be used: {problem}.", "Slice by a column such as sport.")
 
 
-def people_of(ledger: Ledger) -> pl.DataFrame:
+def people_of(ledger: BetBatch) -> pl.DataFrame:
     return pl.DataFrame({"bettor": ledger.names, "unreadable": ledger.unreadable})
 
 
-def read_history(sources: Sources, scope: Scope, reading: ReadOptions) -> TalliedHistory:
+def read_history(sources: Sources, scope: Scope, reading: Reading) -> TalliedHistory:
     """Tally the sources, in memory if they fit. Tables that are in memory already never go to disk."""
     may_spill = any(isinstance(source, str | os.PathLike | pl.LazyFrame) for source in listed(sources))
     with _Buckets() as buckets:
         held: list[pl.DataFrame] = []
-        for ledger in read_ledger_parts(sources, **columns_for(scope), **reading):
+        for ledger in read_ledger_parts(sources, **columns_for(scope), options=reading):
             held.append(bets_of(ledger, scope))
             if may_spill and sum(part.estimated_size() for part in held) > HELD_BYTES:
                 buckets.deal(held)
@@ -86,7 +87,7 @@ def read_history(sources: Sources, scope: Scope, reading: ReadOptions) -> Tallie
             bets, tally = None, buckets.tally(people_of(ledger), scope)
         else:
             bets = _together(held)
-            tally = Tally.of(bets, people_of(ledger), scope)
+            tally = Tally.of(Ledger(bets, people_of(ledger)), scope)
     return TalliedHistory(
         tally=tally,
         skipped=tuple(ledger.skipped),
@@ -129,11 +130,11 @@ class _Buckets:
                 self.empty = part.clear()
         except OSError as error:
             problem = f"these bets do not fit in memory, and a temporary file could not be written ({error})."
-            raise InputError(f"{problem} Set TMPDIR to a folder with more room.") from None
+            raise InputError(problem, "Set TMPDIR to a folder with more room.") from None
 
     def tally(self, people: pl.DataFrame, scope: Scope) -> Tally:
         tallies = []
         for bucket in steps(range(min(BUCKETS, len(people))), "Adding up buckets"):
             bets = _together([self.empty, *map(pl.read_ipc, self.files.get(bucket, ()))])
-            tallies.append(Tally.of(bets, people.gather_every(BUCKETS, bucket), scope))
+            tallies.append(Tally.of(Ledger(bets, people.gather_every(BUCKETS, bucket)), scope))
         return Tally.joined(tallies, scope)

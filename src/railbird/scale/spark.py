@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from railbird.betting.schemas import Ledger
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.errors import InputError
 from railbird.numerics.arrays import without_blas_threads
+from railbird.options.groups import Reading
 from railbird.reading import limits
-from railbird.reading.bets.reader import FIELDS, LAYOUTS, check_readable, name_key, read_ledger
-from railbird.reading.options import ReadOptions
+from railbird.reading.bets.fields import FIELDS
+from railbird.reading.bets.layouts import LAYOUTS
+from railbird.reading.bets.names import name_key
+from railbird.reading.bets.reader import check_readable, read_ledger
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.table import survey
 from railbird.scale.buckets import TalliedHistory, bets_of, columns_for, people_of
@@ -27,7 +31,7 @@ BUCKET = "_railbird_bucket"
 Part = tuple[TalliedHistory, Skipped | None]
 
 
-def read_spark(bets: Any, scope: Scope, reading: ReadOptions) -> TalliedHistory:
+def read_spark(bets: Any, scope: Scope, reading: Reading) -> TalliedHistory:
     """The history of a Spark DataFrame. Only each bettor's sums reach the driver.
 
     There are as many buckets as `spark.sql.shuffle.partitions`, and a worker holds one at a time.
@@ -36,7 +40,7 @@ def read_spark(bets: Any, scope: Scope, reading: ReadOptions) -> TalliedHistory:
     import pyarrow as pa
     from pyspark.sql.types import IntegerType, StructField, StructType
 
-    header = survey({column: [] for column in bets.columns}, FIELDS, layouts=LAYOUTS, **reading)
+    header = survey({column: [] for column in bets.columns}, FIELDS, layouts=LAYOUTS, options=reading)
     for role in ("odds", "bettor"):
         if role not in header.positions:
             raise header.missing(role)
@@ -58,12 +62,12 @@ def read_spark(bets: Any, scope: Scope, reading: ReadOptions) -> TalliedHistory:
     return _joined([pickle.loads(row.part) for row in tallies.collect()], scope)
 
 
-def _part(rows: "pa.Table", scope: Scope, reading: ReadOptions) -> Part | InputError:
+def _part(rows: "pa.Table", scope: Scope, reading: Reading) -> Part | InputError:
     """One bucket's work. A refusal travels back as a value, since Spark would bury it in a Java traceback."""
     try:
         with without_blas_threads():
-            ledger = read_ledger(rows, strict=False, **columns_for(scope), **reading)
-            tally = Tally.of(bets_of(ledger, scope), people_of(ledger), scope)
+            ledger = read_ledger(rows, strict=False, **columns_for(scope), options=reading)
+            tally = Tally.of(Ledger(bets_of(ledger, scope), people_of(ledger)), scope)
     except InputError as refusal:
         return refusal
     history = TalliedHistory(tally=tally, skipped=ledger.skipped, counts=ledger.counts, notes=ledger.notes)
@@ -80,7 +84,7 @@ def _joined(answers: list[Part | InputError], scope: Scope) -> TalliedHistory:
     counts = sum((Counter(history.counts) for history in histories), Counter[str]())
     check_readable(counts, next((fault for _, fault in parts if fault), None))
     if not counts["settled"] + counts["cashed_out"]:
-        raise InputError("the Spark DataFrame has no settled bets. Add some that were won or lost.")
+        raise InputError("the Spark DataFrame has no settled bets.", "Add some that were won or lost.")
     skipped = [
         Skipped(file=f"Spark bucket {bucket}", line=row["line"], reason=row["reason"])
         for bucket, history in enumerate(histories, 1)

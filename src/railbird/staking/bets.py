@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
+from railbird.betting.payoffs import BET_TYPES, liability, profit
 from railbird.numerics.arrays import Flags, Floats, Ints
 
 # An expected profit per unit staked below this is rounding, not an edge.
@@ -42,8 +44,7 @@ class Bets:
         *,
         selection: Ints | None = None,
         lay: Flags | bool = False,
-        place: Flags | bool = False,
-        each_way: Flags | bool = False,
+        bet: NDArray[np.str_] | str = "win",
         p_place: Floats | None = None,
         places: Ints | int = 1,
         place_fraction: Floats | float = 0.0,
@@ -53,10 +54,12 @@ class Bets:
     ) -> "Bets":
         """Bets in their usual terms: by default a win back of each selection. Odds of 1 are never staked.
 
-        An each-way stake is half on the win, and half on the place at `place_fraction` of the odds.
+        `bet` names one of the `BET_TYPES`.
         """
         count = len(odds)
-        place_half = (1 + (odds - 1) * place_fraction) / 2
+        payouts = np.zeros((2, count))
+        for name in {bet} if isinstance(bet, str) else set(bet.tolist()):
+            np.copyto(payouts, BET_TYPES[name].payouts(odds, place_fraction), where=np.equal(bet, name))
         return cls(
             market=market,
             selection=np.arange(count) if selection is None else selection,
@@ -64,8 +67,8 @@ class Bets:
             p_place=probability if p_place is None else p_place,
             places=np.full(count, places),
             lay=np.full(count, lay),
-            if_won=np.where(each_way, odds / 2 + place_half, odds),
-            if_placed=np.where(each_way, place_half, np.where(place, odds, 0.0)),
+            if_won=payouts[0],
+            if_placed=payouts[1],
             max_stake=np.where(odds > 1, max_stake, 0.0),
             held=np.full(count, held, dtype=float),
             proposed=np.full(count, proposed, dtype=float),
@@ -78,13 +81,13 @@ class Bets:
     @cached_property
     def liability(self) -> Floats:
         """The most that a stake of 1 can lose. A lay's stake is the backer's."""
-        return np.where(self.lay, self.if_won - 1, 1.0)
+        return np.where(self.lay, liability(self.if_won), 1.0)
 
     @cached_property
     def edge(self) -> Floats:
         """Expected profit on a stake of 1, before commission."""
         returned = self.probability * self.if_won + (self.p_place - self.probability) * self.if_placed
-        return self.sign * (returned - 1)
+        return profit(self.sign, returned)
 
     @cached_property
     def attractive(self) -> Flags:

@@ -4,8 +4,8 @@ import numpy as np
 
 from railbird.errors import InputError
 from railbird.numerics.arrays import Flags, Floats, Ints
+from railbird.odds.placings import count_placings, placings
 from railbird.staking.bets import Bets
-from railbird.staking.placings import count_placings, placings
 
 # Outcomes that a race may have for the sake of place bets: with no edge, with one, and with money on.
 OUTCOMES_FOR_HEDGES = 300
@@ -59,7 +59,8 @@ def _followed(bets: Bets, rows: Ints, runner: Ints, places: int, room: int) -> I
     if outcomes(chosen) > min(OUTCOMES_FOR_COMMITTED, max(room, OUTCOMES_FOR_HEDGES)):
         raise InputError(
             f"A race has money on {len(chosen)} runners for {places} places, which makes too many "
-            "outcomes to weigh. List fewer place bets, or fewer races."
+            "outcomes to weigh.",
+            "List fewer place bets, or fewer races.",
         )
     # Kelly growth is about half the squared edge over the odds. A place bet may also hedge its runner.
     merit = np.maximum(bets.edge[rows], 0) ** 2 / np.maximum(bets.if_won[rows] - 1, 1e-9)

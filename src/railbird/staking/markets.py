@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from railbird.betting.payoffs import after_commission, profit
 from railbird.numerics.arrays import Floats, Ints
 from railbird.staking.bets import Bets
 from railbird.staking.finishes import place_outcomes, with_rest_of_field
@@ -23,10 +24,6 @@ class Market:
     def profit(self, stakes: Floats, commission: float) -> Floats:
         """The profit in each outcome, from the stakes of the whole slate."""
         return after_commission(self.payoff @ stakes[self.bets], commission)
-
-
-def after_commission(profit: Floats, commission: float) -> Floats:
-    return np.minimum(profit, profit * (1 - commission))
 
 
 def outlay(markets: list[Market], stakes: Floats) -> float:
@@ -79,4 +76,4 @@ def _market(bets: Bets, rows: Ints, room: int) -> Market:
     exposure = bets.liability[rows][None]
     if win_lay.any():
         exposure = exposure * (~win_lay | (np.unique(runner[win_lay])[:, None] == runner))
-    return Market(rows, chance, bets.sign[rows] * (returned - 1), exposure)
+    return Market(rows, chance, profit(bets.sign[rows], returned), exposure)

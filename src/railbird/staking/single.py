@@ -6,9 +6,10 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from railbird.betting.payoffs import payout, profit
 from railbird.errors import SolverError
 from railbird.numerics.arrays import Floats
-from railbird.staking.policy import Policy
+from railbird.options.groups import Limits
 
 # What rounding alone can make of p·o - 1 when the price is fair.
 FAIR = 4 * np.finfo(float).eps
@@ -28,8 +29,8 @@ def decide(ev: Floats | float, lp: Floats | float) -> NDArray[np.object_]:
 
 def edge(odds: Floats, probability: Floats) -> Floats:
     """Expected profit per unit staked: p·o - 1, and exactly 0 at a fair price."""
-    profit = probability * odds - 1
-    return np.where(np.abs(profit) <= FAIR, 0.0, profit)
+    mean = profit(1, payout(odds, probability))
+    return np.where(np.abs(mean) <= FAIR, 0.0, mean)
 
 
 def log_growth(odds: Floats, probability: Floats, fraction: Floats) -> Floats:
@@ -60,10 +61,10 @@ def break_even(odds: Floats, probability: Floats) -> Floats:
     return _largest_stake(odds, probability, shrinkage, lambda o, p: p * np.log(o) / (1 - p))
 
 
-def recommended(odds: Floats, probability: Floats, policy: Policy) -> Floats:
+def recommended(odds: Floats, probability: Floats, policy: Limits) -> Floats:
     """The policy's stake: a multiple of Kelly, or as near Kelly as E[W^-λ] ≤ 1 allows.
 
-    >>> recommended(np.array([2.0]), np.array([0.55]), Policy(max_loss=0.3)).round(4)
+    >>> recommended(np.array([2.0]), np.array([0.55]), Limits(max_loss=0.3)).round(4)
     array([0.0269])
     """
     aversion = policy.aversion or 0

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from railbird.numerics.arrays import Floats
+from railbird.options.groups import Policy
 from railbird.staking.bets import Bets
 from railbird.staking.markets import Market, live_markets, outlay, without_idle_money
 from railbird.staking.metrics import Metrics, metrics_of
-from railbird.staking.policy import Policy
+from railbird.staking.policy import round_down
 from railbird.staking.solver.interior import optimum
 from railbird.staking.solver.problem import best_merit, problem_of
 
@@ -42,12 +43,12 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     if not markets:
         return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Metrics(), markets)
     held = bets.held / bankroll
-    cap = np.where(policy.rounded(bets.max_stake) > 0, bets.max_stake / bankroll, 0)
+    cap = np.where(round_down(bets.max_stake, policy) > 0, bets.max_stake / bankroll, 0)
     total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
     while True:
         best, safe = _fractions(markets, held, cap, total, policy)
         money = best * bankroll
-        (small,) = ((best > 0) & (policy.rounded(_nudged(money, policy.round_to)) == 0)).nonzero()
+        (small,) = ((best > 0) & (round_down(_nudged(money, policy.round_to), policy) == 0)).nonzero()
         if not policy.min_stake or not len(small):
             choices = _retreat(money, safe * bankroll, policy.round_to)
             return Sizing(best, *_in_money(bets, markets, choices, total, policy, bankroll), markets)
@@ -70,7 +71,7 @@ def _in_money(
     to_beat = idle.log_growth if idle.risk <= RISK_TOLERANCE and (policy.kelly or 1) <= 1 else -np.inf
     closest = np.zeros(len(bets.held)), idle
     for money in choices:
-        stakes = policy.rounded(np.minimum(money, bets.max_stake))
+        stakes = round_down(np.minimum(money, bets.max_stake), policy)
         ahead = metrics_of(markets, (bets.held + stakes) / bankroll, policy.commission, policy.aversion)
         if ahead.outlay > max(total, idle.outlay) + 1e-14 or ahead.log_growth < to_beat:
             continue

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from jinja2 import PackageLoader
@@ -20,7 +19,7 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import Route
 
 from railbird import progress
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
 from railbird.errors import InputError, SolverError
 from railbird.reading.limits import MEGABYTE
 from railbird.report import html
@@ -28,8 +27,9 @@ from railbird.report.workbook import workbook
 from railbird.web.guards import HOSTS, OwnPageOnly
 from railbird.web.jobs import JOBS
 from railbird.web.readings import reading_of
-from railbird.web.refusals import Complaint, complaint, reworded
+from railbird.web.refusals import PageWording, Refusal, refusal
 from railbird.web.submission import MOST_BYTES, Submission, submission
+from railbird.wording import worded_by
 
 HERE = Path(__file__).parent
 # A wheel has the examples inside the package, and a checkout has them at its root.
@@ -37,15 +37,10 @@ EXAMPLES = next(filter(Path.is_dir, [HERE.parent / "examples"]), HERE.parents[2]
 # Every file that can be asked for. A request only ever picks from these.
 FILES = {
     f"assets/{path.name}": path for folder in (html.ASSETS, HERE / "assets") for path in folder.iterdir()
-} | {
-    f"examples/{slot.example}": EXAMPLES / slot.example
-    for job in JOBS.values()
-    for slot in job.slots
-    if slot.example
-}
+} | {f"examples/{path.name}": path for path in map(EXAMPLES.joinpath, ("bets.csv", "card.csv", "slate.csv"))}
 # Said outright, because Windows may have other ideas, and a browser runs no script of the wrong type.
 MEDIA = {".css": "text/css", ".csv": "text/csv", ".js": "text/javascript", ".svg": "image/svg+xml"}
-DOWNLOADS: dict[str, Callable[[Result], str | bytes]] = {"html": html.page, "xlsx": workbook}
+DOWNLOADS: dict[str, Callable[[AnyResult], str | bytes]] = {"html": html.page, "xlsx": workbook}
 TOO_LARGE = (
     f"That is past the page's limit of {MOST_BYTES // MEGABYTE} MB. The railbird command takes larger files."
 )
@@ -89,15 +84,16 @@ async def job(request: Request) -> Response:
 
     progress.listener.set(stop_if_gone)
     try:
-        if suffix:
-            return await run_in_threadpool(_download, sent, suffix)
-        return await run_in_threadpool(_answer, sent, "readings" in request.query_params)
+        with worded_by(PageWording(sent.job)):
+            if suffix:
+                return await run_in_threadpool(_download, sent, suffix)
+            return await run_in_threadpool(_answer, sent, "readings" in request.query_params)
     except AbandonedError:
         return Response(status_code=204)
     except (Exception, PanicException):
         logging.getLogger(__name__).exception("railbird: a job failed")
         message = "Railbird failed on this input, which is a bug. The terminal has the details."
-        return JSONResponse({"error": Complaint(field=None, message=message)}, 500)
+        return JSONResponse({"error": Refusal(field=None, message=message)}, 500)
     finally:
         gone.cancel()
 
@@ -108,25 +104,23 @@ def _answer(sent: Submission, with_readings: bool) -> Response:
     if with_readings:
         panel, slots = templates.get_template("reading.html"), sent.job.slots
         answer["readings"] = {
-            each.name: panel.render(reading_of(each, sent)) for each in slots if sent.uploads[each.name]
+            name: panel.render(reading_of(name, sent)) for name in slots if sent.uploads[name]
         }
     if not sent.is_complete:
         return JSONResponse(answer | {"result": None})
     try:
-        result, keepsake = sent.run()
-        shown = html.fragment(result, partial(reworded, labels=sent.job.labels))
-        return JSONResponse(answer | {"result": shown, "keepsake": keepsake})
+        return JSONResponse(answer | {"result": html.fragment(sent.run())})
     except (InputError, SolverError) as error:
-        return JSONResponse(answer | {"error": complaint(error, sent)}, 422)
+        return JSONResponse(answer | {"error": refusal(error, sent)}, 422)
 
 
 def _download(sent: Submission, suffix: str) -> Response:
     try:
         if not sent.is_complete:
-            raise InputError("there is nothing to download yet. Fill in the form.")
-        content = DOWNLOADS[suffix](sent.run()[0])
+            raise InputError("there is nothing to download yet.", "Fill in the form.")
+        content = DOWNLOADS[suffix](sent.run())
     except (InputError, SolverError) as error:
-        return JSONResponse({"error": complaint(error, sent)}, 422)
+        return JSONResponse({"error": refusal(error, sent)}, 422)
     headers = {"Content-Disposition": f'attachment; filename="railbird-{sent.job.name}.{suffix}"'}
     return Response(content, media_type="application/octet-stream", headers=headers)
 

@@ -1,46 +1,51 @@
 """How each file was read, with menus to correct it."""
 
-import re
 from contextlib import suppress
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from railbird.api.inspect import Inspection, inspect_file
 from railbird.errors import InputError
-from railbird.odds.spellings import OddsFormat
+from railbird.options.groups import OddsFormat
 from railbird.reading.formats.containers import grids_of
 from railbird.reading.formats.sources import File, Upload
-from railbird.reading.options import ReadOptions
 from railbird.report.view import Facts, view_of
-from railbird.web.jobs import Slot
 from railbird.web.submission import Submission
+from railbird.wording import advice_in
 
 # A menu's values, each with its words.
-Options = dict[str, str]
+Menu = dict[str, str]
 
-CHOICES: dict[str, Options] = {
+CHOICES: dict[str, Menu] = {
     "odds_format": {name: name.capitalize() for name in get_args(OddsFormat)},
     "date_order": {"dmy": "Day first (dmy)", "mdy": "Month first (mdy)", "ymd": "Year first (ymd)"},
     "decimal_mark": {".": "Point, as in 2.5", ",": "Comma, as in 2,5"},
 }
 
 
-def reading_of(slot: Slot, sent: Submission) -> dict[str, Any]:
+def reading_of(slot: str, sent: Submission) -> dict[str, Any]:
     """What `reading.html` shows about a slot's first file, which need not be usable."""
-    upload = sent.uploads[slot.name][0]
-    choices = {} if slot.prefix else _sheets(upload) | CHOICES
-    shown = {"slot": slot, "typed": sent.typed, "choices": choices, "facts": [], "roles": [], "unfound": []}
+    upload = sent.uploads[slot][0]
+    kind, prefix = sent.job.slots[slot].holds, sent.job.prefix(slot)
+    choices = {} if prefix else _sheets(upload) | CHOICES
+    shown = {
+        "kind": kind,
+        "prefix": prefix,
+        "typed": sent.typed,
+        "choices": choices,
+        "facts": [],
+        "roles": [],
+        "unfound": [],
+    }
     with suppress(InputError):
-        shown |= _columns(inspect_file(upload, slot.kind, **_own_options(slot, sent)), slot, sent)
+        shown |= _columns(inspect_file(upload, kind, **_own_options(prefix, sent)), prefix, sent)
     return shown
 
 
-def _columns(seen: Inspection, slot: Slot, sent: Submission) -> dict[str, Any]:
+def _columns(seen: Inspection, prefix: str, sent: Submission) -> dict[str, Any]:
     found = {row["role"]: row for row in seen.table.drop_nulls("role").iter_rows(named=True)}
     every = seen.summary["roles"]
-    wanted = re.findall(r"--column (\w+)=", seen.summary["problem"] or "")
-    roles = [
-        role for role in every if role in (*found, *wanted) or f"column.{slot.prefix}{role}" in sent.typed
-    ]
+    wanted = [advice.role for advice in advice_in(seen.summary["problem"])]
+    roles = [role for role in every if role in (*found, *wanted) or f"column.{prefix}{role}" in sent.typed]
     return {
         "facts": [item for part in view_of(seen).sections if isinstance(part, Facts) for item in part.items],
         "columns": {f"={heading}": heading for heading in seen.table["heading"]} | {"=": "No column"},
@@ -50,7 +55,7 @@ def _columns(seen: Inspection, slot: Slot, sent: Submission) -> dict[str, Any]:
     }
 
 
-def _sheets(upload: Upload) -> dict[str, Options]:
+def _sheets(upload: Upload) -> dict[str, Menu]:
     with suppress(InputError):
         names = {
             grid.sheet: grid.sheet for grid in grids_of(File(upload.name, upload.data), None) if grid.sheet
@@ -60,13 +65,13 @@ def _sheets(upload: Upload) -> dict[str, Options]:
     return {}
 
 
-def _own_options(slot: Slot, sent: Submission) -> ReadOptions:
-    options: dict[str, Any] = dict(sent.reading())
+def _own_options(prefix: str, sent: Submission) -> dict[str, Any]:
+    options = sent.reading()
     column = {
-        role.removeprefix(slot.prefix): heading
+        role.removeprefix(prefix): heading
         for role, heading in options["column"].items()
-        if role.rpartition(".")[0] == slot.prefix.removesuffix(".")
+        if role.rpartition(".")[0] == prefix.removesuffix(".")
     }
     # The sheet and the format of odds are the first slot's.
-    unshared = {"sheet": None, "odds_format": None} if slot.prefix else {}
-    return cast(ReadOptions, options | unshared | {"column": column})
+    unshared = {"sheet": None, "odds_format": None} if prefix else {}
+    return options | unshared | {"column": column}

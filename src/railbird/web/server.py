@@ -5,7 +5,7 @@ import socket
 
 import uvicorn
 
-from railbird.errors import InputError
+from railbird.errors import bad_option
 from railbird.web.app import app
 
 LOOPBACK = "127.0.0.1"
@@ -14,14 +14,12 @@ LOOPBACK = "127.0.0.1"
 def listen(port: int) -> socket.socket:
     """A socket that only this machine can reach. Port 0 takes any that is free."""
     if not 0 <= port <= 65535:
-        raise InputError(f"--port {port} must be from 1 to 65535, or 0 for any free port.")
+        raise bad_option("port", port, "must be from 1 to 65535, or 0 for any free port.")
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         fault = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
-        raise InputError(
-            f"port {port} {fault}. Pass another with --port, or --port 0 for any free one."
-        ) from None
+        raise bad_option("port", port, f"{fault}.", "Choose another, or 0 for any that is free.") from None
     # Otherwise each answer's body waits 40 ms for the browser to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

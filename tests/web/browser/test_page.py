@@ -134,20 +134,15 @@ def test_a_slate_without_markets_asks_which_they_are(open_job, tmp_path):
     (path := tmp_path / "slate.csv").write_text("selection,odds,probability\nA,4,0.3\nB,6,0.2\n")
     job = open_job("slate")
     upload(job, path)
-    expect(job.locator(".source .error")).to_contain_text("under “Markets”")
+    expect(job.locator(".source .error")).to_contain_text("Set “Markets” to")
     job.get_by_label("Markets", exact=True).select_option("Rivals in one")
     expect(job.locator(".answer")).to_be_visible()
     expect(job.locator(".source .error")).to_be_empty()
 
 
-def test_a_cards_slider_sends_back_the_study(open_job, examples):
+def test_a_cards_slider_rates_it_again(open_job, examples):
     job = open_job("card")
-    with job.page.expect_response("**/jobs/card?readings") as first:
-        upload(job, examples / "card.csv")
+    upload(job, examples / "card.csv")
     settled(job)
-    job.page.evaluate(
-        "() => { const real = fetch; window.fetch = (to, how) => (window.sent = how.body, real(to, how)); }"
-    )
     job.get_by_label("Loss multiple slider").press("ArrowRight")
     expect(job).to_contain_text("the 0.125 quantile")
-    assert job.page.evaluate("() => sent.get('keepsake')") == first.value.json()["keepsake"] != ""

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from railbird.numerics.arrays import Floats, Ints
+from railbird.options.commands import RatingMethod
 from railbird.racing.rating import rates
-from railbird.racing.rating.rates import Rate, RatingMethod
+from railbird.racing.rating.rates import Rate
 
 # The sensitivity table multiplies each setting by these in turn.
 MULTIPLES = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0)

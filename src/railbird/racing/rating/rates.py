@@ -5,7 +5,6 @@ average ratings. The default form keeps the quantile, and mends the prior and th
 """
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
@@ -22,11 +21,6 @@ PRIOR_RUNS = 3.0
 # The half-lives, in days, that a history chooses among, and the log-normal spread about the shipped one.
 HALF_LIVES = 15.0 * 2 ** np.arange(0, 7.5, 0.5)
 HALF_LIFE_SD = 0.5
-
-
-class RatingMethod(StrEnum):
-    DEFAULT = "default"
-    PUBLISHED = "published"
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from railbird.reading.bets.fields import TIPSTER
 from railbird.reading.bets.layouts import platform_of
 from railbird.reading.bets.money import AMOUNT, ODDS, STAKE
 from railbird.reading.bets.parlays import join_legs
+from railbird.reading.bets.statements import STRUCTURES
 from railbird.reading.bets.words import Status
 from railbird.reading.cells.distinct import Cells
 from railbird.reading.cells.prices import Cents, fault_in
-from railbird.reading.tables.headings import plain
+from railbird.reading.tables.roles import plain
 from railbird.reading.tables.table import TOO_MANY_CELLS, Table
 
 # Nobody wins this often at odds of 20 to 99, but contracts at 20 to 99 cents do.
@@ -20,11 +21,14 @@ _WINS_LIKE_CENTS = 0.3
 
 def read_entries(table: Table) -> Entries:
     """The rows with their `outcome`, `odds` as a back, `risk` and, where the file gives it, `net` profit."""
-    reshape = platform_of(table).reshape
+    reshape = STRUCTURES.get(platform_of(table).structure)
     wins = None if reshape else counts.wins_role(table)
     role = None if wins else "result" if reshape else statuses.result_role(table)
     entries = Entries(
-        table, reshape(table) if reshape else statuses.read_outcomes(table, role).to_frame("outcome")
+        table,
+        reshape(table, platform_of(table).per_dollar)
+        if reshape
+        else statuses.read_outcomes(table, role).to_frame("outcome"),
     )
     _read_cells(entries, wins, plain_rows=reshape is None)
     if not wins:
@@ -49,7 +53,7 @@ def _read_cells(entries: Entries, wins: str | None, *, plain_rows: bool) -> None
     table = entries.table
     if (shifted := table.overflowing()).any():
         entries.mark(shifted, Status.UNKNOWN)
-        entries.leave_out(shifted, None, TOO_MANY_CELLS)
+        entries.leave_out(shifted, None, " ".join(TOO_MANY_CELLS))
     if wins:
         counts.read_counts(entries, wins)
     if "net" not in entries:

@@ -5,8 +5,9 @@ import polars as pl
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.statuses import means_won
 from railbird.reading.bets.words import Status, are_figures
-from railbird.reading.tables.headings import plain
+from railbird.reading.tables.roles import plain
 from railbird.reading.tables.table import Table
+from railbird.wording import Advice, Phrase
 
 
 def wins_role(table: Table) -> str | None:
@@ -20,8 +21,11 @@ def wins_role(table: Table) -> str | None:
     if means_won(table) and are_figures(table.header.column("result").cells):
         return "result" if counted or "losses" in table else None
     if counted and not ((bets := table.number("bets", strict=False)).drop_nulls().diff() > 0).all():
-        fix = "Give the wins in a column of their own, or pass --column bets= to count each row once."
-        table.refuse(bets > 1, "bets", f"stands beside one result. {fix}")
+        fix = Phrase(
+            "Give the wins a column of their own or, to count each row once, {}.",
+            Advice("column", "", role="bets"),
+        )
+        table.refuse(bets > 1, "bets", "stands beside one result.", fix)
     return None
 
 
@@ -50,11 +54,11 @@ def _of_losses(entries: Entries, role: str) -> tuple[pl.Series, pl.Series]:
     table = entries.table
     wins, losses = table.number(role, strict=False), table.number("losses", strict=False)
     is_stake = (losses > 1) & (losses == table.number("stake", strict=False))
-    problem = "looks like money, not a count. Add a column for the profit."
+    problem = "looks like money, not a count.", "Add a column for the profit."
     if 2 * is_stake.sum() > (losses > 0).sum():
-        table.refuse(is_stake, "losses", problem)
+        table.refuse(is_stake, "losses", *problem)
     if not table.has_shown("losses", "beside wins", ((wins > 0) & (losses > 0)).any()) and (wins > 1).any():
-        table.refuse(losses > 1, "losses", problem)
+        table.refuse(losses > 1, "losses", *problem)
     losses = _checked(entries, "losses", losses.set(table.blank("losses") & (wins > 0), 0))
     wins = _checked(entries, role, wins.set(table.blank(role) & (losses > 0), 0))
     return wins, wins + losses

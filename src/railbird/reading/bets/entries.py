@@ -8,6 +8,7 @@ from railbird.reading import limits
 from railbird.reading.bets.words import Status
 from railbird.reading.formats.grid import LINE
 from railbird.reading.tables.table import Table
+from railbird.wording import Phrase
 
 OUTCOME = pl.col("outcome")
 # A row is in play until it is known to be no evidence.
@@ -50,7 +51,7 @@ class Entries:
 
     def note(self, role: str, remark: str) -> None:
         """Tell the reader something about a column."""
-        self.notes.append(f'"{self.table.header.heading(role)}" {remark}')
+        self.notes.append(Phrase('"{}" {}', self.table.header.heading(role), remark))
 
     def says(self, pattern: str, *roles: str) -> pl.Series:
         """The rows where a cell of any of these roles matches the pattern, in lower case."""

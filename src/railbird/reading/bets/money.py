@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from railbird.betting import payoffs
 from railbird.reading import limits
 from railbird.reading.bets import words
 from railbird.reading.bets.entries import OUTCOME, Entries, code, is_any
@@ -12,7 +13,7 @@ from railbird.reading.bets.words import Status
 ODDS, STAKE, AMOUNT, RISK, NET, LAY = map(pl.col, ("odds", "stake", "amount", "risk", "net", "lay"))
 DECIDED = OUTCOME.le(int(Status.WON))
 # What a bet that was won or lost makes at its odds.
-EXPECTED = RISK * (OUTCOME * ODDS - 1)
+EXPECTED = payoffs.profit(RISK, payoffs.payout(ODDS, OUTCOME))
 # A win may pay this much less than its price, after commission.
 COMMISSION = 0.12
 
@@ -90,7 +91,9 @@ def turn_lays(entries: Entries) -> None:
         entries.set(risk=stake)
         return
     platform = platform_of(entries.table)
-    selections, liability = platform.result_is_selections, platform.stake_is_liability
+    selections, liability = (
+        platform.reading.get(key, False) for key in ("result_is_selections", "stake_is_liability")
+    )
     selections |= "position" in entries.table and "result" not in entries.table
     liability |= entries.table.header.column("stake").mentions("risk|risked")
     selections |= entries.table.header.column("result").mentions("selection|horse|runner")
@@ -114,14 +117,14 @@ def turn_lays(entries: Entries) -> None:
             .then(OUTCOME.xor(code(Status.WON)))
             .otherwise(OUTCOME)
         )
-    at_risk = stake if liability or "stake" not in entries else stake * (ODDS - 1)
+    at_risk = stake if liability or "stake" not in entries else stake * payoffs.liability(ODDS)
     if "liability" in entries:
         at_risk = pl.col("liability").abs().replace(0, None).fill_null(at_risk)
     entries.set(risk=pl.when(LAY).then(at_risk).otherwise(stake), odds=as_back(ODDS))
 
 
 def as_back(odds: pl.Expr) -> pl.Expr:
-    return pl.when(LAY).then(odds / (odds - 1)).otherwise(odds)
+    return pl.when(LAY).then(payoffs.lay_as_back(odds)).otherwise(odds)
 
 
 def net_profits(entries: Entries) -> None:

@@ -7,8 +7,9 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.money import as_back
-from railbird.reading.tables.headings import plain
+from railbird.reading.tables.roles import plain
 from railbird.reading.tables.table import Table
+from railbird.wording import Phrase
 
 # The roles that each of these columns is made from.
 ROLES = {
@@ -60,9 +61,7 @@ def _days(entries: Entries, needed: bool) -> pl.Series:
     table = entries.table
     if needed:
         days = table.date("date", strict=False)
-        table.refuse(
-            days.is_null() & entries.get(IN_PLAY), "date", "must be a date, like 2025-03-14. Correct it."
-        )
+        table.refuse(days.is_null() & entries.get(IN_PLAY), "date", "must be a date, like 2025-03-14.")
         return days
     try:
         days = table.date("date", strict=False)
@@ -86,7 +85,7 @@ def _closing(entries: Entries) -> pl.Series | None:
             entries.note("closing_odds", "holds lines, not odds, and was not used.")
             return None
     except InputError as doubt:
-        entries.notes.append(f"Closing odds were not used. {doubt}")
+        entries.notes.append(Phrase("Closing odds were not used. {}", doubt.message))
         return None
     if not closing.count():
         return None

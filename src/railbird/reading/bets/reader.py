@@ -4,43 +4,33 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from railbird import progress
+from railbird.betting.settlement import with_profit
 from railbird.errors import InputError
 from railbird.numerics.arrays import Ints
-from railbird.odds.profit import with_profit
+from railbird.options.groups import AS_FOUND, Reading
 from railbird.reading import limits
 from railbird.reading.bets.batch import bettors_of, read_entries
 from railbird.reading.bets.entries import IN_PLAY, Entries, is_any
 from railbird.reading.bets.fields import FIELDS
 from railbird.reading.bets.histories import histories
 from railbird.reading.bets.layouts import LAYOUTS, platform_of
-from railbird.reading.bets.names import Roster, commonest, name_key
+from railbird.reading.bets.names import Roster, commonest
 from railbird.reading.bets.parlays import ID_ROLES, PICK_ROLES, Seen, last_bet_starts
 from railbird.reading.bets.picks import ROLES, picks
 from railbird.reading.bets.settling import weigh_bets
 from railbird.reading.bets.words import Status
 from railbird.reading.formats.grid import LINE
 from railbird.reading.formats.sources import File, Frame, Sources
-from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
-from railbird.reading.tables.headings import Header, locate_column
+from railbird.reading.tables.headings import Header
+from railbird.reading.tables.roles import locate_column
 from railbird.reading.tables.table import Table, batches_of, header_of
-
-__all__ = [
-    "FIELDS",
-    "LAYOUTS",
-    "Ledger",
-    "check_readable",
-    "check_settled",
-    "name_key",
-    "read_ledger",
-    "read_ledger_parts",
-]
 
 # Odds that are missing only on losses would make everyone a winner.
 MAX_UNREADABLE = 0.05
@@ -49,7 +39,7 @@ _ONLY_IF_WANTED = {"date", "event", "market_id", "track", "line", "closing_odds"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ledger:
+class BetBatch:
     """Settled bets, and an account of all that has been read so far.
 
     `bets` has `bettor` (a place in `names`), `odds` (decimal, as a back), the weights `bets` and `wins`,
@@ -86,17 +76,15 @@ def check_readable(counts: Mapping[str, int], first_fault: Skipped | None) -> No
         share = f"{bad:,} of {bets:,} bets cannot be read"
         risk = f"leaving out over {MAX_UNREADABLE:.0%} could skew the ranking"
         file, line = first_fault["file"], first_fault["line"]
-        raise InputError(f"{first_fault['reason']} {share}, and {risk}.", file=file, line=line)
+        raise InputError(first_fault["reason"], f"{share}, and {risk}.", file=file, line=line)
 
 
-def check_settled(ledger: Ledger) -> None:
+def check_settled(ledger: BetBatch) -> None:
     """Refuse a history that has nothing to rank."""
     if not ledger.counts.keys() & {"settled", "cashed_out"}:
         found = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in ledger.counts.items())
         fix = f"Left out first: {ledger.skipped[0]['reason']}" if ledger.skipped else "Add some."
-        raise InputError(
-            f"there are no settled bets (rows: {found or 'none'}). {fix}", file=ledger.table.file
-        )
+        raise InputError(f"there are no settled bets (rows: {found or 'none'}).", fix, file=ledger.table.file)
 
 
 @dataclass
@@ -111,7 +99,7 @@ class _Account:
     notes: dict[str, None] = field(default_factory=dict)
     first_fault: Skipped | None = None
 
-    def enter(self, entries: Entries, owner: str, columns: Mapping[str, pl.Series]) -> Ledger:
+    def enter(self, entries: Entries, owner: str, columns: Mapping[str, pl.Series]) -> BetBatch:
         kept, unreadable = entries.get(IN_PLAY), entries.get(is_any(Status.UNREADABLE))
         labels = {f"+{name}": column for name, column in columns.items()}
         names, rows = bettors_of(entries.table, owner), entries.frame.with_columns(**labels)
@@ -129,7 +117,7 @@ class _Account:
             np.add.at(self.unreadable, lost["bettor"].to_numpy(), weights)
             rows = rows.filter(IN_PLAY)
         self._record(entries, rows.height)
-        return Ledger(
+        return BetBatch(
             lean=rows.select(
                 "bettor",
                 "odds",
@@ -172,8 +160,8 @@ def read_ledger_parts(
     need: Collection[str] = (),
     extra: Sequence[str] = (),
     strict: bool = True,
-    **options: Unpack[ReadOptions],
-) -> Iterator[Ledger]:
+    options: Reading = AS_FOUND,
+) -> Iterator[BetBatch]:
     """The bets in bounded batches. Bettors keep their codes, and the last batch has the whole account.
 
     `want` and `need` choose among date, event, market, selection, side, line and closing_odds. A wanted
@@ -182,10 +170,10 @@ def read_ledger_parts(
     """
     if taken := [name for name in extra if name in _COLUMNS]:
         raise InputError(
-            f'"{taken[0]}" is a figure of every bet, and cannot label them. Choose another column.'
+            f'"{taken[0]}" is a figure of every bet, and cannot label them.', "Choose another column."
         )
     account, ledger = _Account(), None
-    for history in histories(sources, pooled=(options.get("column") or {}).get("bettor") == ""):
+    for history in histories(sources, pooled=options.column.get("bettor") == ""):
         before, account.first_fault = account.counts.copy(), None if strict else account.first_fault
         account.notes |= dict.fromkeys(history.notes)
         for table in _tables(history.parts, [*want, *need], extra, options):
@@ -207,8 +195,8 @@ def read_ledger(
     need: Collection[str] = (),
     extra: Sequence[str] = (),
     strict: bool = True,
-    **options: Unpack[ReadOptions],
-) -> Ledger:
+    options: Reading = AS_FOUND,
+) -> BetBatch:
     """Every batch of `read_ledger_parts` as one.
 
     >>> bets = {"odds": [3.0, 5.0], "side": ["back", "lay"], "result": ["W", "W"], "stake": [10, 10]}
@@ -216,7 +204,9 @@ def read_ledger(
     [(0, 3.0, 1.0, 1, 10.0, 20.0), (0, 1.25, 1.0, 1, 40.0, 10.0)]
     """
     batches = []
-    for ledger in read_ledger_parts(sources, want=want, need=need, extra=extra, strict=strict, **options):
+    for ledger in read_ledger_parts(
+        sources, want=want, need=need, extra=extra, strict=strict, options=options
+    ):
         batches.append(ledger.lean)
     return replace(ledger, lean=pl.concat(batches, how="diagonal_relaxed"))
 
@@ -233,7 +223,7 @@ def _with_extras(header: Header, extra: Sequence[str]) -> Header:
 
 
 def _tables(
-    parts: Sequence[File | Frame], wanted: Collection[str], extra: Sequence[str], options: ReadOptions
+    parts: Sequence[File | Frame], wanted: Collection[str], extra: Sequence[str], options: Reading
 ) -> Iterator[Table]:
     """The batches of each file of one history."""
     precedents: dict[tuple[str, ...], dict[tuple[str, str], Any]] = {}
@@ -242,7 +232,9 @@ def _tables(
         earlier = precedents.setdefault(header.headings, {})
         table = Table(header=header, fields=FIELDS, options=options, rows=pl.DataFrame(), precedents=earlier)
         if refusal := platform_of(table).refusal:
-            raise InputError(f"this is a {platform_of(table).name} export, and {refusal}", file=table.file)
+            raise InputError(
+                f"this is a {platform_of(table).name} export, and {refusal[0]}", refusal[1], file=table.file
+            )
         if "to_win" not in table or "stake" not in table:
             table.require("odds")
         yield from _batches(table, wanted)

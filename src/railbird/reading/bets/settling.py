@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from railbird.betting import payoffs
 from railbird.reading.bets import words
 from railbird.reading.bets.entries import IN_PLAY, OUTCOME, Entries, is_any
 from railbird.reading.bets.money import (
@@ -19,7 +20,7 @@ from railbird.reading.bets.money import (
 )
 from railbird.reading.bets.words import Status
 
-_WINNINGS = RISK * (ODDS - 1)
+_WINNINGS = payoffs.profit(RISK, ODDS)
 
 
 def settle_by_money(entries: Entries, role: str | None) -> None:
@@ -118,7 +119,9 @@ def weigh_bets(entries: Entries) -> list[pl.Expr]:
         bets, wins = pl.col("bets"), pl.col("wins")
         if not entries.table.header.column("stake").mentions("total|staked|wagered|turnover"):
             staked = RISK * bets
-        profit = pl.when(bets > 0).then(staked * (wins * ODDS / bets - 1)).otherwise(0.0)
+        profit = (
+            pl.when(bets > 0).then(payoffs.profit(staked, payoffs.payout(ODDS, wins / bets))).otherwise(0.0)
+        )
     elif not entries.get(OUTCOME.is_between(int(Status.HALF_LOST), int(Status.CASHED_OUT))).any():
         bets, wins, profit = pl.lit(1.0), OUTCOME, None
     else:
@@ -128,7 +131,7 @@ def weigh_bets(entries: Entries) -> list[pl.Expr]:
         wins = (
             pl.when(won).then(bets).when(is_any(Status.DEAD_HEAT)).then(_share_paid(entries)).otherwise(0.0)
         )
-        profit = RISK * (wins * ODDS - bets)
+        profit = payoffs.profit(RISK, payoffs.payout(ODDS, wins, refunded=1 - bets))
     if "net" in entries:
         profit = NET if profit is None else NET.fill_null(profit)
     figures = {"bets": bets, "wins": wins, "staked": staked, "profit": profit}

@@ -1,5 +1,8 @@
 """Exports that do not give a bet as odds, a stake and a result. Each function works those out."""
 
+from collections.abc import Callable
+from functools import partial
+
 import polars as pl
 
 from railbird.reading.bets.words import Status, outcomes_of
@@ -10,7 +13,7 @@ def _outcome(outcome: pl.Expr) -> pl.Expr:
     return outcome.cast(pl.UInt8).alias("outcome")
 
 
-def smarkets(table: Table) -> pl.DataFrame:
+def smarkets(table: Table, per_dollar: int) -> pl.DataFrame:
     """A bet spans several rows. That of its result, as "Bet Won · Against Draw", has all that matters."""
     entry = (
         table.text("result")
@@ -28,7 +31,7 @@ def smarkets(table: Table) -> pl.DataFrame:
     )
 
 
-def settlements(table: Table, *, per_dollar: int, costs_are_totals: bool) -> pl.DataFrame:
+def settlements(table: Table, per_dollar: int, *, costs_are_totals: bool = True) -> pl.DataFrame:
     """Contracts held on each side when a market settled, with the market's outcome.
 
     Selling a contract is recorded as buying the other side, so the bet is on whatever is left over.
@@ -65,7 +68,7 @@ def settlements(table: Table, *, per_dollar: int, costs_are_totals: bool) -> pl.
     )
 
 
-def positions(table: Table, *, per_dollar: int) -> pl.DataFrame:
+def positions(table: Table, per_dollar: int) -> pl.DataFrame:
     """Contracts bought at one price and closed at another. Only those held to the end are won or lost."""
     closed = pl.DataFrame(
         table.number(role, strict=False) for role in ("odds", "exit", "contracts", "profit")
@@ -82,3 +85,11 @@ def positions(table: Table, *, per_dollar: int) -> pl.DataFrame:
         stake=contracts * entry,
         net=net,
     )
+
+
+STRUCTURES: dict[str, Callable[[Table, int], pl.DataFrame]] = {
+    "statement": smarkets,
+    "settlements": settlements,
+    "holdings": partial(settlements, costs_are_totals=False),
+    "positions": positions,
+}

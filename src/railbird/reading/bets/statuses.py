@@ -8,8 +8,9 @@ from railbird.reading.bets.entries import OUTCOME, Entries, is_any
 from railbird.reading.bets.fields import RACING, WON
 from railbird.reading.bets.layouts import platform_of
 from railbird.reading.bets.words import Status, outcomes_of
-from railbird.reading.tables.headings import plain
+from railbird.reading.tables.roles import plain
 from railbird.reading.tables.table import Table
+from railbird.wording import Advice, Phrase
 
 # Among 1 and 0, a -1 this common is the loss and makes 0 the push. A rarer one is a fault.
 _COMMON = 0.05
@@ -66,7 +67,11 @@ def read_outcomes(table: Table, role: str | None) -> pl.Series:
     if are_flags and not raw.has_nulls():
         return raw.cast(pl.UInt8, wrap_numerical=True)
     cells = table.cells(role, coded=True)
-    own = _local_words(table, role) | _three_way(table, role) | dict(platform_of(table).words)
+    own = (
+        _local_words(table, role)
+        | _three_way(table, role)
+        | {word: Status[name.upper()] for word, name in platform_of(table).words.items()}
+    )
     codes = {word: int(outcome) for word, outcome in own.items()}
     outcomes = cells.filled.replace_strict(codes, default=outcomes_of(cells.filled), return_dtype=pl.UInt8)
     return cells.spread(outcomes).fill_null(int(Status.OPEN))
@@ -166,8 +171,8 @@ def check_losses_shown(entries: Entries, role: str | None) -> None:
     wins = entries.count(is_any(Status.WON))
     blank = entries.get(is_any(Status.OPEN)) & (table.blank(role) if role else True)
     if wins and blank.sum() >= max(2, wins / 4):
-        problem = "no bet is lost, and this and other rows have no result. Mark the losing bets as lost."
-        table.refuse(blank, None, problem)
+        problem = "no bet is lost, and this and other rows have no result."
+        table.refuse(blank, None, problem, "Mark the losing bets as lost.")
     if role is None and wins >= 5:
-        message = "the amounts show every bet as won. Add a result column, or pass --column result=HEADING."
-        raise InputError(message, file=table.file)
+        fix = Phrase("Add a result column, or {}.", Advice("column", "HEADING", role="result"))
+        raise InputError("the amounts show every bet as won.", fix, file=table.file)

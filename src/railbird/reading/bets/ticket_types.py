@@ -6,8 +6,9 @@ from railbird.reading.bets import words
 from railbird.reading.bets.entries import IN_PLAY, Entries
 from railbird.reading.bets.money import ODDS, STAKE, near
 from railbird.reading.bets.words import Status
-from railbird.reading.tables.headings import plain
+from railbird.reading.tables.roles import plain
 from railbird.reading.tables.table import FLAGS
+from railbird.wording import Advice, Phrase
 
 _NOT_EACH_WAY = [word for word, flag in FLAGS.items() if not flag] + ["w", "win", "win only"]
 _ZERO = r"^\p{Sc}?0[.,]?0*$"
@@ -60,7 +61,11 @@ def _implied_lays(entries: Entries) -> pl.Series:
     if "liability" in entries and "stake" in entries:
         if (liable := _liable(entries)).all():
             entries.note(
-                "liability", "makes every bet a lay. If it is the bookmaker's, pass --column liability=."
+                "liability",
+                Phrase(
+                    "makes every bet a lay. If it is the bookmaker's, {}.",
+                    Advice("column", "", role="liability"),
+                ),
             )
         return liable
     # A horse may be called Lay Low, so one such name shows nothing.

@@ -6,6 +6,8 @@ from enum import IntEnum, auto
 
 import polars as pl
 
+from railbird.reading.data import load
+
 
 class Status(IntEnum):
     """What became of a row. Those up to `CASHED_OUT` are settled bets."""
@@ -31,66 +33,9 @@ class Status(IntEnum):
     UNREADABLE = auto()
 
 
-# In the form that `squeezed` gives. English first, then the other European languages.
-_RESULTS = {
-    Status.WON: """
-        won win w wins winner winning fullwin yes y true t hit cash correct right success green ✅ ✓ ✔ ☑ 🟢
-        + 1st ganha ganhas ganho ganhou vitoria vencida acerto sim verdadeiro ganada ganadas ganado
-        ganador acierto acertada si verdadero vinta vinte vinto vincente vincita vero gagne gagnee gagnant
-        victoire oui vrai gewonnen gewinn sieg ja wahr winst waar vunnet vant vunnen vinst vann vundet
-        gevinst seier sant voitto wygrana wygrany vyhra
-        acertado castigat castigator kazandı выигрыш победа
-    """,
-    Status.LOST: """
-        lost loss lose l losses loser losing loose fullloss no n false f miss missed incorrect wrong fail
-        failed red unplaced
-        pu pulledup fell ur unseated dnf ❌ ✗ ✘ ✖ 🔴
-        perdida perdidas perdido perdeu perda derrota nao falso perdedor
-        fallo fallada persa perse perso perdente perdita perdu perdue perdant defaite non faux verloren
-        verlust niederlage nein falsch verlies nee onwaar tapt tap tapte forlorad forlust tabt tab nei nej
-        usant falskt tappio havio przegrana przegrany prohra
-        fallado forlorat pierdut pierzator kaybetti проигрыш поражение
-    """,
-    Status.HALF_WON: """
-        halfwon halfwin hw winhalf wonhalf halfw 12win 12won 12w w12
-        win12 won12 halfwonhalfpushed halfwonhalfvoid wonpush winpush
-        meioganha meioganho meiogreen meiaganha medioganada mediaganada mezzavinta demigagne moitiegagne
-        halbgewonnen
-    """,
-    Status.HALF_LOST: """
-        halflost halfloss halflose hl losehalf losthalf losshalf halfl 12loss 12lost 12lose 12l l12
-        loss12 lost12 lose12 lostpush losspush losepush
-        halflosthalfpushed halflosthalfvoid meioperdida meiored meiaperdida medioperdida mediaperdida
-        mezzapersa demiperdu moitieperdu halbverloren
-    """,
-    Status.DEAD_HEAT: "deadheat dh deadheated wondeadheat windeadheat wondh deadheatwin",
-    Status.CASHED_OUT: """
-        co sold encerrada cerrada
-        ausgezahlt
-    """,
-    Status.VOID: """
-        void voided push pushed p tie tied refund refunded r returned stakereturned moneyback cancelled
-        canceled cancel nonrunner nr scratched scr withdrawn removed abandoned postponed noaction nobet dnp
-        rejected notaccepted declined lapsed unmatched expired ➖ anulada anuladas anulado nula nulo
-        cancelada cancelado devolvida devuelta reembolsada reembolso annullata annullato nulla rimborsata
-        annule annulee rembourse storniert storno ungultig annulliert erstattet geannuleerd ongeldig
-        annullert annulleret refundert ogiltig makulerad mitatoity anulat
-        voidbet voidedbet pushvoid voidpush zwrot возврат
-    """,
-    Status.OPEN: """
-        open pending unsettled active running live inplay inprogress accepted pendingacceptance matched
-        ungraded unresolved upcoming waiting awaiting notsettled tbd tbc ? ⏳ pendente aberta emaberto
-        pendiente abierta aperta incorso inattesa encours enattente offen ausstehend lopend apen venter
-        oppen aben awaitingresult resultpending notstarted avoin
-    """,
-    Status.PLACED: "placed place plc 2nd 3rd 4th 5th 6th",
-    Status.SETTLED: """
-        settled closed graded resolved resulted complete completed finished paid cashed draw d v empate
-    """,
-    Status.NOT_A_BET: "deposit withdrawal withdraw bonus transfer adjustment",
+RESULTS = {
+    word: int(Status[name.upper()]) for name, said in load("result_words").items() for word in said.split()
 }
-RESULTS = {word: int(outcome) for outcome, words in _RESULTS.items() for word in words.split()}
-RESULTS |= {f"{place}th": int(Status.LOST) for place in range(7, 21)}
 _CASHED_OUT = "^(?:partial|early|won|win|lost|loss)?cash(?:ed)?out(?:partial|early|won|win|lost|loss)?$"
 NUMBERED_RESULTS = {1.0: int(Status.WON), 0.0: int(Status.LOST), -1.0: int(Status.LOST)}
 

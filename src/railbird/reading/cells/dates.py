@@ -5,8 +5,9 @@ from datetime import date
 
 import polars as pl
 
+from railbird.options.groups import DateOrder
 from railbird.reading.cells.distinct import DoubtError, where
-from railbird.reading.options import DateOrder
+from railbird.wording import Advice
 
 # How months begin in English, French, German, Spanish, Portuguese, Italian, Dutch and the Nordic languages.
 _MONTHS = (
@@ -60,7 +61,8 @@ def parse_dates(values: pl.Series, settle: Callable[[list[DateOrder]], DateOrder
     try:
         return where(rest, values, lambda text: _numeric(text, settle), days)
     except DoubtError as doubt:
-        raise DoubtError(rest.clone().scatter(rest.arg_true(), doubt.doubtful), doubt.problem) from None
+        doubt.doubtful = rest.clone().scatter(rest.arg_true(), doubt.doubtful)
+        raise
 
 
 def _day(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
@@ -129,6 +131,6 @@ def _numeric(text: pl.Series, settle: Callable[[list[DateOrder]], DateOrder | No
     order = settle(usual if mixed else fitting) or (None if differ.any() else fitting[0])
     if order is None:
         raise DoubtError(
-            differ, "is ambiguous: the day or the month could come first. Pass --date-order dmy or mdy."
+            differ, "is ambiguous: the day or the month could come first.", Advice("date_order", "dmy", "mdy")
         )
     return readings[order]

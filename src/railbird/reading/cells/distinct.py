@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from railbird.wording import Advice
+
 # What people and programs write for "nothing here". A name is blank only if it is empty.
 _NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
 # Below this many rows, hashing costs nothing.
@@ -18,9 +20,8 @@ _PROBE = 50_000
 class DoubtError(Exception):
     """A column can be read in two ways. The table turns this into a refusal at the first doubtful cell."""
 
-    def __init__(self, doubtful: pl.Series, problem: str) -> None:
-        self.doubtful = doubtful
-        self.problem = problem
+    def __init__(self, doubtful: pl.Series, problem: str, advice: Advice) -> None:
+        self.doubtful, self.problem, self.advice = doubtful, problem, advice
 
 
 def repeated(value: bool | None, rows: int) -> pl.Series:

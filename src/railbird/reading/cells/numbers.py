@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 import polars as pl
 
 from railbird.reading.cells.distinct import DoubtError, where
+from railbird.wording import Advice
 
 _CURRENCY = (
     r"(?:[a-z]{0,2}\$|\p{Sc}|usd[tc]?|eur|gbp|aud|cad|nzd|hkd|brl|nok|sek|dkk|chf|pln|czk|huf|zar|inr|jpy|mxn"
@@ -83,10 +84,8 @@ def parse_numbers(values: pl.Series, settle: Callable[[set[str], pl.Series], str
             shown = {mark for mark, cells in ((".", pointed), (",", ~pointed)) if (marked & cells).any()}
             mark = settle(shown, text.filter(doubtful))
             if mark is None:
-                fix = 'Pass --decimal-mark "." or --decimal-mark ",".'
-                raise DoubtError(
-                    doubtful, f"is ambiguous: its mark could set off thousands or decimals. {fix}"
-                )
+                problem = "is ambiguous: its mark could set off thousands or decimals."
+                raise DoubtError(doubtful, problem, Advice("decimal_mark", ".", ","))
             numbers = where(doubtful, text, _with_comma if mark == "," else _with_point, numbers)
     return (
         numbers if math.isfinite(numbers.sum()) else numbers.set(~numbers.is_finite().fill_null(True), None)

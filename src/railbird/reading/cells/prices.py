@@ -6,9 +6,10 @@ from enum import Enum, auto
 
 import polars as pl
 
-from railbird.odds.spellings import OddsFormat, from_fraction, from_number
-from railbird.reading.cells.distinct import DoubtError, extremes, repeated, where
-from railbird.reading.tables.headings import plain
+from railbird.odds.spellings import from_fraction, from_number
+from railbird.options.groups import OddsFormat
+from railbird.reading.cells.distinct import extremes, repeated, where
+from railbird.reading.tables.roles import plain
 
 # One kind of price sets a column's format when it outnumbers the other by this much.
 DOMINANCE = 5
@@ -141,12 +142,8 @@ def _evident(text: pl.Series) -> pl.Series:
     return text.to_frame().select(from_fraction(pl.first()).fill_null(100 / cents)).to_series()
 
 
-def doubt_between(prices: PriceCells, formats: Sequence[OddsFormat]) -> DoubtError:
-    names = " or ".join(name.replace("american", "American") for name in formats)
-    return DoubtError(
-        prices.differ(formats),
-        f"is ambiguous: it could be {names}. Pass --odds-format {' or '.join(formats)}.",
-    )
+def could_be(formats: Sequence[OddsFormat]) -> str:
+    return f"is ambiguous: it could be {' or '.join(formats).replace('american', 'American')}."
 
 
 def fault_in(cell: pl.Expr) -> pl.Expr:

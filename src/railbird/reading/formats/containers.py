@@ -41,7 +41,7 @@ def refusing_damage(file: str) -> Iterator[None]:
     ) as error:
         cause = str(error).partition("\n")[0][:120]
         raise InputError(
-            f"cannot be read, and may be damaged ({cause}). Export it again.", file=file
+            f"cannot be read, and may be damaged ({cause}).", "Export it again.", file=file
         ) from None
 
 
@@ -54,12 +54,14 @@ def _file_grids(file: File, sheet: str | None) -> list[Grid]:
         return workbook_grids(file, sheet)
     start = next(pieces(file), b"").decode()
     if not start.strip():
-        raise InputError("the file is empty. It needs a header and at least one row.", file=file.name)
+        raise InputError("the file is empty.", "It needs a header and at least one row.", file=file.name)
     if re.match(r"\s*(%PDF|<[!?a-zA-Z])", start):
-        raise InputError("this is a PDF, XML or web page. Save its table as CSV or xlsx.", file=file.name)
+        raise InputError("this is a PDF, XML or web page.", "Save its table as CSV or xlsx.", file=file.name)
     if not re.match(_JSON, start):
         if re.match(_JSON_BELOW_A_LINE, start):
-            raise InputError("this line is not part of the JSON below it. Remove it.", file=file.name, line=1)
+            raise InputError(
+                "this line is not part of the JSON below it.", "Remove it.", file=file.name, line=1
+            )
         return delimited_grids(file, start)
     grids = json_grids(file)
     if sheet is not None and len(grids) > 1:

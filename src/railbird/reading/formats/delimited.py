@@ -62,7 +62,7 @@ def _blocks(file: File) -> Iterator[bytes]:
 def delimited_grids(file: File, start: str) -> list[Grid]:
     """The text split at each separator that it might have. The headings then show which is right."""
     if start.count("\0") > len(start) / 300 + 1:
-        raise InputError("this is not a table in any known form. Save it as CSV or xlsx.", file=file.name)
+        raise InputError("this is not a table in any known form.", "Save it as CSV or xlsx.", file=file.name)
     declared = re.match(r'"?sep=([ -~\t])', start, re.IGNORECASE)
     separators = [declared[1]] if declared else [each for each in SEPARATORS if each in start] or [","]
     grids, faults = [], []
@@ -160,8 +160,8 @@ def _requoted(text: str, separator: str, width: int, file: str, first: int) -> t
     for cells, line, following in _rows(text, separator, file, first):
         swallowed = (part for cell in cells if following > line + 1 for part in cell.split("\n")[1:])
         if any(part.count(separator) >= max(width - 1, 1) for part in swallowed):
-            message = "a quotation mark opens here and swallows the rows below. Close it or remove it."
-            raise InputError(message, file=file, line=line)
+            message = "a quotation mark opens here and swallows the rows below."
+            raise InputError(message, "Close it or remove it.", file=file, line=line)
         writer.writerow(cells)
         lines.append(line)
     return tidy.getvalue().encode(), lines, following

@@ -69,11 +69,11 @@ def _converted(source: Any) -> pl.DataFrame:
             return pl.DataFrame(source)
         kind = type(source).__name__
         raise InputError(
-            f"a {kind} is not a table. Give a path, a polars, pandas or Arrow table, or a dict of lists."
+            f"a {kind} is not a table.", "Give a path, a polars, pandas or Arrow table, or a dict of lists."
         )
     columns = [_column(values).alias(str(name)) for name, values in source.items()]
     if len({column.name for column in columns}) < len(columns):
-        raise InputError("two columns have the same name. Rename one.", file=IN_MEMORY)
+        raise InputError("two columns have the same name.", "Rename one.", file=IN_MEMORY)
     if len({len(column) for column in columns}) > 1:
         lengths = ", ".join(f"{column.name} has {len(column)}" for column in columns)
         raise InputError(f"the columns must be equally long, but {lengths}.", file=IN_MEMORY)

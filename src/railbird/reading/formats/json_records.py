@@ -26,7 +26,7 @@ def json_grids(file: File) -> list[Grid]:
         found.setdefault(path, []).extend(records)
     if not found:
         raise InputError(
-            'there is no list of rows in this JSON. Give [{"odds": 2.5, ...}, ...].', file=file.name
+            "there is no list of rows in this JSON.", 'Give [{"odds": 2.5, ...}, ...].', file=file.name
         )
     return [
         frame_grid(pl.DataFrame(list(_columns(records, file.name))), file.name, "JSON", path or None)
@@ -46,7 +46,7 @@ def _documents(text: str, file: str) -> list[Any]:
             documents.append(document)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"this is not valid JSON: {error.msg}. Export it again.", file=file, line=error.lineno
+            f"this is not valid JSON: {error.msg}.", "Export it again.", file=file, line=error.lineno
         ) from None
     return documents
 

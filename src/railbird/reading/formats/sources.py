@@ -71,7 +71,7 @@ class File:
                 yield cast(BinaryIO, gzip.GzipFile(fileobj=raw) if packed else raw)
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or "it is damaged or cut short"
-            raise InputError(f"cannot be read: {cause}. Check the file.", file=self.name) from None
+            raise InputError(f"cannot be read: {cause}.", "Check the file.", file=self.name) from None
 
     def _check_declared(self, packed: BinaryIO) -> None:
         """A gzip file ends with its unpacked size, unless it was cut short."""
@@ -102,7 +102,7 @@ def listed(sources: Sources) -> list[Source]:
     if isinstance(sources, str | bytes) or not isinstance(sources, Sequence):
         return [sources]
     if not sources:
-        raise InputError("no file was given. Name one, or - for standard input.")
+        raise InputError("no file was given.", "Name one, or - for standard input.")
     first = sources[0]
     if isinstance(first, Mapping) and all(
         isinstance(v, str) or not hasattr(v, "__len__") for v in first.values()
@@ -129,7 +129,7 @@ def parts_of(source: Source) -> Sequence[File | Frame]:
         if isinstance(error, InputError):
             raise
         raise InputError(
-            "cannot be opened. Give the path of a file that you may read.", file=name[:200]
+            "cannot be opened.", "Give the path of a file that you may read.", file=name[:200]
         ) from None
 
 
@@ -169,7 +169,7 @@ def _files(name: str) -> list[File]:
     files = [File(str(each), each, _partition(each)) for each in paths_of(name)]
     if not files:
         problem = "this folder holds no table" if name and path.is_dir() else "there is no such file"
-        raise InputError(f"{problem}. Check the path.", file=name or '""')
+        raise InputError(f"{problem}.", "Check the path.", file=name or '""')
     return files
 
 

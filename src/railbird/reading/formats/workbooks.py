@@ -13,6 +13,7 @@ from railbird.errors import InputError
 from railbird.reading import limits
 from railbird.reading.formats.grid import Grid, as_text, check_width, numbered
 from railbird.reading.formats.sources import File
+from railbird.wording import Advice, Phrase
 
 
 def workbook_grids(file: File, only: str | None) -> list[Grid]:
@@ -27,8 +28,8 @@ def workbook_grids(file: File, only: str | None) -> list[Grid]:
         sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
         return [_grid(sheet, file.name) for sheet in sheets if only is not None or sheet.visible == "visible"]
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError):
-        message = "this is not a workbook that opens. Unzip it, remove its password or save it again as xlsx."
-        raise InputError(message, file=file.name) from None
+        fix = "Unzip it, remove its password or save it again as xlsx."
+        raise InputError("this is not a workbook that opens.", fix, file=file.name) from None
 
 
 def _check_size(archive: zipfile.ZipFile, file: File) -> None:
@@ -54,9 +55,7 @@ def named_sheet(names: Sequence[str], wanted: str, file: str) -> str:
         n.strip().casefold(): n for n in names
     }
     if (key := str(wanted).strip().casefold()) not in known:
-        raise InputError(
-            f'there is no sheet "{wanted}". Pass --sheet with one of: {", ".join(names)}.', file=file
-        )
+        raise InputError(f'there is no sheet "{wanted}".', Phrase("{}.", Advice("sheet", *names)), file=file)
     return known[key]
 
 

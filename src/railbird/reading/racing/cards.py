@@ -1,18 +1,23 @@
 """A race card: the runners of one or more races that are still to be run."""
 
-from typing import NamedTuple, Unpack
+from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
+from railbird.betting.outcomes import usual_places
 from railbird.errors import InputError
+from railbird.options.commands import MOST_RUNNERS
+from railbird.options.groups import AS_FOUND, Reading
 from railbird.reading import limits
 from railbird.reading.formats.sources import Source, Sources
-from railbird.reading.options import ReadOptions
 from railbird.reading.racing import horse_records, results, runners
 from railbird.reading.racing.register import Register
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.pairs import naming_columns_of, split_options
-from railbird.reading.tables.table import Role, Table, read_table
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import Table, read_table
+from railbird.wording import advice_in
 
 RUNS = 2_000_000
 FIELDS = (
@@ -32,7 +37,7 @@ class Card(NamedTuple):
     skipped: tuple[Skipped, ...]
 
 
-def read_card(source: Source, history: Sources | None = None, **options: Unpack[ReadOptions]) -> Card:
+def read_card(source: Source, history: Sources | None = None, options: Reading = AS_FOUND) -> Card:
     """Read a card and any results that go with it, so that a horse has one `identity` in both."""
     if history is None or (isinstance(history, list | tuple) and not history):
         rows, skipped = _runners(source, None, options)
@@ -44,13 +49,13 @@ def read_card(source: Source, history: Sources | None = None, **options: Unpack[
     return Card(rows, past.runs, skipped + past.skipped)
 
 
-def _history(sources: Sources, options: ReadOptions) -> results.Results:
+def _history(sources: Sources, options: Reading) -> results.Results:
     """A format of odds may be meant for the card alone, so the results take it only if they are in doubt."""
     try:
-        return results.read_results(sources, **options | {"odds_format": None})
+        return results.read_results(sources, replace(options, odds_format=None))
     except InputError as error:
-        if options.get("odds_format") and "--odds-format" in str(error):
-            return results.read_results(sources, **options)
+        if options.odds_format and any(each.option == "odds_format" for each in advice_in(error.fix)):
+            return results.read_results(sources, options=options)
         raise
 
 
@@ -63,9 +68,9 @@ def _priced_by_pool(table: Table) -> bool:
 
 
 def _runners(
-    source: Source, register: Register | None, options: ReadOptions
+    source: Source, register: Register | None, options: Reading
 ) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
-    table = read_table(source, FIELDS, **options)
+    table = read_table(source, FIELDS, options=options)
     if len(table) > RUNS:
         raise limits.too_large("the card", RUNS, "runners", "Split it.", file=table.file)
     by_pool = _priced_by_pool(table)
@@ -76,7 +81,7 @@ def _runners(
         Skipped(file=table.file, line=line, reason=f"{horse} is a non-runner") for line, horse in absent
     )
     if out.all():
-        raise InputError("every horse is a non-runner. Add one that runs.", file=table.file)
+        raise InputError("every horse is a non-runner.", "Add one that runs.", file=table.file)
     table = table.filter(~out)
 
     rows = pl.DataFrame(
@@ -93,7 +98,7 @@ def _runners(
     if by_pool:
         rows = rows.with_columns(pl.col("place_odds").fill_null(runners.prices(table, "seconds")))
     if rows["race"].count():
-        table.refuse(rows["race"].is_null(), None, "the race is empty. Name it, as the later rows do.")
+        table.refuse(rows["race"].is_null(), None, "the race is empty.", "Name it, as the later rows do.")
     if not (register or rows["win_odds"].count() or rows["times_placed"].count() or rows["has_form"].any()):
         raise table.header.missing("runs")
     # One day's races need no date in their names.
@@ -102,9 +107,9 @@ def _runners(
 
     twice = rows.select(~pl.struct("race", "identity").is_first_distinct()).to_series()
     role = "horse" if "horse" in table else "horse_id"
-    table.refuse(twice, role, "is in its race twice. Remove one row, or add a race column.")
-    crowded = rows.select(pl.int_range(pl.len()).over("race") >= runners.RUNNERS).to_series()
-    table.refuse(crowded, None, f"a race is past the limit of {runners.RUNNERS} runners. Add a race column.")
-    paid = pl.col("places_paid").max().over("race").fill_null(runners.usual_places(pl.len().over("race")))
-    rows = rows.with_columns(horse_id=pl.coalesce("given_id", "horse"), places_paid=paid)
+    table.refuse(twice, role, "is in its race twice.", "Remove one row, or add a race column.")
+    crowded = rows.select(pl.int_range(pl.len()).over("race") >= MOST_RUNNERS).to_series()
+    table.refuse(crowded, None, f"a race is past the limit of {MOST_RUNNERS} runners.", "Add a race column.")
+    paid = pl.col("places_paid").max().over("race").fill_null(usual_places(pl.len().over("race")))
+    rows = rows.with_columns(selection=pl.coalesce("given_id", "horse"), places_paid=paid)
     return rows.drop("given_id", "off", "course_name"), skipped

@@ -7,7 +7,8 @@ import polars as pl
 
 from railbird.racing.model.record import FINISHES, TAIL
 from railbird.reading.racing.runners import lower, part
-from railbird.reading.tables.table import Role, Table
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import Table
 
 FIELDS = (
     Role("runs", ["starts", "sts", "career starts", "career runs"]),
@@ -92,7 +93,7 @@ def _ages(table: Table) -> dict[str, pl.Series]:
         noted = pl.select(part(pl.lit(lower(table, role)), r"^([0-9]+)\s*(?:d|days|\(\w+\))$")).to_series()
         number = table.number(role, strict=False).fill_null(noted)
         bad = ~table.blank(role) & ~(number >= 0).fill_null(False)
-        table.refuse(bad, role, "must be a number, 0 or more. Correct it.")
+        table.refuse(bad, role, "must be a number, 0 or more.")
         return number
 
     ages = {
@@ -128,10 +129,10 @@ def _counts(table: Table, *, optional: bool) -> pl.DataFrame:
     # Counts of places may be decayed, or halved by a dead heat.
     read = {role: table.number(role) if "placed" in roles else table.count(role) for role in roles}
     for role, values in read.items():
-        table.refuse(~values.is_between(0, LARGEST_COUNT), role, "must be a count, 0 or more. Correct it.")
+        table.refuse(~values.is_between(0, LARGEST_COUNT), role, "must be a count, 0 or more.")
     given = pl.DataFrame(read).select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     if "runs" in read:
-        table.refuse(given & read["runs"].is_null(), "runs", "is empty beside a record. Give the number.")
+        table.refuse(given & read["runs"].is_null(), "runs", "is empty beside a record.", "Give the number.")
     # People leave a cell empty for none.
     count = {role: values.fill_null(0).set(~given, None) for role, values in read.items()}
     wins = count.get("wins", nothing)
@@ -142,7 +143,7 @@ def _counts(table: Table, *, optional: bool) -> pl.DataFrame:
         placed = _with_wins(count)
         seconds = (placed - wins) / 2
     unplaced = count["unplaced"] if "unplaced" in count else count["runs"] - placed
-    table.refuse(unplaced < 0, "runs", "is fewer than the horse's wins and places. Correct the record.")
+    table.refuse(unplaced < 0, "runs", "is fewer than the horse's wins and places.", "Correct the record.")
     return _career(placed, unplaced, wins, seconds)
 
 
@@ -166,9 +167,7 @@ def _record_strings(table: Table, role: str) -> pl.DataFrame:
     """23: 7-5-2 has the starts first. With dashes alone they are last, as in Hong Kong, if that fits."""
     text = lower(table, role).str.replace(_UNRACED, "0: 0-0-0")
     first, second, third, last = (text.str.extract(_RECORD, group).cast(pl.Float64) for group in (1, 3, 4, 5))
-    table.refuse(
-        first.is_null() & text.is_not_null(), role, "must be written like 23: 7-5-2 or 7-5-2-23. Correct it."
-    )
+    table.refuse(first.is_null() & text.is_not_null(), role, "must be written like 23: 7-5-2 or 7-5-2-23.")
     dashed = text.str.extract(_RECORD, 2).is_in(["-", "–"]).fill_null(False)
     fit_last, fit_first = (last >= first + second + third), (first >= second + third + last)
     starts_last = dashed & (fit_last.filter(dashed).sum() >= fit_first.filter(dashed).sum())
@@ -177,7 +176,7 @@ def _record_strings(table: Table, role: str) -> pl.DataFrame:
         for one, other in zip((last, first, second, third), (first, second, third, last), strict=True)
     )
     placed = wins + seconds + thirds
-    table.refuse(placed > starts, role, "has more wins, seconds and thirds than starts. Correct it.")
+    table.refuse(placed > starts, role, "has more wins, seconds and thirds than starts.")
     return _career(placed, starts - placed, wins, seconds)
 
 
@@ -191,7 +190,7 @@ def _finishes(table: Table) -> pl.Series:
     )
     notation = next(fitting, _USUAL)
     unread = (text != "-") & ~text.str.contains(notation.every)
-    table.refuse(unread, "form", "must be form figures, like /31P-2 or 14067-. Correct it.")
+    table.refuse(unread, "form", "must be form figures, like /31P-2 or 14067-.")
 
     def finishes(form: str) -> list[float]:
         runs = re.findall(notation.run, form)[:: 1 if notation.latest_first else -1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from railbird.reading.tables.headings import plain
+from railbird.reading.tables.roles import plain
 
 _NAME = re.compile(r"(?:\d{1,2}\.\s+)?(.+?)\s*(?:[(\[]([A-Za-z]{2,3}|[A-Z]\d{3})[)\]])?", re.S)
 

@@ -1,19 +1,22 @@
 """Files of race results, with a full finishing order or only who won and who placed."""
 
-from dataclasses import dataclass
-from typing import Unpack
+from typing import NamedTuple
 
 import polars as pl
 
+from railbird.betting.outcomes import complete_results
+from railbird.betting.schemas import OUTCOMES, QUOTES, Outcomes, Quotes, conform
 from railbird.errors import InputError
+from railbird.options.commands import MOST_RUNNERS
+from railbird.options.groups import AS_FOUND, Reading
 from railbird.reading import limits
 from railbird.reading.formats.sources import Sources
-from railbird.reading.options import ReadOptions
 from railbird.reading.racing import runners
 from railbird.reading.racing.register import Register
 from railbird.reading.racing.runners import WITHDRAWN, every, lower, part
 from railbird.reading.skipped import Skipped
-from railbird.reading.tables.table import FLAGS, Role, Table, read_tables
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import FLAGS, Table, read_tables
 
 RUNS = 3_000_000
 _CLOCK = r"(?:([0-9]+)[:.m]\s*)??([0-9]{1,3}(?:[.,][0-9]+)?)s?"
@@ -52,29 +55,34 @@ FIELDS = (
 )
 
 
-@dataclass(frozen=True)
-class Results:
+class Results(NamedTuple):
     """A row for each runner.
 
-    `runs` has `date`, `race_id`, `horse_id` (as in the file, or the name), `horse`, `identity` (one number
-    for a horse, however it is spelt), `ran`, `position` (null if unknown or unfinished), `won` and `placed`
-    (null where unknown), `places_paid`, `win_odds`, `place_odds`, `place_dividend`, `finish_seconds` and the
-    race's conditions, null where they are not given.
+    `runs` has the columns of `Outcomes`, with the name as `horse`. It also has `identity` (one number for a
+    horse, however it is spelt), `win_odds`, `place_odds`, `finish_seconds` and the race's conditions.
     """
 
     runs: pl.DataFrame
-    skipped: tuple[Skipped, ...]
     register: Register
+    skipped: tuple[Skipped, ...]
+
+    def outcomes(self) -> Outcomes:
+        return Outcomes(conform(self.runs.rename({"horse": "name"}), OUTCOMES))
+
+    def quotes(self) -> Quotes:
+        markets = (self.runs.with_columns(market=pl.lit(m), odds=f"{m}_odds") for m in ("win", "place"))
+        prices = pl.concat(conform(each.with_columns(when=pl.lit("final")), QUOTES) for each in markets)
+        return Quotes(prices.drop_nulls("odds"))
 
 
-def read_results(sources: Sources, **options: Unpack[ReadOptions]) -> Results:
+def read_results(sources: Sources, options: Reading = AS_FOUND) -> Results:
     """Read one or more files of results as one history. A runner that is listed twice counts once."""
-    tables, register = read_tables(sources, FIELDS, **options), Register()
+    tables, register = read_tables(sources, FIELDS, options=options), Register()
     if sum(map(len, tables)) > RUNS:
         raise limits.too_large("the history", RUNS, "runs", "Give its latest years.", file=tables[-1].file)
     files = [_rows(table).with_columns(file=index) for index, table in enumerate(tables)]
     rows = pl.concat(each.with_columns(identity=register.identify(each)) for each in files)
-    rows = rows.with_columns(race_id=runners.race_labels(rows), horse_id=pl.coalesce("given_id", "horse"))
+    rows = rows.with_columns(event=runners.race_labels(rows), selection=pl.coalesce("given_id", "horse"))
     rows, repeats = _without_repeats(rows)
     _check_races(rows, tables)
     skipped = [row for table in tables for row in table.skipped]
@@ -82,7 +90,7 @@ def read_results(sources: Sources, **options: Unpack[ReadOptions]) -> Results:
         Skipped(file=tables[file].file, line=line, reason=why) for file, line, why in repeats.iter_rows()
     ]
     working = ["race", "course_name", "off", "given_id", "file", "line"]
-    return Results(_settled(rows).drop(working), tuple(skipped), register)
+    return Results(complete_results(rows).drop(working), register, tuple(skipped))
 
 
 def _rows(table: Table) -> pl.DataFrame:
@@ -90,8 +98,10 @@ def _rows(table: Table) -> pl.DataFrame:
     if "off" not in table:
         table.require("race_id")
     day, race = table.date("date"), table.text("race_id")
-    table.refuse(day.is_null(), None, "the date is empty. Give the day of the race.")
-    table.refuse(race.is_null() & table.blank("off"), None, "the race is empty. Give its id or its number.")
+    table.refuse(day.is_null(), None, "the date is empty.", "Give the day of the race.")
+    table.refuse(
+        race.is_null() & table.blank("off"), None, "the race is empty.", "Give its id or its number."
+    )
     order, winner = _result_roles(table)
     time = "off" if "finish_seconds" not in table and runners.times_each_runner(table) else "finish_seconds"
     rows = pl.DataFrame(
@@ -113,8 +123,8 @@ def _rows(table: Table) -> pl.DataFrame:
     # A place seldom pays more than a win, so a file in which most do gives its dividends for a larger ticket.
     dearer = rows["place_dividend"] > rows["win_odds"]
     if 2 * dearer.sum() > dearer.count() > 1:
-        problem = "is more than the win price. Give dividends for a stake of 1, not for a ticket of 2 or 10."
-        table.refuse(dearer, "place_dividend", problem)
+        fix = "Give dividends for a stake of 1, not for a ticket of 2 or 10."
+        table.refuse(dearer, "place_dividend", "is more than the win price.", fix)
     return rows
 
 
@@ -132,14 +142,14 @@ def _positions(table: Table, role: str) -> pl.Series:
     text = lower(table, role)
     position = text.str.extract(_FINISH).cast(pl.Int64)
     unread = position.is_null() & ~text.str.contains(f"{_NO_FINISH}|{WITHDRAWN}")
-    table.refuse(unread, role, "must be a finishing position, or a code such as PU, F or NR. Correct it.")
+    table.refuse(unread, role, "must be a finishing position, or a code such as PU, F or NR.")
     return position.replace(0, None)
 
 
 def _outcomes(table: Table, role: str) -> pl.Series:
     outcome = table.words(role, _OUTCOMES | {"placed": role == "placed"}, strict=False)
     unread = outcome.is_null() & ~lower(table, role).str.contains(f"{_NO_FINISH}|{WITHDRAWN}")
-    table.refuse(unread, role, "must be 1 or 0, or yes or no. Correct it.")
+    table.refuse(unread, role, "must be 1 or 0, or yes or no.")
     return outcome
 
 
@@ -153,7 +163,7 @@ def _without_repeats(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     known = pl.any_horizontal(pl.col("position", "won").is_not_null())
     rows = rows.sort(~known, maintain_order=True)
     # Two files may know one race by different ids, but a horse does not run in both on one day.
-    repeat = ~pl.struct("race_id", "identity").is_first_distinct()
+    repeat = ~pl.struct("event", "identity").is_first_distinct()
     if rows["file"].n_unique() > 1:
         repeat |= pl.col("file") != pl.col("file").first().over("date", "identity")
     repeated = rows.select(repeat).to_series()
@@ -167,38 +177,12 @@ def _without_repeats(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 def _check_races(rows: pl.DataFrame, tables: list[Table]) -> None:
     """Refuse races that are really several, as when two meetings share race numbers with no course."""
     tied = [(pl.col("position") == place).sum() > 1 for place in (1, 2, 3)]
-    merged = (pl.len() > runners.RUNNERS) | pl.all_horizontal(tied) | (pl.col("won").sum() > 4)
-    races = rows.group_by("race_id", maintain_order=True).agg(pl.col("file", "line").first(), merged=merged)
+    merged = (pl.len() > MOST_RUNNERS) | pl.all_horizontal(tied) | (pl.col("won").sum() > 4)
+    races = rows.group_by("event", maintain_order=True).agg(pl.col("file", "line").first(), merged=merged)
     for race, file, line, _ in races.filter("merged").head(1).iter_rows():
         raise InputError(
-            f'race "{race:.60}" looks like several races: it has too many winners, or over {runners.RUNNERS} '
-            "runners. Give each race its own id, or add a course column.",
+            f'race "{race:.60}" looks like several races: it has too many winners or runners.',
+            "Give each race its own id, or add a course column.",
             file=tables[file].file,
             line=line,
         )
-
-
-def _settled(rows: pl.DataFrame) -> pl.DataFrame:
-    """Fill in who won and placed. In a race with no winner, nobody lost."""
-    ran, position, won = pl.col("ran"), pl.col("position"), pl.col("won")
-    # Where the file is silent, flags show the places paid, and otherwise the size of the field does.
-    flags = pl.col("placed").sum()
-    paid = pl.coalesce(
-        pl.col("places_paid").max(),
-        pl.when(flags > 0, position.count() == 0).then(flags.cast(pl.Int64)),
-        runners.usual_places(ran.sum()),
-    ).over("race_id")
-    decided = ran & won.any().over("race_id")
-    # The winner alone does not show who else placed.
-    shown = ((position.count() > 1) | (pl.col("places_paid") == 1)).over("race_id")
-    by_order = pl.when(shown).then((position <= pl.col("places_paid")).fill_null(False))
-    placed = pl.when(flags.over("race_id") > 0).then(pl.col("placed").fill_null(False)).otherwise(by_order)
-    return (
-        rows.with_columns(position=pl.when(ran).then(position), places_paid=paid)
-        # After a dead heat for first the next horse is third, though some files call it second.
-        .with_columns(
-            position=pl.max_horizontal(position, position.rank("min").over("race_id").cast(pl.Int64))
-        )
-        .with_columns(won=ran & won.fill_null(position == 1).fill_null(False))
-        .with_columns(won=pl.when(decided).then(won), placed=pl.when(decided).then(won | placed))
-    )

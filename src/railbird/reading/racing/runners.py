@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from railbird.reading.tables.headings import plain
-from railbird.reading.tables.table import FLAGS, Role, Table
+from railbird.options.commands import MOST_RUNNERS
+from railbird.reading.tables.roles import Role, plain
+from railbird.reading.tables.table import FLAGS, Table
+from railbird.wording import Advice, Phrase
 
-# The biggest real fields have about 40 runners. A bigger one is several races run together.
-RUNNERS = 200
 FURLONG, YARD = 201.168, 0.9144
 WITHDRAWN = r"^(?:n/?r|non[- ]?runner|scr|scratch(?:ed)?|w/?d|withdrawn|removed|w[vx](?:-?a|nr)?)$"
 # An apprentice's claim follows a name or a weight, and changes from year to year.
@@ -82,7 +82,9 @@ def prices(table: Table, role: str, *, zero_is_blank: bool = False) -> pl.Series
     unquoted = "sp|tb[acd]|0(?:[.,]0*)?" if zero_is_blank else "sp|tb[acd]"
     none = text.str.contains(f"{WITHDRAWN}|^(?:{unquoted})$").fill_null(True)
     if (unreadable := odds.is_null() & ~floor & ~none).any():
-        table.refuse(unreadable, role, "must be 1 or more, written like 2.5, 6/4 or +150. Correct the price.")
+        table.refuse(
+            unreadable, role, "must be 1 or more, written like 2.5, 6/4 or +150.", "Correct the price."
+        )
     return odds.set(floor, 1.0)
 
 
@@ -91,7 +93,7 @@ def horses(table: Table) -> pl.DataFrame:
     if "horse_id" not in table:
         table.require("horse")
     name, given = table.text("horse"), table.text("horse_id")
-    table.refuse(name.is_null() & given.is_null(), None, "the horse has no name. Give it one.")
+    table.refuse(name.is_null() & given.is_null(), None, "the horse has no name.", "Give it one.")
     return pl.DataFrame({"horse": name.fill_null(given), "given_id": given})
 
 
@@ -117,15 +119,10 @@ def times_each_runner(table: Table) -> bool:
     return 2 * times.n_unique() > len(table) > 1
 
 
-def usual_places(runners: pl.Expr) -> pl.Expr:
-    """The places that bookmakers pay: three from eight runners, two from five, or else the win alone."""
-    return 1 + (runners >= 5).cast(pl.Int64) + (runners >= 8).cast(pl.Int64)
-
-
 def conditions(table: Table) -> pl.DataFrame:
     """What is known before the race. Names become keys, so that their spellings agree across files."""
     places = table.count("places_paid")
-    table.refuse(~places.is_between(0, RUNNERS), "places_paid", "must be a number of places. Correct it.")
+    table.refuse(~places.is_between(0, MOST_RUNNERS), "places_paid", "must be a number of places.")
     return pl.DataFrame(
         {
             "course_name": table.text("course"),
@@ -160,7 +157,10 @@ def measure(table: Table, role: str, parse: Callable[[pl.Expr, pl.Expr], pl.Expr
     values = cells["text"].replace_strict(distinct["text"], distinct["value"], return_dtype=pl.Float64)
     bad = cells["text"].is_not_null() & ~values.is_between(0, 1e6).fill_null(False)
     table.refuse(
-        bad, role, f"must be written like {like}. Correct it, or pass --column {role}= to ignore it."
+        bad,
+        role,
+        f"must be written like {like}.",
+        Phrase("Correct it or, to ignore the column, {}.", Advice("column", "", role=role)),
     )
     return values.replace(0, None)
 

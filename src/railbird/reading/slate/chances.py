@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from railbird.numerics.arrays import Flags, Floats, Ints
-from railbird.reading.slate.columns import filled, floats, quoted, refuse
-from railbird.reading.slate.listing import Listing
+from railbird.numerics.arrays import Flags, Floats, Ints, filled
+from railbird.reading.slate.columns import floats, quoted, refuse
 from railbird.reading.tables.table import Table
+from railbird.staking.slate import Listing
 
 MAX_PLACES = 20
 # How far rounding may take a market's chances past their total.
@@ -36,7 +36,7 @@ def read_chances(
     if (missing := np.isnan(win) & priced).any():
         role = "fair_odds" if "fair_odds" in table and "probability" not in table else "probability"
         table.require(role)
-        refuse(table, missing, role, "is empty. Give the chance that the selection wins.")
+        refuse(table, missing, role, "is empty.", "Give the chance that the selection wins.")
     total = _market_totals(listing, win)
     refuse(
         table,
@@ -44,8 +44,9 @@ def read_chances(
         None,
         lambda row: (
             f'the chances in market "{listing.market[row]:.60}" sum to {total[row]:.4g}, but only one '
-            "selection can win. Lower them, or give separate markets separate names."
+            "selection can win."
         ),
+        "Lower them, or give separate markets separate names.",
     )
     return {"probability": win / np.maximum(total, 1), "p_place": p_place, "places": places}
 
@@ -53,19 +54,19 @@ def read_chances(
 def _places(table: Table, listing: Listing, on_place: Flags) -> tuple[Floats, Floats]:
     if "p_place" not in table:
         problem = "a place or each-way bet needs the columns p_place (its chance of a place) and places."
-        refuse(table, on_place, None, f"{problem} Add them: probability is always the chance of winning.")
+        refuse(table, on_place, None, problem, "Add them: probability is always the chance of winning.")
     table.require("places")
     places = np.where(on_place, floats(table, "places", Table.count), np.nan)
     refuse(table, (places < 1) | (places > MAX_PLACES), "places", f"must be from 1 to {MAX_PLACES}.")
     places = _shared(table, listing, "places", places, listing.market_code)
     p_place = _shared(table, listing, "p_place", floats(table, "p_place", Table.chance), listing.runner_code)
     for role, values in (("p_place", p_place), ("places", places)):
-        refuse(table, on_place & np.isnan(values), role, "is empty, but a place bet needs it. Fill it in.")
+        refuse(table, on_place & np.isnan(values), role, "is empty, but a place bet needs it.", "Fill it in.")
     return p_place, places
 
 
 def _check_minor_places(table: Table, listing: Listing, minor: Floats, places: Floats) -> None:
-    problem = "is below the chance of winning, which it includes. Correct it."
+    problem = "is below the chance of winning, which it includes."
     refuse(table, minor < -ROUNDING, "p_place", problem)
     total = _market_totals(listing, _firsts(minor, listing.runner_code))
     refuse(
@@ -74,8 +75,9 @@ def _check_minor_places(table: Table, listing: Listing, minor: Floats, places: F
         None,
         lambda row: (
             f'in market "{listing.market[row]:.60}" the chances of a place without a win sum to '
-            f"{total[row]:.4g}, which is more than {places[row]:g} places allow. Lower p_place."
+            f"{total[row]:.4g}, which is more than {places[row]:g} places allow."
         ),
+        "Lower p_place.",
     )
 
 
@@ -102,8 +104,8 @@ def _shared(table: Table, listing: Listing, role: str, values: Floats, group: In
         None,
         lambda row: (
             f'{role} {values[row]:g} of "{listing.selection[row]:.60}" differs from the {first[row]:g} '
-            f'above it in market "{listing.market[row]:.60}". Make them agree: they describe the runner '
-            "and the race, whatever the bet."
+            f'above it in market "{listing.market[row]:.60}".'
         ),
+        "Make them agree: they describe the runner and the race, whatever the bet.",
     )
     return first

@@ -22,11 +22,18 @@ def quoted(table: Table, role: str) -> pl.Series:
     return prices(table, role) if odds.has_nulls() else odds
 
 
-def refuse(table: Table, fault: Flags, role: str | None, problem: str | Callable[[int], str]) -> None:
+def refuse(
+    table: Table,
+    fault: Flags,
+    role: str | None,
+    problem: str | Callable[[int], str],
+    fix: str = "Correct it.",
+) -> None:
     """Refuse the first row with a fault, whose place the problem may be worded from."""
     if fault.any():
-        worded = problem if isinstance(problem, str) else problem(int(fault.argmax()))
-        table.refuse(pl.Series(fault), role, worded)
+        table.refuse(
+            pl.Series(fault), role, problem if isinstance(problem, str) else problem(int(fault.argmax())), fix
+        )
 
 
 def first_rows(keys: Iterable[Hashable]) -> Ints:
@@ -37,7 +44,3 @@ def first_rows(keys: Iterable[Hashable]) -> Ints:
     """
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(key, row) for row, key in enumerate(keys)])
-
-
-def filled(values: Floats, blank: Floats | float) -> Floats:
-    return np.where(np.isnan(values), blank, values)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from railbird.betting.payoffs import BET_TYPES
 from railbird.reading.price_lists import NAMING
-from railbird.reading.tables.roles import ColumnSample
-from railbird.reading.tables.table import FLAGS, Layout, Role
+from railbird.reading.tables.roles import ColumnSample, Layout, Role
+from railbird.reading.tables.table import FLAGS
 
-_KINDS = {"win": "win", "place": "place"}
-_KINDS |= dict.fromkeys(["each_way", "each way", "each-way", "eachway", "ew", "e/w"], "each_way")
+_KINDS = {name.replace("_", gap): name for name in BET_TYPES for gap in ("_", " ", "-", "")}
+_KINDS |= {"ew": "each_way", "e/w": "each_way"}
 _KINDS |= {"single": "win", "to win": "win", "to place": "place", "to be placed": "place"}
 # What a cell says of a bet's side, its kind, or both.
 TERMS = {"back": "back", "lay": "lay", **_KINDS, "b": "back", "l": "lay"} | {
@@ -86,5 +87,5 @@ FIELDS = (
     Role("place_stake"),
     Role("confidence"),
 )
-CARD = Layout(name="Railbird card", signature=["horse", "p_form", "p_win"])
+CARD = Layout(name="Railbird card", signature="horse, p_form, p_win")
 LAYOUTS = (CARD,)

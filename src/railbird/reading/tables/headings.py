@@ -1,10 +1,11 @@
 """Which row of a source is its header, and what its columns were found to be."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from railbird.errors import InputError
+from railbird.errors import InputError, bad_option
 from railbird.reading.formats.grid import Grid
 from railbird.reading.tables.roles import (
     ColumnSample,
@@ -15,8 +16,7 @@ from railbird.reading.tables.roles import (
     locate_column,
     plain,
 )
-
-__all__ = ["Header", "Layout", "Role", "find_header", "locate_column", "plain"]
+from railbird.wording import Advice, Phrase
 
 # A row with this many known headings heads a table.
 _HEADS_A_TABLE = 3
@@ -50,21 +50,19 @@ class Header:
     def unheaded(self, name: str) -> InputError:
         """The refusal for a heading that was asked for and is not there."""
         seen = ", ".join(filter(None, self.headings))
-        return InputError(f'no column is headed "{name}". Choose from: {seen:.600}.', file=self.grid.file)
+        return InputError(f'no column is headed "{name}".', f"Choose from: {seen:.600}.", file=self.grid.file)
 
     def missing(self, role: str) -> InputError:
         """The refusal for a role that has no column, or more than one."""
         if role in self.rivals:
             names = [self.headings[position] for position in self.rivals[role]]
             rivals = " and ".join(f'"{name}"' for name in names)
-            fix = f'Pass --column {role}="{names[0]}" or the other' if len(set(names)) > 1 else "Rename one"
-            return InputError(f"the columns {rivals} could each be the {role}. {fix}.", file=self.grid.file)
+            fix = Phrase("{}.", Advice("column", *names, role=role)) if len(set(names)) > 1 else "Rename one."
+            return InputError(f"the columns {rivals} could each be the {role}.", fix, file=self.grid.file)
         shown = [heading[:40] for heading in self.headings if heading]
         seen = ", ".join(shown[:25]) + (", ..." if len(shown) > 25 else "")
-        message = (
-            f"there is no {role} column among the headings: {seen}. Add one, or pass --column {role}=HEADING."
-        )
-        return InputError(message, file=self.grid.file)
+        fix = Phrase("Add one, or {}.", Advice("column", "HEADING", role=role))
+        return InputError(f"there is no {role} column among the headings: {seen}.", fix, file=self.grid.file)
 
 
 def find_header(
@@ -72,12 +70,12 @@ def find_header(
 ) -> Header:
     """The row with the most known headings, in the grid that has most, and the roles of its columns."""
     known = {plain(name) for each in fields for name in (each.role, *each.names, *each.fallbacks)}
-    known |= {plain(name) for layout in layouts for name in layout.signature}
+    known |= {plain(name) for layout in layouts for name in re.split("[,|]", layout.signature)}
     known |= {plain(str(name)) for name in column.values()}
     known.discard("")
     scored = [(*_best_row(grid, known), grid) for grid in grids if grid.head]
     if not scored:
-        raise InputError("the file is empty. It needs a header and at least one row.", file=grids[0].file)
+        raise InputError("the file is empty.", "It needs a header and at least one row.", file=grids[0].file)
     scored.sort(key=lambda found: (-found[0], -len(found[2].head[found[1]])))
     headers = [_assigned(grid, row, known, fields, layouts, column) for _, row, grid in scored]
     needed = [each.role for each in fields if each.required]
@@ -151,7 +149,9 @@ def _assigned(
     layout = next((each for each in layouts if each.matches(present)), None)
     given = {role: locate_column(headings, str(name or "")) for role, name in column.items()}
     for role, name in layout.columns.items() if layout else ():
-        position = locate_column(headings, name)
+        position = next(
+            (at for each in name.split("|") if (at := locate_column(headings, each)) is not None), None
+        )
         if not name or position not in (None, *given.values()):
             given.setdefault(role, position)
     found = candidates(
@@ -168,7 +168,7 @@ def _check_named(header: Header, fields: Sequence[Role], column: Mapping[str, st
     roles = [each.role for each in fields]
     for role, name in column.items():
         if role not in roles:
-            raise InputError(f'--column has no role "{role}". Choose from: {", ".join(roles)}.')
+            raise bad_option("column", None, f'has no role "{role}".', f"Choose from: {', '.join(roles)}.")
         if name and role not in header.positions:
             raise header.unheaded(name)
 
@@ -182,5 +182,7 @@ def _check_alone(header: Header, whole: Sequence[Header]) -> None:
     ]
     sheets = [f'"{each.grid.sheet}"' for each in alike if each.grid.sheet is not None]
     if len(sheets) > 1:
-        message = f"the sheets {' and '.join(sheets)} each hold such a table. Choose one with --sheet."
-        raise InputError(message, file=header.grid.file)
+        problem = f"the sheets {' and '.join(sheets)} each hold such a table."
+        raise InputError(
+            problem, Phrase("To choose one, {}.", Advice("sheet", "NAME")), file=header.grid.file
+        )

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from railbird.reading.data import listed
+
 CURRENCIES = r"r\$|usdc?|eur|gbp|aud|cad|nzd|brl|nok|sek|dkk|chf|pln|kr|dollars|euros|pounds"
 _UNITS = re.compile(rf"\(.*?\)|\[.*?\]|\b(?:in )?(?:{CURRENCIES})(?!\w)")
 # Signs that carry a heading's meaning, which is lost with the rest of its punctuation.
@@ -98,14 +100,17 @@ class Layout:
     """A platform's export, known by headings that no other file has together."""
 
     name: str
-    signature: Sequence[str]
+    # Headings with commas between them. Anywhere in a layout, "A|B" stands for either heading.
+    signature: str
     # Headings that rule the layout out.
-    unless: Sequence[str] = ()
+    unless: str = ""
     # Roles to headings. An empty heading leaves the role without a column. Other roles are found as usual.
     columns: Mapping[str, str] = field(default_factory=dict)
 
     def matches(self, keys: set[str]) -> bool:
-        return keys.issuperset(map(plain, self.signature)) and keys.isdisjoint(map(plain, self.unless))
+        return all(
+            not keys.isdisjoint(map(plain, either.split("|"))) for either in listed(self.signature)
+        ) and keys.isdisjoint(map(plain, listed(self.unless)))
 
 
 Columns = Mapping[int, ColumnSample]

@@ -7,13 +7,14 @@ from typing import Any, Self, TypeVar, cast
 import polars as pl
 
 from railbird.errors import InputError
+from railbird.options.groups import Reading
 from railbird.reading import limits
 from railbird.reading.cells.distinct import Cells, repeated
 from railbird.reading.formats.grid import LINE, OVERFLOW
-from railbird.reading.options import ReadOptions
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.clutter import BLANK, HEADER, OTHER_HEADER, clutter_in
-from railbird.reading.tables.headings import Header, Role
+from railbird.reading.tables.headings import Header
+from railbird.reading.tables.roles import Role
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ class Rows:
 
     header: Header
     fields: Sequence[Role]
-    options: ReadOptions
+    options: Reading
     rows: pl.DataFrame
     # The line and kind of each row that was blank, a repeated header, a total or a note.
     clutter: pl.DataFrame = field(
@@ -47,8 +48,6 @@ class Rows:
     @property
     def skipped(self) -> tuple[Skipped, ...]:
         """The totals and notes that were left out."""
-        if self.clutter.is_empty():
-            return ()
         if self.clutter.is_empty():
             return ()
         rows = self.clutter.filter(~pl.col("kind").is_in([BLANK, HEADER])).head(limits.LISTED_ROWS).rows()
@@ -88,17 +87,15 @@ class Rows:
     def blank(self, role: str) -> pl.Series:
         return self.cells(role).blank
 
-    def refuse(self, mask: pl.Series, role: str | None, problem: str) -> None:
+    def refuse(self, mask: pl.Series, role: str | None, problem: str, fix: str = "Correct it.") -> None:
         """Refuse the first row where the mask holds, as in: `odds "0.5" must be above 1. Correct it.`
 
-        The problem follows the role and its cell, and ends with the fix. With no role it stands alone.
+        The problem follows the role and its cell. With no role it stands alone.
         """
         if mask.any():
             row = mask.arg_true()[0]
-            if role is not None:
-                cell = self.raw(role)[row]
-                problem = f'{role} "{"" if cell is None else str(cell).strip():.60}" {problem}'
-            raise InputError(problem, file=self.file, line=self.lines[row])
+            cell = role and str("" if (raw := self.raw(role)[row]) is None else raw).strip()
+            raise InputError(problem, fix, subject=role, value=cell, file=self.file, line=self.lines[row])
 
     def decide(self, role: str, question: str, answers: Sequence[T]) -> T | None:
         """The one possible answer, or None. An answer, once given, holds for the file's later batches."""
@@ -137,8 +134,8 @@ class Rows:
             return self
         clutter = pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
         if (line := clutter.filter(kind=OTHER_HEADER)[LINE].min()) is not None:
-            message = "the header comes again with its columns in another order. Give each table as a file."
-            raise InputError(message, file=self.file, line=cast(int, line))
+            problem = "the header comes again with its columns in another order."
+            raise InputError(problem, "Give each table as a file.", file=self.file, line=cast(int, line))
         keep = pl.repeat(True, len(self), eager=True).scatter(found["row"], False)
         return replace(self.filter(keep), clutter=clutter)
 
@@ -152,6 +149,6 @@ class Rows:
             cells.values.dtype == pl.String
             and (long := cells.values.str.len_bytes() > limits.CELL_LENGTH).any()
         ):
-            problem = f"is past the limit of {limits.CELL_LENGTH:,} characters. Shorten it."
-            self.refuse(cells.rows_where(long), role, problem)
+            problem = f"is past the limit of {limits.CELL_LENGTH:,} characters."
+            self.refuse(cells.rows_where(long), role, problem, "Shorten it.")
         return cells

@@ -3,32 +3,28 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import polars as pl
 
 from railbird.errors import InputError
-from railbird.odds.spellings import OddsFormat
+from railbird.options.groups import AS_FOUND, OddsFormat, Reading
 from railbird.reading import limits
 from railbird.reading.cells.dates import parse_dates, without_time
 from railbird.reading.cells.distinct import Cells, DoubtError, repeated, where
 from railbird.reading.cells.numbers import mark_among, parse_numbers
-from railbird.reading.cells.prices import Cents, PriceCells, doubt_between, fault_in
+from railbird.reading.cells.prices import Cents, PriceCells, could_be, fault_in
 from railbird.reading.formats.containers import grids_of, refusing_damage
 from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
-from railbird.reading.options import ReadOptions, check_options
-from railbird.reading.tables.headings import Header, Layout, Role, find_header
+from railbird.reading.tables.headings import Header, find_header
+from railbird.reading.tables.roles import Layout, Role
 from railbird.reading.tables.rows import Rows
-
-__all__ = ["Layout", "Role", "Table", "read_table", "read_tables", "survey"]
-
+from railbird.wording import Advice, Phrase
 
 _YES = "1 1.0 true t yes y x ✓ ✔ ja oui si sí sì sim wahr vrai verdadero verdadeiro vero waar sant"
 _NO = "0 0.0 false f no n nein non nao não nee nei nej falsch faux falso onwaar usant falskt"
 FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
-TOO_MANY_CELLS = (
-    "the row has more cells than the header. Put quotation marks round any cell that holds the separator."
-)
+TOO_MANY_CELLS = "the row has more cells than the header.", "Quote any cell that holds the separator."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,15 +44,13 @@ class Table(Rows):
     def words(self, role: str, meanings: Mapping[str, Any], *, strict: bool = True) -> pl.Series:
         """What each cell means, by a mapping from words in lower case."""
         cells = self.cells(role, coded=True)
-        problem = f"is not one of: {', '.join(list(meanings)[:12])}. Correct it."
+        problem = f"is not one of: {', '.join(list(meanings)[:12])}."
         return self._read(role, cells, cells.filled.replace_strict(meanings, default=None), problem, strict)
 
     def flag(self, role: str, *, strict: bool = True) -> pl.Series:
         cells = self.cells(role, coded=True)
         flags = cells.filled.replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
-        return self._read(
-            role, cells, flags, "must be yes or no, true or false, or 1 or 0. Correct it.", strict
-        )
+        return self._read(role, cells, flags, "must be yes or no, true or false, or 1 or 0.", strict)
 
     def number(self, role: str, *, strict: bool = True, ignoring: str | None = None) -> pl.Series:
         """Numbers, less any words beside them that match the pattern `ignoring`."""
@@ -64,14 +58,12 @@ class Table(Rows):
         values = cells.filled
         if ignoring and values.dtype == pl.String:
             values = values.str.replace(ignoring, "")
-        return self._read(role, cells, self._numbers(role, values), "must be a number. Correct it.", strict)
+        return self._read(role, cells, self._numbers(role, values), "must be a number.", strict)
 
     def count(self, role: str) -> pl.Series:
         """Whole numbers of 0 or more, as floats."""
         numbers = self.number(role)
-        self.refuse(
-            (numbers < 0) | (numbers % 1 != 0), role, "must be a whole number, 0 or more. Correct it."
-        )
+        self.refuse((numbers < 0) | (numbers % 1 != 0), role, "must be a whole number, 0 or more.")
         return numbers
 
     def chance(self, role: str, *, strict: bool = True) -> pl.Series:
@@ -89,9 +81,7 @@ class Table(Rows):
         chances = where(percent, numbers, lambda part: part / 100, numbers)
         if (outside := (chances < 0) | (chances > 1)).any():
             chances = chances.set(outside.fill_null(False), None)
-        return self._read(
-            role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%. Correct it.", strict
-        )
+        return self._read(role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%.", strict)
 
     def days(self, role: str) -> Cells:
         """A column of dates as they were written, less their times."""
@@ -104,9 +94,9 @@ class Table(Rows):
         with self._doubting(role, cells):
             days = parse_dates(
                 cells.filled,
-                lambda fits: self.options.get("date_order") or self.decide(role, "date order", fits),
+                lambda fits: self.options.date_order or self.decide(role, "date order", fits),
             )
-        return self._read(role, cells, days, "must be a date, like 2025-03-14. Correct it.", strict)
+        return self._read(role, cells, days, "must be a date, like 2025-03-14.", strict)
 
     def odds(
         self,
@@ -122,7 +112,7 @@ class Table(Rows):
         """
         cells = self.cells(role)
         prices = PriceCells.of(cells.filled, lambda values: self._numbers(role, values, small=True))
-        written = self.options.get("odds_format") or self.decisions.get((role, "odds format"))
+        written = self.options.odds_format or self.decisions.get((role, "odds format"))
         from_python = self.header.grid.in_memory and cells.values.dtype.is_numeric()
         if written is None and not from_python and prices.bare.count():
             formats = prices.formats(self.header.heading(role), cents)
@@ -131,7 +121,9 @@ class Table(Rows):
                 formats = fitting or [name for name in formats if name == likely] or formats
             if (written := self.decide(role, "odds format", formats)) is None:
                 with self._doubting(role, cells):
-                    raise doubt_between(prices, formats)
+                    raise DoubtError(
+                        prices.differ(formats), could_be(formats), Advice("odds_format", *formats)
+                    )
         if prices.bare.count():
             self.decisions[role, "odds format"] = written or "decimal"
         if prices.evident.count():
@@ -139,7 +131,10 @@ class Table(Rows):
         odds = cells.spread(prices.decimal(written or "decimal", signed=not from_python)).alias(role)
         if strict and (bad := odds.is_null() & ~cells.blank).any():
             self.refuse(
-                bad, role, self.text(role).filter(bad).head(1).to_frame().select(fault_in(pl.first())).item()
+                bad,
+                role,
+                self.text(role).filter(bad).head(1).to_frame().select(fault_in(pl.first())).item(),
+                "",
             )
         return odds
 
@@ -154,14 +149,14 @@ class Table(Rows):
             yield
         except DoubtError as doubt:
             self.decisions[role, "in doubt"] = True
-            self.refuse(cells.rows_where(doubt.doubtful), role, doubt.problem)
+            self.refuse(cells.rows_where(doubt.doubtful), role, doubt.problem, Phrase("{}.", doubt.advice))
             raise
 
     def _numbers(self, role: str, values: pl.Series, *, small: bool = False) -> pl.Series:
         """Numbers by the column's decimal mark. Among `small` ones, such as odds, 1.250 is near 1."""
 
         def settle(shown: set[str], doubtful: pl.Series) -> str | None:
-            given = self.options.get("decimal_mark")
+            given = self.options.decimal_mark
             if given and (not small or given in shown or not shown):
                 return given
             own = {mark for mark in ".," if doubtful.str.contains(mark, literal=True).any()}
@@ -182,14 +177,13 @@ class Table(Rows):
 
 
 def header_of(
-    part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: ReadOptions
+    part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading
 ) -> Header:
-    check_options(options)
-    return find_header(grids_of(part, options.get("sheet")), fields, layouts, options.get("column") or {})
+    return find_header(grids_of(part, options.sheet), fields, layouts, options.column)
 
 
 def survey(
-    source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), **options: Unpack[ReadOptions]
+    source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), options: Reading = AS_FOUND
 ) -> Header:
     """The headings of a source, or of its first file, and their roles. Only the first rows are read."""
     return header_of(parts_of(listed(source)[0])[0], fields, layouts, options)
@@ -203,9 +197,7 @@ def batches_of(header: Header, roles: Collection[str]) -> Iterator[pl.DataFrame]
         yield from header.grid.batches(header.row, positions)
 
 
-def _whole(
-    part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: ReadOptions
-) -> Table:
+def _whole(part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading) -> Table:
     header = header_of(part, fields, layouts, options)
     table = Table(header=header, fields=fields, options=options, rows=pl.DataFrame())
     table.require(*(each.role for each in fields if each.required))
@@ -219,8 +211,8 @@ def _whole(
     if batches:
         table = table.holding(pl.concat(batches))
     if not len(table):
-        raise InputError("there are no rows below the header. Add at least one.", file=table.file)
-    table.refuse(table.overflowing(), None, TOO_MANY_CELLS)
+        raise InputError("there are no rows below the header.", "Add at least one.", file=table.file)
+    table.refuse(table.overflowing(), None, *TOO_MANY_CELLS)
     return table
 
 
@@ -229,14 +221,14 @@ def read_tables(
     fields: Sequence[Role],
     *,
     layouts: Sequence[Layout] = (),
-    **options: Unpack[ReadOptions],
+    options: Reading = AS_FOUND,
 ) -> list[Table]:
     """A table for each file of these paths, folders, patterns or tables in memory."""
     return [_whole(part, fields, layouts, options) for source in listed(sources) for part in parts_of(source)]
 
 
 def read_table(
-    source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), **options: Unpack[ReadOptions]
+    source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), options: Reading = AS_FOUND
 ) -> Table:
     """One file or table in memory, held whole.
 
@@ -246,5 +238,5 @@ def read_table(
     """
     parts = [part for each in listed(source) for part in parts_of(each)]
     if len(parts) > 1:
-        raise InputError(f"{len(parts)} files were given where one is needed. Name one of them.")
+        raise InputError(f"{len(parts)} files were given where one is needed.", "Name one of them.")
     return _whole(parts[0], fields, layouts, options)

@@ -14,7 +14,7 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
-from railbird.api.result import Result
+from railbird.api.result import AnyResult
 
 Spec = dict[str, Any]
 
@@ -37,7 +37,7 @@ class Chart:
         }
 
 
-def charts_of(result: Result) -> list[Chart]:
+def charts_of(result: AnyResult) -> list[Chart]:
     """The charts from `report.charts.<kind>.charts`, without those that have nothing to draw."""
     module = f"railbird.report.charts.{result.kind}"
     charts: list[Chart] = import_module(module).charts(result) if find_spec(module) else []

@@ -5,12 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from railbird.api.backtest import Backtest
+from railbird.api.backtest import Backtest, BacktestSummary
 from railbird.replay.scores import Z_95
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
-
-Summary = Mapping[str, Any]
 
 MODELS = {
     "yours": "Your forecasts",
@@ -19,10 +17,7 @@ MODELS = {
     "combination": "Combination",
     "published": "Published rating",
 }
-UNLIKELY_GROWTH = 40
 SHORT_BOOK = 0.97
-# Markets reach a pseudo-R² of about 0.2.
-TOO_GOOD = 0.4
 VERDICTS = {
     "edge": "Judged as a bettor, it has an edge: luck is an unlikely explanation.",
     "unproven": "Judged as a bettor, it is unproven: this may well be luck.",
@@ -46,19 +41,19 @@ def view(result: Backtest) -> View:
     )
 
 
-def _with_interval(row: Summary, name: str, style: Style) -> str:
+def _with_interval(row: Mapping[str, Any], name: str, style: Style) -> str:
     value, low, high = (written(row[name + end], style) for end in ("", "_low", "_high"))
     return value if row[f"{name}_low"] is None else f"{value} ({low} to {high})"
 
 
-def _give_or_take(row: Summary, name: str, style: Style) -> str:
+def _give_or_take(row: Mapping[str, Any], name: str, style: Style) -> str:
     if row[f"{name}_low"] is None:
         return written(row[name], style)
     reach = max(row[f"{name}_high"] - row[name], row[name] - row[f"{name}_low"])
     return f"{written(row[name], style)} ±{written(reach, style).removesuffix('%')}"
 
 
-def _scores(summary: Summary) -> Tabular:
+def _scores(summary: BacktestSummary) -> Tabular:
     measures = {
         "pseudo_r2": ("Pseudo-R²", Style.NUMBER),
         "log_loss": ("Log loss", Style.NUMBER),
@@ -93,7 +88,7 @@ def _calibration(result: Backtest) -> Tabular:
     )
 
 
-def _strategies(summary: Summary) -> Tabular:
+def _strategies(summary: BacktestSummary) -> Tabular:
     columns = (
         Column("strategy", "Stakes"),
         Column("bets", "Bets", Style.COUNT),
@@ -107,17 +102,17 @@ def _strategies(summary: Summary) -> Tabular:
     return Tabular(title, pl.DataFrame(summary["strategies"]), columns)
 
 
-def _account(summary: Summary) -> Facts:
-    def against_prediction(measure: str) -> str:
-        predicted = written(summary[f"predicted_{measure}"], Style.RETURN)
-        return f"predicted {predicted}, happened {_with_interval(summary, f'actual_{measure}', Style.RETURN)}"
+def _account(summary: BacktestSummary) -> Facts:
+    def against(predicted: float | None, actual: str) -> str:
+        happened = _with_interval(summary, actual, Style.RETURN)
+        return f"predicted {written(predicted, Style.RETURN)}, happened {happened}"
 
     path = summary["path"]
     quarters = sorted({(len(path) * quarter - 1) // 4 for quarter in (1, 2, 3, 4)})
     items = [
         ("Betting days", f"{summary['betting_days']:,} of {len(path):,}"),
-        ("EV a betting day", against_prediction("ev")),
-        ("LP a betting day", against_prediction("lp")),
+        ("EV a betting day", against(summary["predicted_ev"], "actual_ev")),
+        ("LP a betting day", against(summary["predicted_lp"], "actual_lp")),
         *((f"On {path[day]['date']}", written(path[day]["bankroll"], Style.MONEY)) for day in quarters),
     ]
     if summary["verdict"]:
@@ -125,7 +120,7 @@ def _account(summary: Summary) -> Facts:
     return Facts(f"Following the {summary['strategy']} stakes", tuple(items))
 
 
-def _against_the_market(summary: Summary) -> str:
+def _against_the_market(summary: BacktestSummary) -> str:
     test = summary["combination"]
     if not test:
         return "No race has a full set of win prices, so the forecasts are only scored."
@@ -133,24 +128,26 @@ def _against_the_market(summary: Summary) -> str:
     weight = f"weight {test['alpha']:z.2f} ± {Z_95 * test['alpha_se']:.2f}"
     if summary["adds_to_market"]:
         return f"{subject} {verb} something to the prices ({weight})."
-    if test["alpha"] > Z_95 * test["alpha_se"]:
+    if test["suggestive"]:
         return f"{subject} may add to the prices ({weight}), but these races are too few to rule out luck."
     return f"{subject} {verb} nothing to the prices that these races can show ({weight})."
 
 
-def _money(summary: Summary) -> str:
+def _money(summary: BacktestSummary) -> str:
     if not summary["combination"]:
         return "Add a win_odds column to replay the money."
     if not summary["bets"]:
         return f"No bet was {_why_no_bet(summary)}, and the bankroll is unchanged."
-    start, end = (written(summary[name], Style.MONEY) for name in ("bankroll_start", "bankroll_end"))
+    start, end = (
+        written(money, Style.MONEY) for money in (summary["bankroll_start"], summary["bankroll_end"])
+    )
     return (
         f"The {summary['strategy']} stakes took {start} to {end} in {counted(summary['bets'], 'bet')}, "
         f"returning {_with_interval(summary, 'roi', Style.RETURN)}. {_luck(summary)}"
     ).strip()
 
 
-def _why_no_bet(summary: Summary) -> str:
+def _why_no_bet(summary: BacktestSummary) -> str:
     if summary["void_bets"]:
         return "settled"
     if summary["races_trusted"]:
@@ -160,18 +157,16 @@ def _why_no_bet(summary: Summary) -> str:
     return "made"
 
 
-def _luck(summary: Summary) -> str:
-    # Ville's inequality: with no edge on any bet, a bankroll ever grows k times with chance at most 1/k.
-    growth = summary["bankroll_end"] / summary["bankroll_start"]
-    if summary["verdict"] != "edge" and growth >= UNLIKELY_GROWTH:
+def _luck(summary: BacktestSummary) -> str:
+    if summary["verdict"] != "edge" and (bound := summary["luck_bound"]):
         return (
             f"Judged as a bettor, with small hedges counted in full, it is {summary['verdict']}. "
-            f"But luck alone grows a bankroll so much at most 1 time in {written(growth // 1, Style.COUNT)}."
+            f"But luck alone grows a bankroll so much at most 1 time in {written(1 // bound, Style.COUNT)}."
         )
-    return VERDICTS.get(summary["verdict"], "")
+    return VERDICTS.get(summary["verdict"] or "", "")
 
 
-def _notes(summary: Summary) -> Iterator[str]:
+def _notes(summary: BacktestSummary) -> Iterator[str]:
     claim = summary["published_longshots"]
     if claim["bets"]:
         yield (
@@ -190,7 +185,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         )
 
 
-def _doubts(summary: Summary) -> Iterator[str]:
+def _doubts(summary: BacktestSummary) -> Iterator[str]:
     """Signs that the files are not what they seem."""
     if (summary["usual_book"] or 1) < SHORT_BOOK:
         yield (
@@ -202,11 +197,11 @@ def _doubts(summary: Summary) -> Iterator[str]:
             f"In {counted(summary['races_rescaled'], 'race')} your chances were far from summing to 1, "
             "and were scaled. Check that they are chances of winning."
         )
-    if any(row["model"] == "yours" and (row["pseudo_r2_low"] or 0) > TOO_GOOD for row in summary["scores"]):
+    if summary["too_good"]:
         yield "Your forecasts score far better than any market. Check that they have not seen the results."
 
 
-def _assumptions(summary: Summary) -> Iterator[str]:
+def _assumptions(summary: BacktestSummary) -> Iterator[str]:
     if summary["forecasts"] == "railbird":
         yield "Each day is forecast from earlier days only."
     else:

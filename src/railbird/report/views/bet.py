@@ -5,11 +5,12 @@ from typing import Any
 
 import polars as pl
 
-from railbird.api.bet import BetResult
+from railbird.api.bet import BetResult, BetSummary
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
 from railbird.report.views.stakes import DECISIONS, METRICS, commission, money, rule, setting, share
 from railbird.staking.single import Decision
+from railbird.wording import OptionName, Phrase
 
 Fields = Mapping[str, Any]
 
@@ -50,15 +51,17 @@ def view(result: BetResult) -> View:
     )
 
 
-def _tipster(summary: Fields) -> Iterator[Facts]:
+def _tipster(summary: BetSummary) -> Iterator[Facts]:
     if row := summary.get("tipster"):
-        low, high = (written(summary[f"probability_{end}"], Style.PERCENT) for end in ("low", "high"))
+        low, high = (
+            written(end, Style.PERCENT) for end in (summary["probability_low"], summary["probability_high"])
+        )
         record = f"{written(row['wins'], Style.COUNT)} won of {counted(row['bets'], 'bet')}"
         items = ("Name", str(row["bettor"])), ("Record", record), ("Verdict", str(row["verdict"]))
         yield Facts("The tipster", (*items, ("Chance, 95% interval", f"{low} to {high}")))
 
 
-def _facts(bet: Fields, summary: Fields) -> Iterator[Facts]:
+def _facts(bet: Fields, summary: BetSummary) -> Iterator[Facts]:
     def of_bankroll(name: str) -> str:
         """Rounded down, as a recommended stake is."""
         amount = bet[name] * bet["bankroll"]
@@ -93,7 +96,7 @@ def _facts(bet: Fields, summary: Fields) -> Iterator[Facts]:
         yield Facts(f"Staking {money(bet['stake'])} ({share(bet['fraction'])})", outcome)
 
 
-def _answer(bet: Fields, summary: Fields) -> str:
+def _answer(bet: Fields, summary: BetSummary) -> str:
     premise = "On the tipster's record" if "tipster" in summary else "If your chance is right"
     if bet["edge"] <= 0:
         loss = f"loses {share(-bet['edge'])} of its stake on average" if bet["edge"] else "is only fair"
@@ -103,7 +106,8 @@ def _answer(bet: Fields, summary: Fields) -> str:
     if not summary["stake_given"] and not bet["stake"]:
         return f"No bet. {premise}, the bet has an edge, but {advised} of this bankroll is less than 0.01."
     if not summary["stake_given"] and bet["decision"] == Decision.RECONSIDER_STAKE:
-        return f"Lower --kelly. {premise}, a bankroll that keeps staking {advised} most likely shrinks."
+        shrinks = f"{premise}, a bankroll that keeps staking {advised} most likely shrinks."
+        return Phrase("Lower {}. {}", OptionName("kelly"), shrinks)
     if not summary["stake_given"]:
         return (
             f"Stake {money(bet['stake'])}, or {advised} of the bankroll. {premise}, that is {rule(summary)}."
@@ -121,7 +125,7 @@ def _answer(bet: Fields, summary: Fields) -> str:
     return said
 
 
-def _notes(bet: Fields, summary: Fields) -> Iterator[str]:
+def _notes(bet: Fields, summary: BetSummary) -> Iterator[str]:
     if bet["probability"] == 1:
         yield "A chance of 100% takes the bet as unable to lose. If it can, give a lower one."
     if bet["edge"] > 0 and "tipster" in summary and summary["tipster"]["verdict"] != "edge":

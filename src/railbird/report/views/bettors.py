@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from railbird.api.bettors import Ranking
+from railbird.api.bettors import Ranking, RankingSummary
 from railbird.bettors.verdicts import FALSE_ALARM, Verdict
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
@@ -41,14 +41,14 @@ def view(result: Ranking) -> View:
     )
 
 
-def _who(summary: Row) -> list[Column]:
+def _who(summary: RankingSummary) -> list[Column]:
     slices = [Column("slice", summary["by"].capitalize())] if summary["by"] else []
     if summary["bettors"] == 1:
         return slices
     return [*slices, Column("rank", "#", Style.COUNT), Column("bettor", "Bettor")]
 
 
-def _league(table: pl.DataFrame, summary: Row) -> Iterator[Tabular]:
+def _league(table: pl.DataFrame, summary: RankingSummary) -> Iterator[Tabular]:
     skill = (
         Column("bets", "Bets", Style.COUNT),
         Column("roi", "ROI", Style.RETURN),
@@ -86,7 +86,7 @@ def _estimate(keys: tuple[str, str, str], heading: str) -> list[Column]:
     return [Column(key, text, Style.RETURN) for key, text in zip(keys, headings, strict=True)]
 
 
-def _rivals(table: pl.DataFrame, name: str, summary: Row) -> Tabular:
+def _rivals(table: pl.DataFrame, name: str, summary: RankingSummary) -> Tabular:
     columns = (
         Column("bets", "Bets", Style.COUNT),
         Column("skill", "Skill", Style.SIGNED),
@@ -96,7 +96,7 @@ def _rivals(table: pl.DataFrame, name: str, summary: Row) -> Tabular:
     return Tabular(f"Near rivals, and the chance that {name} is better", table, (*_who(summary), *columns))
 
 
-def _detail(row: Row, summary: Row) -> Facts:
+def _detail(row: Row, summary: RankingSummary) -> Facts:
     money = [written(row["profit"], Style.PROFIT), written(row["staked"], Style.MONEY)]
     items = {
         "Record": f"{written(row['wins'], Style.COUNT)} won of {counted(row['bets'], 'bet')}",
@@ -127,13 +127,13 @@ def _share(share: float) -> str:
     return f"{share * 100:g}%"
 
 
-def _label(row: Row, summary: Row) -> str:
+def _label(row: Row, summary: RankingSummary) -> str:
     if summary["bettors"] == 1:
         return f"The record for {summary['by']} {row['slice']}"
     return f"{row['bettor']} ({row['slice']})" if "slice" in row else str(row["bettor"])
 
 
-def _answer_for_one(row: Row, summary: Row) -> str:
+def _answer_for_one(row: Row, summary: RankingSummary) -> str:
     if not row["picks"]:
         return NOTHING_TO_JUDGE
     who = "This record" if summary["bettors"] == 1 else f"{row['bettor']}'s record"
@@ -143,7 +143,7 @@ def _answer_for_one(row: Row, summary: Row) -> str:
     return f"{who} is {meaning}. {_worth(row, 'It')}"
 
 
-def _answer_for_all(table: pl.DataFrame, summary: Row) -> str:
+def _answer_for_all(table: pl.DataFrame, summary: RankingSummary) -> str:
     edges = table.filter(verdict=Verdict.EDGE.value).sort("skill", descending=True, maintain_order=True)
     losing = len(table.filter(verdict=Verdict.LOSING.value))
     losers = f" {counted(losing, 'record is', 'records are')} too poor to be bad luck." if losing else ""
@@ -156,7 +156,7 @@ def _answer_for_all(table: pl.DataFrame, summary: Row) -> str:
     return f"{listed} an edge that luck does not explain. {worth}{losers}"
 
 
-def _no_edge(table: pl.DataFrame, summary: Row) -> str:
+def _no_edge(table: pl.DataFrame, summary: RankingSummary) -> str:
     if not table["picks"].sum():
         return NOTHING_TO_JUDGE
     alike = summary["separated"] is False and len(table) > 1
@@ -212,7 +212,7 @@ def _notes_on_skill(result: Ranking) -> Iterator[str]:
         spread = _ranged(summary, ("spread", "spread_low", "spread_high"), Style.NUMBER)
         yield f"The spread of skill in this field, rare extremes apart, is {spread}."
     elif summary["rows"] > 1:
-        low, high = (written(summary[end], Style.NUMBER) for end in ("spread_low", "spread_high"))
+        low, high = (written(end, Style.NUMBER) for end in (summary["spread_low"], summary["spread_high"]))
         yield f"These results do not show that skill differs. Its spread could be from {low} to {high}."
     likely = result.table.filter(pl.col("p_edge") >= 1 - FALSE_ALARM, verdict=Verdict.UNPROVEN.value)
     if summary["rows"] > 1 and (summary["by"] or len(likely)):
@@ -234,7 +234,7 @@ def _margin(book: float | None) -> str:
     return f"{opening}, so they still hold the margin: closing-line value under {book - 1:+.1%} is no edge."
 
 
-def _assumptions(summary: Row) -> Iterator[str]:
+def _assumptions(summary: RankingSummary) -> Iterator[str]:
     yield "A bettor has one level of skill at all odds and stakes, and different picks are independent."
     yield "The history is complete: no losing bet was left out, and the file was not chosen for its results."
     yield "A verdict needs a 95% interval clear of 0, and a record that stands out among the table's rows."

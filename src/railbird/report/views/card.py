@@ -1,17 +1,16 @@
 """A rated card, for a person."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 
-from railbird.api.card import INTERVAL, CardResult
-from railbird.racing.rating.careers import MULTIPLES
-from railbird.racing.rating.rates import RatingMethod
+from railbird.api.card import INTERVAL, CardResult, CardSummary
+from railbird.options.commands import RatingMethod
 from railbird.racing.value import Standing
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
+from railbird.wording import OptionName, Phrase
 
 # Up to this many races get a table each. More share one.
 SEPARATE_RACES = 60
@@ -37,7 +36,7 @@ _PLACE_PRICES = (
 _REASONS = Column("reasons", "What most moved its form chance")
 _CLOSED = {
     Standing.UNPRICED: "not every runner has a price, so no edge can be judged",
-    Standing.SHORT_BOOK: "the win or place book is under 100%. Check the runners, prices and --places",
+    Standing.SHORT_BOOK: "the win or place book is under 100%. Check the runners, prices and places paid",
     Standing.LITTLE_FORM: "too few of the runners have a run in the history within a year",
 }
 
@@ -56,7 +55,7 @@ def view(result: CardResult) -> View:
     )
 
 
-def _races(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Tabular]:
+def _races(table: pl.DataFrame, summary: CardSummary) -> Iterator[Tabular]:
     """Each race's chances, and below them what will not fit beside them."""
     chances, rest = (_filled(table, columns) for columns in (_CHANCES, (*_PLACE_PRICES, _REASONS)))
     if summary["races"] > SEPARATE_RACES:
@@ -79,30 +78,14 @@ def _filled(rows: pl.DataFrame, columns: Sequence[Column]) -> list[Column]:
 
 def _sensitivity(result: CardResult) -> Iterator[Tabular]:
     """A row for each setting that matters: how many ranks move as it is multiplied, and who comes top."""
-    if not 1 < len(result.table) <= SENSITIVITY_RUNNERS:
-        return
-    varied, runners = result.sensitivity(), len(result.table)
-    moved = pl.col("rank") != pl.concat([result.table["rank"]] * (len(varied) // runners))
-    multiple = pl.col("value") / pl.col("value").filter("chosen").first()
-    others = {f"×{times:g}": times for times in MULTIPLES if times != 1}
-    rows = (
-        varied.with_columns(moved=moved)
-        .group_by("setting", maintain_order=True)
-        .agg(
-            **{name: pl.col("moved").filter(multiple == times).sum() for name, times in others.items()},
-            used=pl.col("label").filter("chosen").first(),
-            leaders=pl.col("horse").filter("moved", rank=1).unique(maintain_order=True).str.join(", "),
-        )
-        .filter(pl.sum_horizontal(*others) > 0)
-    )
-    if len(rows):
+    if 1 < len(result.table) <= SENSITIVITY_RUNNERS and len(rows := result.rank_changes()):
         columns = [Column("setting", "Setting"), Column("used", "In use")]
-        columns += [Column(name, name, Style.COUNT) for name in others]
+        columns += [Column(name, name, Style.COUNT) for name in rows.columns[2:-1]]
         columns += [Column("leaders", "Newly top-rated")] * (rows["leaders"] != "").any()
         yield Tabular("Ratings that change rank when a setting is multiplied", rows, tuple(columns))
 
 
-def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Tabular | Facts]:
+def _stakes(table: pl.DataFrame, summary: CardSummary) -> Iterator[Tabular | Facts]:
     if "stakes" not in summary:
         return
     from railbird.report.views.slate import facts
@@ -120,7 +103,7 @@ def _stakes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[Tabular
         yield facts(summary["stakes"])
 
 
-def _leader(table: pl.DataFrame, by: str, summary: Mapping[str, Any]) -> str:
+def _leader(table: pl.DataFrame, by: str, summary: CardSummary) -> str:
     best = table.filter(pl.col(by) >= table[by][0] - 1e-12)
     if summary["races"] > 1:
         return ""
@@ -132,7 +115,7 @@ def _leader(table: pl.DataFrame, by: str, summary: Mapping[str, Any]) -> str:
     return f"{who} the best chance of winning, {written(best[by][0], Style.PERCENT)}."
 
 
-def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
+def _value(table: pl.DataFrame, summary: CardSummary) -> str:
     tested = counted(summary["combination"]["races"], "earlier race")
     if not table["odds"].count():
         return "With no prices the chances rest on form alone, which knows less than a market: no bet."
@@ -164,7 +147,7 @@ def _value(table: pl.DataFrame, summary: Mapping[str, Any]) -> str:
     return said
 
 
-def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
+def _history_notes(summary: CardSummary) -> Iterator[str]:
     history = summary["history"]
     if history is None:
         return
@@ -174,7 +157,12 @@ def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
             if history["later_races"]
             else "the day after the history ends"
         )
-        yield f"The undated card is taken to be for {summary['date']}, {why}. --as-of sets another day."
+        yield Phrase(
+            "The undated card is taken to be for {}, {}. {} sets another day.",
+            summary["date"],
+            why,
+            OptionName("as_of"),
+        )
     if history["later_races"]:
         yield f"Not used: {counted(history['later_races'], 'race')} in the history from the card's day on."
     if unmatched := history["unmatched"]:
@@ -186,7 +174,7 @@ def _history_notes(summary: Mapping[str, Any]) -> Iterator[str]:
         yield f"Not used, as the card lacks them or spells them unlike the history: {', '.join(missing)}."
 
 
-def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str]:
+def _race_notes(table: pl.DataFrame, summary: CardSummary) -> Iterator[str]:
     if not table["odds"].count():
         return
     for standing, why in _CLOSED.items():
@@ -196,7 +184,7 @@ def _race_notes(table: pl.DataFrame, summary: Mapping[str, Any]) -> Iterator[str
         yield "Place chances are derived from win chances, so an edge at a place price is less certain."
 
 
-def _assumptions(summary: Mapping[str, Any]) -> tuple[str, ...]:
+def _assumptions(summary: CardSummary) -> tuple[str, ...]:
     fit = summary["combination"]
     prior = (
         "the field's rate of placing"

@@ -3,6 +3,7 @@
 from railbird.api.inspect import Inspection
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
+from railbird.wording import Advice, Phrase
 
 _KINDS = {
     "bets": "a bet history",
@@ -37,18 +38,14 @@ _COLUMNS = (
 
 def view(result: Inspection) -> View:
     summary = result.summary
-    labels = {
-        "file": "File",
-        "container": "Form",
-        "sheet": "Sheet",
-        "layout": "Layout",
-        "header_line": "Header on line",
-    }
-    facts = tuple((label, str(summary[key])) for key, label in labels.items() if summary[key] is not None)
+    labels = {"File": summary["file"], "Form": summary["container"], "Sheet": summary["sheet"]}
+    found = {**labels, "Layout": summary["layout"], "Header on line": summary["header_line"]}
+    facts = tuple((label, str(value)) for label, value in found.items() if value is not None)
     counts = summary["counts"]
     rows = tuple((label, written(counts[key], Style.COUNT)) for key, label in _ROWS.items() if key in counts)
     unused = ", ".join(role for role in summary["roles"] if role not in result.table["role"])
-    correction = f"To correct a column, pass --column ROLE=HEADING. Roles with no column: {unused or 'none'}."
+    advice = Advice("column", "HEADING", role="ROLE")
+    correction = Phrase("To correct a column, {}. Roles with no column: {}.", advice, unused or "none")
     return View(
         title="How the file was read",
         answer=_answer(result),
@@ -65,7 +62,7 @@ def _answer(result: Inspection) -> str:
     summary = result.summary
     kind = _KINDS[summary["kind"]]
     if summary["problem"]:
-        return f"This cannot be used as {kind} yet. {summary['problem']}"
+        return Phrase("This cannot be used as {} yet. {}", kind, summary["problem"])
     used = summary["counts"].get("settled", 0)
     size = (
         f"{counted(used, 'row')} won or lost"

@@ -3,6 +3,7 @@
 from railbird.api.odds import OddsResult
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Style, Tabular, View
+from railbird.wording import Advice, Phrase
 
 
 def view(result: OddsResult) -> View:
@@ -63,10 +64,8 @@ def _notes(result: OddsResult) -> tuple[str, ...]:
         notes.append(f"{which}If a selection is missing, the fair chances are too high.")
     if over := summary["markets_far_over_100"]:
         which = f"Far over 100%: {counted(over, 'book')}. " if summary["markets"] > 1 else ""
-        notes.append(
-            f"{which}So high a book suggests several winners (pass --winners) or several markets run "
-            "together. If so, the fair chances are too low."
-        )
+        doubt = "{}So high a book suggests several winners ({}) or several markets run together. {}"
+        notes.append(Phrase(doubt, which, Advice("winners"), "If so, the fair chances are too low."))
     if summary["markets"] > 1 and (incomplete := summary["incomplete_markets"]):
         notes.append(
             f"No fair chances for {counted(incomplete, 'market')} with a price missing or too few selections."

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from railbird.api.simulate import SimulationResult
+from railbird.api.simulate import SimulationResult, SimulationSummary
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Style, Tabular, View
 from railbird.report.views.stakes import commission, kelly, limit, money, readings, setting
@@ -19,7 +19,7 @@ ENDINGS = (
 )
 
 
-def strategy_names(summary: Mapping[str, Any]) -> dict[str, str]:
+def strategy_names(summary: SimulationSummary) -> dict[str, str]:
     multiple = kelly(summary["kelly"]).title()
     return {"flat": "Flat", "kelly": multiple, "limit": "Loss limit", "yours": "Yours"}
 
@@ -51,7 +51,7 @@ def view(result: SimulationResult) -> View:
     )
 
 
-def _answer(rows: Mapping[str, Mapping[str, Any]], summary: Mapping[str, Any]) -> str:
+def _answer(rows: Mapping[str, Mapping[str, Any]], summary: SimulationSummary) -> str:
     def fate(name: str) -> str:
         breach = written(rows[name]["chance_of_breach"], Style.PERCENT)
         return (

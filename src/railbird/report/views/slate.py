@@ -1,17 +1,16 @@
 """A day's stakes."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Literal
 
 import polars as pl
 
-from railbird.api.slate import SlateResult
+from railbird.api.slate import Prospects, SlateResult, SlateSummary
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
 from railbird.report.views.stakes import DECISIONS, METRICS, commission, limit, money, readings, rule, share
 from railbird.staking.single import Decision
-
-Fields = Mapping[str, Any]
+from railbird.wording import OptionName, Phrase
 
 COLUMNS = (
     Column("market", "Market"),
@@ -53,12 +52,12 @@ def view(result: SlateResult) -> View:
     )
 
 
-def facts(summary: Fields) -> Facts:
+def facts(summary: SlateSummary) -> Facts:
     """The outlook of the recommended stakes."""
     return Facts("Outlook", tuple(_figures(summary["recommended"], summary["bankroll"]).items()))
 
 
-def advice(summary: Fields) -> str:
+def advice(summary: SlateSummary) -> str:
     """What to stake, in a sentence or two."""
     if summary["bets"]:
         including = f", including {money(summary['held'])} already placed" if summary["held"] else ""
@@ -81,8 +80,8 @@ def advice(summary: Fields) -> str:
     return "No bet: no edge is worth the smallest stake that your limits allow."
 
 
-def _figures(judged: Fields, bankroll: float) -> dict[str, str]:
-    def profit(name: str) -> str:
+def _figures(judged: Prospects, bankroll: float) -> dict[str, str]:
+    def profit(name: Literal["ev", "lp"]) -> str:
         return f"{written(judged[name] * bankroll, Style.PROFIT)} ({share(judged[name], '+')})"
 
     figures = {
@@ -98,9 +97,11 @@ def _figures(judged: Fields, bankroll: float) -> dict[str, str]:
     return figures
 
 
-def _outlooks(summary: Fields) -> Iterator[Tabular | Facts]:
+def _outlooks(summary: SlateSummary) -> Iterator[Tabular | Facts]:
     if "proposed" in summary:
-        yours, best = (_figures(summary[name], summary["bankroll"]) for name in ("proposed", "recommended"))
+        yours, best = (
+            _figures(each, summary["bankroll"]) for each in (summary["proposed"], summary["recommended"])
+        )
         rows = pl.DataFrame(
             {"figure": list(best), "yours": list(yours.values()), "best": list(best.values())}
         )
@@ -110,7 +111,7 @@ def _outlooks(summary: Fields) -> Iterator[Tabular | Facts]:
         yield facts(summary)
 
 
-def _on_proposal(summary: Fields) -> Iterator[str]:
+def _on_proposal(summary: SlateSummary) -> Iterator[str]:
     yours = summary.get("proposed")
     if not yours or not yours["bets"]:
         return
@@ -124,7 +125,7 @@ def _on_proposal(summary: Fields) -> Iterator[str]:
         yield "Your own stakes are favourable."
 
 
-def _notes(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
+def _notes(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
     yield from readings(summary)
     if events := summary["shared_events"]:
         yield (
@@ -143,10 +144,13 @@ def _notes(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
     elif summary["outlay"] and summary["worst_case"] >= 0:
         yield "This is a sure win only if every possible winner is listed and every price is taken."
     elif summary["bets"] and summary["outlay"] > summary["bankroll"] / 2:
-        yield "Over half the bankroll rests on your chances being right. Cap it with --max-total."
+        yield Phrase(
+            "Over half the bankroll rests on your chances being right. Cap it with {}.",
+            OptionName("max_total"),
+        )
 
 
-def _assumptions(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
+def _assumptions(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
     yield f"The stakes are {rule(summary)}, rounded down to {summary['round_to']:g}."
     yield "Markets are independent of each other, and one selection at most wins each."
     yield METRICS
@@ -154,4 +158,4 @@ def _assumptions(table: pl.DataFrame, summary: Fields) -> Iterator[str]:
     if "confidence" in table.columns:
         yield "Each chance was first moved toward the market's, by its confidence."
     if "places" in table.columns:
-        yield "Placings follow the law of greatest entropy that has the given win and place chances."
+        yield "Placings follow Harville's discounted law, tilted to have the given win and place chances."

@@ -1,12 +1,14 @@
 """Wording that the bet, slate and simulate views share."""
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from railbird.api.slate import Assumptions
 from railbird.report.figures import written
 from railbird.report.view import Style
+from railbird.staking.policy import Rule
 from railbird.staking.single import Decision
+from railbird.wording import Advice, Phrase
 
 DECISIONS = {
     Decision.FAVORABLE: "favourable",
@@ -32,26 +34,26 @@ def share(value: float, sign: str = "") -> str:
     return f"{percent:{sign},.{max(0, 2 - math.floor(math.log10(abs(percent))))}f}%"
 
 
-def setting(value: float) -> str:
+def setting(value: float | None) -> str:
     """A share as it was typed."""
-    return f"{100 * value:.6g}%"
+    return f"{100 * (value or 0):.6g}%"
 
 
 def money(value: float) -> str:
     return written(value, Style.MONEY)
 
 
-def limit(summary: Mapping[str, Any]) -> str:
+def limit(summary: Rule) -> str:
     chance, loss = setting(summary["max_loss_chance"]), setting(summary["max_loss"])
     return f"at most {chance} risk of ever losing {loss} of the starting bankroll"
 
 
-def kelly(multiple: float) -> str:
-    named = {1.0: "full", 0.5: "half", 0.25: "quarter"}
+def kelly(multiple: float | None) -> str:
+    named: dict[float | None, str] = {1.0: "full", 0.5: "half", 0.25: "quarter"}
     return f"{named.get(multiple, f'{multiple:g} ×')} Kelly"
 
 
-def readings(summary: Mapping[str, Any]) -> Iterator[str]:
+def readings(summary: Assumptions) -> Iterator[str]:
     """What was made of a slate's file, where it could have been meant otherwise."""
     if summary["independent"] is not None:
         taken = (
@@ -59,16 +61,17 @@ def readings(summary: Mapping[str, Any]) -> Iterator[str]:
         )
         yield f"With no market column, the selections were taken as {taken}."
     if unused := summary["unused_columns"]:
-        yield f"Columns not used: {', '.join(unused):.200}. If one matters, pass --column ROLE=HEADING."
+        advice = Advice("column", "HEADING", role="ROLE")
+        yield Phrase("Columns not used: {}. If one matters, {}.", ", ".join(unused)[:200], advice)
 
 
-def rule(summary: Mapping[str, Any]) -> str:
+def rule(summary: Rule) -> str:
     """How the stakes were chosen, to follow "This is"."""
     if summary["kelly"]:
         return f"{kelly(summary['kelly'])}, with no loss limit"
     return f"the fastest growth with {limit(summary)}"
 
 
-def commission(summary: Mapping[str, Any]) -> tuple[str, ...]:
+def commission(summary: Rule) -> tuple[str, ...]:
     rate = summary["commission"]
     return (f"Commission of {setting(rate)} is charged on each market's net win.",) if rate else ()

@@ -12,6 +12,7 @@ from railbird.numerics.arrays import Floats, without_blas_threads
 from railbird.staking.solver.newton import Goal, Newton, Point
 from railbird.staking.solver.problem import Problem
 from railbird.staking.wealth import Wealth
+from railbird.wording import OptionName, Phrase
 
 MAX_STEPS = 300
 # The sizes of the first stakes in each search. A smaller start is inside a narrower loss limit.
@@ -34,7 +35,9 @@ def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -
         with alone, suppress(np.linalg.LinAlgError):
             if (x := _search(goal, size)) is not None:
                 return x
-    raise SolverError("The stakes did not converge. Try --kelly, or fewer bets.")
+    raise SolverError(
+        Phrase("The stakes did not converge. Try another {}, or fewer bets.", OptionName("max_loss"))
+    )
 
 
 def _search(goal: Goal, size: float) -> Floats | None:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from railbird.betting.payoffs import after_commission
 from railbird.numerics.arrays import Floats
-from railbird.staking.markets import after_commission
 from railbird.staking.solver.blocks import Blocks
 from railbird.staking.solver.problem import Problem
 from railbird.staking.wealth import Wealth

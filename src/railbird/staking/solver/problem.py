@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from railbird.betting.payoffs import after_commission
 from railbird.numerics.arrays import Floats, Ints
-from railbird.staking.markets import Market, after_commission
+from railbird.staking.markets import Market
 from railbird.staking.solver.blocks import Blocks
 from railbird.staking.wealth import Scenarios
 

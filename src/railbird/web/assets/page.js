@@ -1,4 +1,4 @@
-// The local page. Each form is sent whole at every change, since the server remembers nothing.
+// The local page. Each form is sent whole at every change.
 
 import { discard, present } from "./report.js";
 
@@ -11,7 +11,6 @@ class Job {
   running = null; // The request on its way.
   changed = false; // Whether the form has changed since that request left.
   reread = false; // Whether a file, or the way to read it, has changed since it was last described.
-  keepsake = ""; // The server's study of these files, which it does not repeat while it is sent back.
 
   constructor(section) {
     this.section = section;
@@ -131,7 +130,6 @@ class Job {
   body() {
     const body = new FormData(this.form);
     for (const [name, files] of this.files) for (const file of files) body.append(name, file);
-    body.append("keepsake", this.keepsake);
     return body;
   }
 
@@ -158,8 +156,7 @@ class Job {
     this.output.setAttribute("aria-busy", "false");
   }
 
-  async show({ result, readings, error, keepsake }) {
-    this.keepsake = keepsake ?? this.keepsake;
+  async show({ result, readings, error }) {
     // Menus that were changed again while this answer was on its way are newer than it.
     if (readings && !this.reread) {
       for (const source of this.form.querySelectorAll(".source")) showReading(source, readings);

@@ -1,0 +1,115 @@
+"""Options that several commands share."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from railbird.errors import bad_option
+from railbird.options.declaring import Option, Options
+from railbird.options.values import MONEY, Choice, Headings, Number, Share, Switch
+from railbird.wording import OptionName, Phrase
+
+OddsFormat = Literal["decimal", "fractional", "american", "cents"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+# The integral behind the loss limit needs nodes in proportion to the square root of its exponent.
+MAX_AVERSION = 5_000
+BANKROLL = Number(lambda money: 1e-6 <= money <= 1e15, "an amount of money from 0.000001 to 1e15")
+KELLY = Number(lambda multiple: 0 < multiple <= 2, "above 0 and at most 2, as in 0.5 for half Kelly")
+_RISK = Share(lambda share: 0 < share < 1, "above 0 and below 100%, like 0.1 or 10%")
+
+
+# fmt: off
+@dataclass(kw_only=True, eq=False)
+class Reading(Options):
+    """What a caller may say about a file where the file cannot speak for itself."""
+
+    TITLE = "Reading files"
+
+    column: Option[Mapping[str, str]] = Option(
+        "The heading of each role that was not recognised, as in odds=Price. An empty one means none.",
+        Headings(), {}, otherwise="found by name",
+    )
+    sheet: Option[str | None] = Option("The sheet of a workbook.")
+    odds_format: Option[OddsFormat | None] = Option(
+        "How prices are written, where that is ambiguous.", Choice(get_args(OddsFormat))
+    )
+    date_order: Option[DateOrder | None] = Option(
+        "The order of day, month and year, where that is ambiguous.", Choice(get_args(DateOrder))
+    )
+    decimal_mark: Option[str | None] = Option("The decimal mark, where that is ambiguous.", Choice(".,"))
+
+
+AS_FOUND = Reading()
+
+
+@dataclass(kw_only=True, eq=False)
+class Commission(Options):
+    commission: Option[float] = Option(
+        "The exchange's share of each market's net win, as in 2%.",
+        Share(lambda share: 0 <= share < 1, "from 0 to below 100%, like 5%"), 0.0, label="Commission",
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class Limits(Commission):
+    """How boldly to stake."""
+
+    TITLE = "Stakes"
+
+    max_loss: Option[float] = Option(
+        "The share of the starting bankroll that you could bear to lose.",
+        _RISK, 0.5, label="Loss limit", stops="5% 10% 20% 30% 40% _ 60% 70% 80% 90%",
+    )
+    max_loss_chance: Option[float] = Option(
+        "The chance that you accept of ever losing that much.",
+        _RISK, 0.1, label="Risk of reaching it", stops="0.1% 1% 2% 5% _ 15% 20% 30% 50%",
+    )
+    kelly: Option[float | None] = Option(
+        "A multiple of the growth-optimal stakes, as in 0.25, to follow in place of the loss limit.", KELLY
+    )
+
+    def __post_init__(self) -> None:
+        if (self.aversion or 0) > MAX_AVERSION:
+            problem = Phrase(
+                "with {} {} leaves next to nothing to stake.",
+                OptionName("max_loss_chance"),
+                self.max_loss_chance,
+            )
+            raise bad_option("max_loss", self.max_loss, problem, "Raise either.")
+
+    @property
+    def aversion(self) -> float | None:
+        """The λ for which E[W^-λ] ≤ 1 keeps the loss limit (Busseti, Ryu and Boyd), if it applies.
+
+        >>> round(Limits().aversion, 4)
+        3.3219
+        """
+        return None if self.kelly else math.log(self.max_loss_chance) / math.log1p(-self.max_loss)
+
+
+@dataclass(kw_only=True, eq=False)
+class Policy(Limits):
+    """All the rules under which stakes are chosen."""
+
+    TITLE = "Stakes"
+
+    max_total: Option[float | None] = Option(
+        "The most money to tie up in a day, including bets already placed.",
+        MONEY, label="Most to stake", otherwise="no cap",
+    )
+    min_stake: Option[float] = Option("The smallest stake that is taken.", MONEY, 0.0)
+    round_to: Option[float] = Option(
+        "Round stakes down to a multiple of this.",
+        Number(lambda unit: unit >= 1e-9, "an amount of money above 0, as in 0.01"), 0.01,
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class SlateReading(Reading):
+    independent: Option[bool | None] = Option(
+        "For a table with no market column: separate bets, or rivals of which only one can win.",
+        Switch("--one-market", ("Rivals in one", "Separate bets")),
+        label="Markets", otherwise="as in the file",
+    )
