@@ -15,7 +15,6 @@ from scipy.special import expit
 from benchmarks.harness import data_folder, print_table
 from railbird import rank_bettors
 from railbird.bettors.insight import PUBLISHED_SD
-from railbird.reading.bets.reader import read_ledger
 
 LEAGUES = 200
 USUAL = np.geomspace(10, 1000, 40).astype(int)
@@ -101,7 +100,7 @@ def lone_sharps(rng: np.random.Generator) -> Iterator[list[str]]:
 
 
 def later_bets(path: Path) -> Iterator[list[str]]:
-    bets = read_ledger(path).bets.select(pl.col("bettor").cast(str), "odds", won="wins")
+    bets = rank_bettors(path).history.ledger.tickets.select(pl.col("bettor").cast(str), "odds", won="wins")
     place = pl.int_range(pl.len()).over("bettor")
     for first in (10, 30, 50, 100, 200, 300, 600):
         table = rank_bettors(bets.filter(place < first)).table.select("bettor", "skill", "insight", "roi")

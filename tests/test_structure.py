@@ -60,8 +60,8 @@ def test_an_option_reaches_the_signature_the_docstring_and_the_help(name, comman
 
 
 def test_a_misspelt_option_is_refused():
-    with pytest.raises(InputError, match='no option "sheets"'):
-        railbird.rank_bettors({"odds": [2.0], "won": [1]}, sheets="May")
+    with pytest.raises(InputError, match='no option "shete"'):
+        railbird.rank_bettors({"odds": [2.0], "won": [1]}, shete="May")
 
 
 def test_an_error_is_data_that_each_front_end_words(tmp_path):

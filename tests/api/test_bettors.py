@@ -6,8 +6,9 @@ import pytest
 from polars.testing import assert_frame_equal
 from scipy import stats
 
-from railbird import InputError, rank_bettors
-from railbird.api.bettors import tip_chance
+from railbird import InputError, assess_bet, rank_bettors
+from railbird.api.bettors import find_tipster
+from railbird.options.groups import Following
 
 SKILL = ["skill", "skill_sd", "skill_low", "skill_high", "p_edge"]
 
@@ -99,7 +100,7 @@ class TestRepeatedPicks:
     )
     def test_any_difference_makes_another_pick(self, picks, column, values):
         both = pl.concat(picks.with_columns(pl.lit(value).alias(column)) for value in values)
-        assert rank_bettors(both).table["picks"].sum() == pytest.approx(40)
+        assert rank_bettors(both).summary["repeated_bets"] == 0
 
     def test_nothing_is_merged_without_an_event(self, picks):
         twice = pl.concat([picks] * 2)
@@ -123,7 +124,7 @@ class TestMoney:
 
     def test_closing_line_value_has_students_interval(self, league, ranking):
         own = league.filter(bettor="Dev")
-        values = (own["odds"] / own["closing_odds"] - 1).to_numpy()
+        values = (own["odds"] / own["closing_odds"] / ranking.summary["closing_book"] - 1).to_numpy()
         expected = (values.mean(), *stats.ttest_1samp(values, 0).confidence_interval())
         assert ranking.table.filter(bettor="Dev").select("clv", "clv_low", "clv_high").row(
             0
@@ -189,10 +190,10 @@ class TestOneBettor:
     def test_is_shown_among_near_rivals(self, league, ranking):
         detail = rank_bettors(league, bettor=" dev")
         assert detail.summary["bettor"] == "Dev"
-        assert_frame_equal(detail.table.drop("p_better"), ranking.table.head(6))
+        assert_frame_equal(detail.table.drop("p_better"), ranking.table.tail(7))
         chances = dict(detail.table.select("bettor", "p_better").rows())
         assert chances["Dev"] is None
-        assert chances["Priya"] < 0.5 < chances["Lena"]
+        assert chances["Lena"] < 0.5 < chances["Jonas"]
 
     def test_rivals_are_in_the_same_slice(self, league):
         table = rank_bettors(league, bettor="Tom", by="sport").table
@@ -231,14 +232,16 @@ class TestChartFrames:
 
 class TestTips:
     def test_a_long_record_moves_the_chance_and_a_lucky_run_hardly_does(self, league):
-        sharp, lucky = (tip_chance(league, 3.5, name) for name in ("priya", "dev"))
-        assert 1 / 3.5 < sharp.low < sharp.chance < sharp.high
-        assert lucky.low < 1 / 3.5 < lucky.chance < sharp.chance
+        results = league.drop("closing_odds")
+        sharp, lucky = (find_tipster(Following(history=results, tipster=name)) for name in ("priya", "dev"))
+        (chance, low, high), (hopeful, least, _) = (tip.tipster.chance(3.5) for tip in (sharp, lucky))
+        assert 1 / 3.5 < low < chance < high
+        assert least < 1 / 3.5 < hopeful < chance
         assert sharp.row["bettor"] == "Priya"
 
     def test_a_history_of_several_needs_a_name(self, league):
         with pytest.raises(InputError, match="tipster="):
-            tip_chance(league, 3.5)
+            assess_bet(3.5, history=league)
 
 
 @pytest.mark.parametrize(

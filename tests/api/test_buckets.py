@@ -18,10 +18,16 @@ OPTIONS = [{}, {"half_life": "60d", "commission": 0.05}, {"by": "sport", "since"
 
 @pytest.fixture(scope="module")
 def bets(examples):
-    """The example league, with picks repeated far apart, a name in two cases and a bad price."""
+    """The example league, with far repeats, a name in two cases, a bad price, sales and blanks."""
     league = pl.read_csv(examples / "bets.csv", try_parse_dates=True)
     repeats = league.head(150).with_columns(pl.col("bettor").str.to_uppercase())
-    return pl.concat([league, repeats, league.tail(1).with_columns(odds=0.5)])
+    bets = pl.concat([league, repeats, league.tail(1).with_columns(odds=0.5)])
+    place = pl.int_range(pl.len())
+    sold, blank = place % 37 == 5, place % 91 == 7
+    return bets.with_columns(
+        result=pl.when(sold).then(pl.lit("cashed out")).when(~blank).then("result"),
+        cashed_out=pl.when(sold).then(pl.col("stake") / 2),
+    )
 
 
 def assert_same(found, expected):
@@ -49,7 +55,7 @@ def test_files_too_large_for_memory(bets, tmp_path, scratch, suffix, options):
     for number, part in enumerate(bets.iter_slices(450)):
         getattr(part, f"write_{suffix}")(tmp_path / f"bets/{number}.{suffix}")
     found = rank_bettors(tmp_path / "bets", **options)
-    assert found.history.bets is None
+    assert found.history.ledger is None
     assert_same(found, rank_bettors(bets, **options))
     assert found.profit_paths(["Priya"]).is_empty()
     assert not any(scratch.iterdir())

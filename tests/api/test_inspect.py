@@ -56,5 +56,5 @@ def test_an_unknown_kind_is_refused():
 def test_the_command(command, data):
     run = command("inspect", data / "samples/tipsters_cp1252.csv")
     assert "9 rows won or lost and 4 left out" in run.out
-    assert "line 3: an each-way bet" in run.err
+    assert "line 3: a sale, each-way or system bet" in run.err
     assert max(map(len, run.out.splitlines()[3:])) <= 80

@@ -15,12 +15,12 @@ def said(run):
 def test_the_league_names_its_one_edge_and_the_closing_margin(bettors):
     text = said(bettors())
     assert "Priya has an edge that luck does not explain" in text
-    assert "still hold the margin" in text
+    assert "A margin of 3.1% was taken off the closing prices" in text
 
 
 def test_commission_can_eat_an_edge(bettors):
-    assert "so it may not pay" in said(bettors("--commission", "20%"))
-    assert "so it may not pay" not in said(bettors("--commission", "2%"))
+    assert "Priya has an edge" not in said(bettors("--commission", "35%"))
+    assert "Priya has an edge" in said(bettors("--commission", "2%"))
 
 
 def test_one_bettor_in_detail(bettors):

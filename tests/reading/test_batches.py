@@ -7,9 +7,9 @@ from polars.testing import assert_frame_equal
 from railbird import InputError
 from railbird.reading import limits
 from railbird.reading.bets import names
-from railbird.reading.bets.reader import read_ledger, read_ledger_parts
 from railbird.reading.formats import delimited, frames
 from railbird.reading.formats.sources import Upload
+from tests.reading.ledgers import read_ledger
 
 
 @pytest.fixture
@@ -41,12 +41,12 @@ def test_parlays_names_and_lines_survive_the_cuts(in_small_batches):
     file = lines(*rows, "Cy,99,late,0.5,10,won")
     whole = read_ledger(file)
     in_small_batches()
-    assert len(list(read_ledger_parts(file))) > 4
+    assert read_ledger(file).batches > 4
     parts = read_ledger(file)
     assert_frame_equal(named(parts), named(whole))
     assert set(parts.bets["odds"]) == {1.5 * 2.5 * 3.5}
     assert parts.names.to_list() == ["Ann", "Bob", "Cy"]
-    assert parts.unreadable.tolist() == [0, 0, 1]
+    assert parts.unreadable == [0, 0, 1]
     assert parts.counts == whole.counts
     assert [row["line"] for row in parts.skipped] == [file.data.count(b"\n") + 1]
 
@@ -61,7 +61,7 @@ def test_a_late_odd_cell_is_read_as_itself(in_small_batches):
 def test_the_first_batch_settles_doubt_for_the_rest(in_small_batches):
     in_small_batches()
     file = lines("date;odds;stake;won", "13/01/2025;-200;2,50;0", *["02/01/2025;150;1.000;0"] * 80)
-    last = read_ledger(file, need=["date"]).bets.row(-1, named=True)
+    last = read_ledger(file, dates_needed=True).bets.row(-1, named=True)
     assert (last["odds"], last["staked"], last["date"].month) == (2.5, 1000, 1)
 
 
@@ -96,7 +96,7 @@ def test_partitioned_files_are_one_history(tmp_path, in_small_batches):
 def test_an_earlier_partition_settles_doubt_but_never_overrules_evidence(tmp_path):
     for number, row in enumerate(["13/01/2025,-200", "02/01/2025,150", "01/14/2025,2.5"]):
         (tmp_path / f"part-{number}.csv").write_text(f"date,odds,won\n{row},0\n")
-    bets = read_ledger(tmp_path, need=["date"]).bets
+    bets = read_ledger(tmp_path, dates_needed=True).bets
     assert (bets["date"].dt.day().to_list(), bets["odds"].to_list()) == ([13, 2, 14], [1.5, 2.5, 2.5])
 
 

@@ -5,18 +5,15 @@ import json
 import pytest
 
 from railbird import InputError
-from railbird.options.groups import Reading
-from railbird.reading.bets.reader import read_ledger
 from railbird.reading.formats.sources import Upload
+from tests.reading.ledgers import read_ledger
 
 
-def ledger_of(text, want=(), need=(), **options):
+def ledger_of(text, **options):
     """The ledger of a file whose lines are set apart by " / "."""
     return read_ledger(
         Upload("bets.csv", text.replace(" / ", "\n").encode()),
-        want=want,
-        need=need,
-        options=Reading(**options),
+        **options,
     )
 
 
@@ -63,20 +60,20 @@ SAME_TWO_BETS = {
     "a horse called Lay": "Horse,Odds,Stake,Result / Lay Low,3,10,W / Kite,2,10,L",
     "lays by heading": "Lay Odds,Liability,Result / 1.5,10,W / 2,10,L",
     "lays by liability": "Odds,Stake,Liability,Result / 1.5,20,10,W / 2,10,,L",
-    "lays by selection": "Pick,Odds,Stake,Result / Lay Kestwick,1.5,20,W / Back Dunmere,2,10,L",
+    "lays by selection": "Pick,Odds,Stake,Result,P/L / Lay Kestwick,1.5,20,W,20 / Back Dunmere,2,10,L,-10",
     "lays by position": "Horse,Side,Odds,Stake,Position / A,Lay,1.5,20,9 / B,Lay,2,10,1",
     "lays under any heading": "B or L,Odds,Stake,Result / Lay,1.5,20,W / Back,2,10,L",
     "lays in French": "Type;Cote;Mise;Statut / Contre;1,5;20;Gagné / Pour;2;10;Perdu",
     "lays in an unknown word": "Type,Odds,Stake,Liability,Result / Anti,1.5,20,10,W / Back,2,10,,L",
-    "lays by market": "Market,Odds,Stake,Result / Lay the draw,1.5,20,W / Match odds,2,10,L",
+    "lays by market": "Market,Odds,Stake,Result,P/L / Lay the draw,1.5,20,W,20 / Match odds,2,10,L,-10",
     "lays ticked": "Odds,Stake,Lay Bet,Win / 1.5,20,Y,Y / 2,10,,N",
     "a lay's risk": "Side,Odds,Risk,Result / Lay,1.5,10,W / Back,2,10,L",
     "liability alone": "Side,Odds,Liability,Result / Lay,1.5,10,W / Back,2,10,L",
     "the horse's result": "Side,Odds,Stake,Horse Result / Lay,1.5,20,Lost / Back,2,10,Lost",
     "the spread is no lay": "Type,Odds,Stake,Result / Against the spread,3,10,W / Moneyline,2,10,L",
-    "each-way under any heading": "Odds,Stake,Terms,Result / 3,10,Win,W / 9,5,EW 1/5,W / 2,10,Win,L",
+    "each-way under any heading": "Odds,Stake,Terms,Result / 3,10,Win,W / 9,5,EW,W / 2,10,Win,L",
     "each-way in a remark": "Odds,Stake,Result,Notes / 3,10,W,soft / 9,5,W,each way / 2,10,L,",
-    "each-way in the pick": "Pick,Odds,Stake,Result / Each Way Thief,3,10,W / Kite EW,9,5,W / Anvil,2,10,L",
+    "each-way in the pick": "Pick,Odds,Stake,Result / Each Way Thief,3,10,W / Kite e/w,9,5,W / Anvil,2,10,L",
     "each-way on the exchange": "Pick,Odds,Stake,Result / A,3,10,W / B-Each Way | 1:9,9,5,W / C,2,10,L",
     "win and place": "Type,Odds,Stake,Result / Win,3,10,W / Win & Place,9,5,W / Win,2,10,L",
     "chances as prices": "Price,Stake,Result / 33.33333333%,10,W / 50%,10,L",
@@ -102,7 +99,7 @@ SAME_TWO_BETS = {
     "a percentage is no amount": "Odds,Odds %,Stake,Result,Profit %,Return (%) / 3,33,10,W,200,300"
     " / 2,50,10,L,-100,0",
     "a stake on the place": "Odds,Win Stake,Place Stake,Result / 3,10,0.00,W / 9,5,5,W / 2,10,,L",
-    "lays marked in the pick": "Pick,Odds,Stake,Result / Kite (Lay),1.5,20,W / Anvil,2,10,L",
+    "lays marked in the pick": "Pick,Odds,Stake,Result,P/L / Kite (Lay),1.5,20,W,20 / Anvil,2,10,L,-10",
     "lays as constants": "Type,Odds,Stake,Result / LAY_WIN,1.5,20,W / BACK_WIN,2,10,L",
     "moneylines in brackets": "American Odds,Stake,Result / (+200),10,W / (-100),10,L",
     "starting prices": "Odds,Stake,Result / 2/1 SP,10,W / Evs BOG,10,L",
@@ -225,7 +222,7 @@ def test_a_flag_for_backs_marks_the_lays():
 
 def test_place_terms_alone_mark_each_way_bets():
     ledger = ledger_of("Odds,E/W Terms,Result / 3,,W / 9,1/5,W / 2,,L")
-    assert (ledger.bets["odds"].to_list(), [row["line"] for row in ledger.skipped]) == ([3, 2], [3])
+    assert ledger.bets.select("bets", "profit").rows() == [(1, 2), (0, pytest.approx(4.8)), (1, -1)]
 
 
 @pytest.mark.parametrize(("accounts", "bettors"), [(("A101", "A102"), 2), (("Bet365", "Betfair"), 1)])
@@ -255,9 +252,9 @@ def test_json_lines_of_one_row():
 
 def test_a_day_in_doubt_is_one_day_at_any_hour():
     text = "Date,Odds,Result / 01/02/2025 9:30,3,W / 01/02/2025 17:05,2,L"
-    assert ledger_of(text, want=["date"]).bets["date"].to_list() == ["01/02/2025"] * 2
+    assert ledger_of(text).bets["date"].to_list() == ["01/02/2025"] * 2
     with pytest.raises(InputError, match="date_order="):
-        ledger_of(text, need=["date"])
+        ledger_of(text, dates_needed=True)
 
 
 @pytest.mark.parametrize("text", [text for text in SAME_TWO_BETS.values() if " / 2,1,1" not in text][:-1])

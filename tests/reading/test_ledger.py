@@ -11,9 +11,8 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from railbird import InputError
-from railbird.options.groups import Reading
-from railbird.reading.bets.reader import read_ledger
 from railbird.reading.formats.sources import Upload
+from tests.reading.ledgers import read_ledger
 
 SAMPLES = Path(__file__).parents[1] / "data/samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
@@ -131,7 +130,7 @@ REFUSALS = {
     "odds,result / 5/2,won / 45693,lost": "line 3.*made into a date",
     "odds,result / 5/2,won / 7/2,lost / 4,lost": 'line 4: odds "4".*fractional or decimal',
     "odds,result / 35,won / 62,won / 48,lost": "cents or decimal",
-    "odds,result / 0.85,won / 0.92,lost": "cents or fractional",
+    "odds,result / 0.85,won / 0.92,lost": "cents or Hong Kong",
     "odds,won / 2,1 / 2, / 3,1 / 3,": "line 3: no bet is lost",
     "odds,stake,payout" + " / 2,10,20" * 6: "every bet as won",
     "odds,stake,profit / 3,10,4 / 2,10,-10": 'line 2: profit "4" is not what',
@@ -147,7 +146,7 @@ REFUSALS = {
     "odds,result,count / 2,won,12 / 2,lost,9": "column=..bets",
     "odds,stake,won,lost / 3,10,20,0 / 2,10,0,10": "looks like money",
     "odds,stake,result / 3,10,won / stake,odds,result / 10,2,lost": "line 3: the header comes again",
-    "marketName,action,usdcAmount,tokenAmount / A,Buy,5,10": "not which bets lost",
+    "marketName,action,usdcAmount,tokenAmount / A,Buy,5,10": "how each market was resolved",
 }
 
 
@@ -231,32 +230,30 @@ def test_numbers_from_python_are_decimal():
 
 def test_an_ambiguous_date_matters_only_where_it_is_needed():
     file = history("date,odds,won / 01/02/2025 10:00,2,1 / 03/02/2025,2,0")
-    assert read_ledger(file, want=["date"]).bets["date"].to_list() == ["01/02/2025", "03/02/2025"]
-    assert read_ledger(file, need=["date"], options=Reading(date_order="mdy")).bets["date"][0] == date(
-        2025, 1, 2
-    )
+    assert read_ledger(file).bets["date"].to_list() == ["01/02/2025", "03/02/2025"]
+    assert read_ledger(file, dates_needed=True, date_order="mdy").bets["date"][0] == date(2025, 1, 2)
     with pytest.raises(InputError, match=r"line 2.*date_order="):
-        read_ledger(file, need=["date"])
+        read_ledger(file, dates_needed=True)
 
 
 def test_closing_odds_turn_round_with_a_lay_and_are_never_a_point_spread():
     lay = history("side,odds,closing odds,result / lay,3,5,won")
-    assert read_ledger(lay, want=["closing_odds"]).bets["closing_odds"].item() == 1.25
+    assert read_ledger(lay).bets["closing_odds"].item() == 1.25
     spreads = history("odds,closing line,result / -110,6.5,won / -110,220.5,lost")
-    assert "closing_odds" not in read_ledger(spreads, want=["closing_odds"]).bets.columns
+    assert "closing_odds" not in read_ledger(spreads).bets.columns
 
 
 def test_further_columns_are_found_by_heading():
     file = history("Sport,odds,won / Golf,2,0")
-    assert read_ledger(file, extra=["sport"]).bets["sport"].item() == "Golf"
+    assert read_ledger(file, slice_by="sport").bets["slice"].item() == "Golf"
     with pytest.raises(InputError, match="Sport, odds, won"):
-        read_ledger(file, extra=["league"])
+        read_ledger(file, slice_by="league")
 
 
 def test_files_without_names_are_a_bettor_each_unless_pooled():
     files = [history("odds,won / 2,1", "ann.csv"), history("odds,won / 3,0", "bob.csv.gz")]
     assert read_ledger(files).names.to_list() == ["ann", "bob"]
-    assert read_ledger(files, options=Reading(column={"bettor": ""})).names.to_list() == ["you"]
+    assert read_ledger(files, column={"bettor": ""}).names.to_list() == ["you"]
 
 
 def test_copies_and_overlapping_exports_count_once(tmp_path):

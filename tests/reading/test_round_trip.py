@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from railbird.reading.bets.reader import read_ledger
 from railbird.reading.formats.sources import Upload
+from tests.reading.ledgers import read_ledger
 
 # Decimal, fractional, American and cents.
 PRICES = [
@@ -117,7 +117,7 @@ def files(draw, rows):
 @given(data=st.data())
 def test_a_ledger_reads_back_whatever_its_style(size, data):
     ledger = data.draw(st.lists(bets, min_size=size, max_size=size))
-    read = read_ledger(Upload("bets", data.draw(files(data.draw(sheets(ledger))))), need=["date"])
+    read = read_ledger(Upload("bets", data.draw(files(data.draw(sheets(ledger))))), dates_needed=True)
     assert read.names.gather(read.bets["bettor"]).to_list() == [bet[0] for bet in ledger]
     assert read.bets["date"].to_list() == [bet[1] for bet in ledger]
     np.testing.assert_allclose(

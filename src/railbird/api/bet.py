@@ -111,7 +111,8 @@ def assess_bet(options: BetOptions) -> BetResult:
     table = _assess(columns, policy, recommend=fraction is None)
     alone: SingleBet = {"decision": single.Decision(table["decision"].item())} if len(table) == 1 else {}
     if tip:
-        alone |= {"probability_low": tip.low, "probability_high": tip.high, "tipster": tip.row}
+        _, low, high = tip.tipster.chance(float(price))
+        alone |= {"probability_low": low, "probability_high": high, "tipster": tip.row}
     summary: BetSummary = {
         "bets": len(table),
         "stake_given": fraction is not None,
@@ -165,10 +166,10 @@ def _chance(odds: Floats, options: BetOptions) -> tuple[ArrayLike, "Tip | None"]
         raise bad_option("probability", None, "comes from the history.", "Leave out one of the two.")
     if odds.ndim:
         raise InputError("a tip has one price.", "Give odds as one value.")
-    from railbird.api.bettors import tip_chance
+    from railbird.api.bettors import find_tipster
 
-    tip = tip_chance(options.history, float(odds), options.tipster, options)
-    return tip.chance, tip
+    tip = find_tipster(options)
+    return tip.tipster.chance(float(odds))[0], tip
 
 
 def _assess(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> pl.DataFrame:

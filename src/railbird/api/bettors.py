@@ -1,6 +1,5 @@
 """Rank bettors by skill, and price a tipster's next pick."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,18 +10,17 @@ from typing import Any
 import polars as pl
 
 from railbird.api.result import Result
-from railbird.bettors.closing import closing_book
 from railbird.bettors.contest import chances_better
-from railbird.bettors.league import League, Learned
+from railbird.bettors.following import Tipster
+from railbird.bettors.league import WORKING, League, Learned
 from railbird.bettors.luck import profit_paths
 from railbird.bettors.scope import Scope
 from railbird.bettors.verdicts import Verdict
 from railbird.errors import InputError, bad_option
 from railbird.numerics.arrays import without_blas_threads
-from railbird.numerics.logistic import expit
 from railbird.options.commands import BettorsOptions
 from railbird.options.declaring import takes
-from railbird.options.groups import AS_FOUND, Reading
+from railbird.options.groups import BetReading, Following, Judging
 from railbird.reading.bets.names import name_key
 from railbird.reading.cells.typed import typed_day
 from railbird.reading.formats.sources import Sources
@@ -47,7 +45,10 @@ class RankingSummary(Learned):
     bets_outside_dates: float
     rows_read: dict[str, int]
     closing_book: float | None
+    closing_margin: float | None
+    lines_moved: int
     notes: list[str]
+    unused_columns: list[str]
     by: str | None
     since: date | None
     as_of: date | None
@@ -85,10 +86,10 @@ class Ranking(Result[RankingSummary]):
 
         It has `date` if the file has. It is empty for counted rows, and for bets that came in buckets.
         """
-        bets, everyone = self.history.bets, self.history.names
-        if bets is None or everyone is None:
+        if (ledger := self.history.ledger) is None:
             figures = dict.fromkeys(("bets", "profit", "luck_low", "luck_high"), pl.Float64)
             return pl.DataFrame(schema={"bettor": pl.String, **figures})
+        bets, everyone = ledger.tickets, ledger.bettors["bettor"]
         wanted = everyone.is_in(list(names)).arg_true().to_list()
         paths = profit_paths(self.scope.within(bets.filter(pl.col("bettor").is_in(wanted))))
         return paths.with_columns(bettor=everyone.gather(paths["bettor"]))
@@ -108,53 +109,49 @@ def rank_bettors(options: BettorsOptions) -> Ranking:
     """
     scope = _scope(options)
     with without_blas_threads():
-        history = _history(options.bets, scope, Reading.of(options))
-        league = League.of(history.tally, scope, prior_sd=options.prior_sd, commission=options.commission)
+        history = _history(options.bets, scope, BetReading.of(options))
+        league = League.of(
+            history.tally,
+            scope,
+            prior_sd=options.prior_sd,
+            commission=options.commission,
+            closing_margin=options.closing_margin,
+        )
         name = None if options.bettor is None else _spelling(league, options.bettor)
         table = league.table if name is None else _with_rivals(league, name)
     summary = _summary(league, history, scope, options, name)
     return Ranking(
-        table=table.drop("record"),
+        table=table.drop(WORKING),
         summary=summary,
-        skipped=history.skipped,
+        skipped=tuple(history.rows.skipped),
         league=league,
         history=history,
         scope=scope,
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Tip:
-    """A pick's chance of winning, with its 95% interval, and the tipster's row of the league table."""
+    """A tipster, with their row of the league table and the days that their record spans."""
 
-    chance: float
-    low: float
-    high: float
+    tipster: Tipster
     row: dict[str, Any]
+    days: float | None
     skipped: tuple[Skipped, ...]
 
 
-def tip_chance(
-    history: Sources, price: float, tipster: str | None = None, reading: Reading = AS_FOUND
-) -> Tip:
-    """The chance that a tipster's pick at these odds wins: expit(logit(1 / odds) + θ), averaged over θ.
-
-    The history's other bettors teach the prior, and `tipster` may be left out if there are none.
-
-    >>> tip = tip_chance({"odds": [2], "bets": [10_000], "wins": [5_500]}, 3.0)
-    >>> round(tip.chance, 2), tip.row["verdict"]
-    (0.38, 'edge')
-    """
-    ranking = rank_bettors(history, **vars(Reading.of(reading)))
+def find_tipster(options: Following) -> Tip:
+    """The history's other bettors teach the prior, and `tipster` may be left out if there are none."""
+    given = {
+        name: value for name, value in vars(options).items() if name in (*Judging.declared(), "commission")
+    }
+    ranking = rank_bettors(options.history, **given)
     league = ranking.league
-    if tipster is None and len(league.table) > 1:
+    if options.tipster is None and len(league.table) > 1:
         fix = Phrase("To name one, {}.", Advice("tipster", league.table["bettor"][0]))
         raise InputError(f"the history has {len(league.table):,} bettors.", fix)
-    rows = league.table if tipster is None else league.table.filter(bettor=_spelling(league, tipster))
-    row = rows.drop("record").row(0, named=True)
-    low, high = (float(expit(row[end] - math.log(price - 1))) for end in ("skill_low", "skill_high"))
-    chance = league.posteriors(rows).chance_of_winning(0, price)
-    return Tip(chance=chance, low=low, high=high, row=row, skipped=ranking.skipped)
+    row = league.table.filter(bettor=_spelling(league, options.tipster)) if options.tipster else league.table
+    return Tip(Tipster.of(league, row), row.drop(WORKING).row(0, named=True), row["days"][0], ranking.skipped)
 
 
 def _scope(options: BettorsOptions) -> Scope:
@@ -168,7 +165,7 @@ def _scope(options: BettorsOptions) -> Scope:
     return Scope(by=options.by, since=since, as_of=as_of, half_life=options.half_life)
 
 
-def _history(bets: Sources, scope: Scope, reading: Reading) -> TalliedHistory:
+def _history(bets: Sources, scope: Scope, reading: BetReading) -> TalliedHistory:
     if type(bets).__module__.startswith("pyspark."):
         from railbird.scale.spark import read_spark
 
@@ -228,9 +225,12 @@ def _summary(
         **league.learned(),
         "repeated_bets": round(tally.repeats, 6),
         "bets_outside_dates": tally.outside,
-        "rows_read": dict(history.counts),
-        "closing_book": None if history.bets is None else closing_book(history.bets),
-        "notes": list(history.notes),
+        "rows_read": dict(history.rows.counts),
+        "closing_book": league.closing_book,
+        "closing_margin": options.closing_margin,
+        "lines_moved": tally.lines_moved,
+        "notes": list(history.rows.notes),
+        "unused_columns": history.unused_columns,
         "by": scope.by,
         "since": scope.since,
         "as_of": scope.as_of or tally.today,

@@ -1,5 +1,6 @@
 """How a file is understood."""
 
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -11,14 +12,16 @@ from railbird.api.result import Result
 from railbird.errors import InputError
 from railbird.options.commands import InspectOptions
 from railbird.options.declaring import takes
-from railbird.options.groups import Reading, SlateReading
-from railbird.reading.bets import reader
-from railbird.reading.bets.picks import ROLES
+from railbird.options.groups import BetReading, Reading, SlateReading
+from railbird.reading.bets.account import RowCounts
+from railbird.reading.bets.fields import FIELDS
+from railbird.reading.bets.reader import BetReader, Planner
+from railbird.reading.bets.words import Status
 from railbird.reading.formats.sources import Source, replayable
-from railbird.reading.skipped import Skipped
 from railbird.reading.tables.headings import Header
 from railbird.reading.tables.roles import Role
 from railbird.reading.tables.table import read_table, survey
+from railbird.wording import advice_in
 
 # The module that reads each other kind of file, and its reader.
 _READERS = {
@@ -26,26 +29,11 @@ _READERS = {
     "results": ("racing.results", "read_results"),
     "slate": ("slate.reader", "read_slate"),
 }
-_WORDING: Mapping[tuple[str, Any], str] = {
-    ("odds format", "decimal"): "decimal",
-    ("odds format", "american"): "American",
-    ("odds format", "fractional"): "fractional",
-    ("odds format", "cents"): "cents",
-    ("fractions", True): "fractional",
-    ("decimal mark", ","): "decimal comma",
-    ("date order", "dmy"): "day first",
-    ("date order", "mdy"): "month first",
-    ("date order", "ymd"): "year first",
-    ("in doubt", True): "ambiguous",
-    ("gross", True): "includes the stake",
-    ("gross", False): "net of the stake",
-    ("running total", True): "a running total",
-    ("three-way", True): "0 is a push",
-    ("selection's", True): "the selection's",
-    ("liability", True): "a lay's liability",
-    ("liability", False): "the backer's stake",
-    ("legs have their own", True): "legs multiplied",
-}
+# How a format or a convention reads to a person. Any other that is text stands as it is.
+_WORDS = {"american": "American", "hong_kong": "Hong Kong", ",": "decimal comma", ".": ""}
+_WORDS |= {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_WORDS |= {"gross": "includes the stake", "net": "net of the stake", "running": "a running total"}
+_WORDS |= {"selection": "the selection's", "liability": "a lay's liability", "bet": "", "backer": ""}
 
 
 class InspectionSummary(TypedDict):
@@ -71,14 +59,17 @@ class Inspection(Result[InspectionSummary]):
 
     kind = "inspect"
 
+    # For a bet history: how it is read, in TOML, to be saved and passed back as its `layout`.
+    layout: str | None = None
+
 
 @dataclass
 class _Findings:
-    decisions: Mapping[tuple[str, str], Any] = field(default_factory=dict)
-    counts: Mapping[str, int] = field(default_factory=dict)
-    skipped: tuple[Skipped, ...] = ()
-    notes: tuple[str, ...] = ()
-    problem: str | None = None
+    header: Header
+    # What was decided of each role.
+    readings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    rows: RowCounts = field(default_factory=RowCounts)
+    layout: str | None = None
 
 
 @takes(InspectOptions)
@@ -91,18 +82,29 @@ def inspect_file(options: InspectOptions) -> Inspection:
     >>> seen.table.select("heading", "role", "reading").rows()
     [('Price', 'odds', 'fractional'), ('W/L', 'result', None), ('Notes', None, None)]
     """
-    kind, reading = options.kind, SlateReading.of(options)
-    source, found = replayable(options.source), _Findings()
-    module: Any = reader if kind == "bets" else import_module(f"railbird.reading.{_READERS[kind][0]}")
-    header = survey(source, module.FIELDS, layouts=getattr(module, "LAYOUTS", ()), options=reading)
+    kind, source, problem = options.kind, replayable(options.source), None
+    if kind == "bets":
+        planner = Planner(BetReading.of(options))
+        fields, found = (
+            FIELDS,
+            _Findings(survey(source, FIELDS, layouts=planner.layouts, options=planner.reading)),
+        )
+    else:
+        module, reading = import_module(f"railbird.reading.{_READERS[kind][0]}"), SlateReading.of(options)
+        fields = module.FIELDS
+        found = _Findings(survey(source, fields, layouts=getattr(module, "LAYOUTS", ()), options=reading))
     try:
         if kind == "bets":
-            _read_bets(source, reading, found)
+            _read_bets(BetReader(source, planner), found)
         else:
-            _read_other(source, module.FIELDS, getattr(module, _READERS[kind][1]), reading, found)
+            _read_other(source, fields, getattr(module, _READERS[kind][1]), reading, found)
     except InputError as refusal:
-        found.problem = refusal.message
-    table = _columns(header, found.decisions)
+        problem = refusal.message
+        found.readings = found.readings or {
+            str(refusal.subject): {"doubt": "ambiguous" * bool(advice_in(refusal.fix))}
+        }
+    header, counts = found.header, found.rows.counts
+    table = _columns(header, found.readings)
     summary: InspectionSummary = {
         "file": header.grid.file,
         "kind": kind,
@@ -111,21 +113,30 @@ def inspect_file(options: InspectOptions) -> Inspection:
         "layout": header.layout.name if header.layout else None,
         "header_line": None if header.grid.named else header.row + 1,
         "odds_format": next(iter(table.filter(pl.col("role").is_in(["odds", "win_odds"]))["reading"]), None),
-        "rows": sum(found.counts.values()),
-        "counts": dict(found.counts),
-        "roles": [each.role for each in module.FIELDS],
-        "notes": list(found.notes),
-        "problem": found.problem,
+        "rows": counts.total(),
+        "counts": dict(counts),
+        "roles": [each.role for each in fields],
+        "notes": list(found.rows.notes),
+        "problem": problem,
     }
-    return Inspection(table=table, summary=summary, skipped=found.skipped)
+    return Inspection(table=table, summary=summary, skipped=tuple(found.rows.skipped), layout=found.layout)
 
 
-def _read_bets(source: Source, reading: Reading, found: _Findings) -> None:
-    for part in reader.read_ledger_parts(source, want=ROLES, strict=False, options=reading):
-        found.decisions = found.decisions or part.table.decisions
-        found.counts, found.skipped, found.notes = part.counts, part.skipped, part.notes
-    reader.check_readable(part.counts, part.first_fault)
-    reader.check_settled(part)
+def _read_bets(reader: BetReader, found: _Findings) -> None:
+    deque(reader.batches(), maxlen=0)
+    reader.book.bettors()
+    found.rows = reader.book.rows
+    for plan in reader.plans[:1]:
+        how, readings = (
+            plan.conventions,
+            defaultdict(dict, {role: dict(each) for role, each in plan.formats.items()}),
+        )
+        readings["stake"]["lays"], readings[how.result]["lays"] = how.lay_stake, how.lay_result
+        readings[how.amount or "profit"]["money"] = "" if how.structure else how.money
+        readings["odds"]["legs"] = "legs multiplied" * how.leg_prices
+        readings[how.result]["0"] = "0 is a push" * (plan.words.get("0") is Status.VOID)
+        found.header, found.readings, found.layout = plan.header, readings, str(plan)
+    reader.check()
 
 
 def _read_other(
@@ -136,8 +147,8 @@ def _read_other(
     found: _Findings,
 ) -> None:
     table = read_table(source, fields, options=reading)
-    found.decisions, found.counts = table.decisions, {"data": len(table), **table.clutter_counts()}
-    found.skipped = reader(source, options=reading)[-1]
+    found.readings, found.rows.counts = table.formats, Counter(data=len(table), **table.clutter_counts())
+    found.rows.skipped = list(reader(source, options=reading)[-1])
     for role in table.header.positions:
         if role.endswith("odds"):
             table.odds(role, strict=False)
@@ -145,26 +156,20 @@ def _read_other(
             table.date(role, strict=False)
 
 
-def _columns(header: Header, decisions: Mapping[tuple[str, str], Any]) -> pl.DataFrame:
+def _columns(header: Header, readings: Mapping[str, Mapping[str, Any]]) -> pl.DataFrame:
     roles = {position: role for role, position in header.positions.items()}
     rivals = {position: f"could be the {role}" for role, found in header.rivals.items() for position in found}
 
     def described(position: int) -> str | None:
-        made = [
-            (question, answer)
-            for (role, question), answer in decisions.items()
-            if role == roles.get(position)
-        ]
-        return ", ".join(
-            dict.fromkeys(words for key, words in _WORDING.items() if key in made)
-        ) or rivals.get(position)
+        said = (_WORDS.get(each, each) for each in readings.get(roles.get(position, ""), {}).values())
+        return ", ".join(dict.fromkeys(filter(None, said))) or rivals.get(position)
 
     rows = [
         (
             heading,
             roles.get(position),
             described(position),
-            next((cell[:200] for cell in header.sample(position)), None),
+            next((cell[:200] for cell in header.columns[position].cells), None),
         )
         for position, heading in enumerate(header.headings)
         if heading

@@ -14,7 +14,7 @@ from railbird.errors import InputError, bad_option
 from railbird.numerics.arrays import Floats, checked
 from railbird.odds.finishing import DISCOUNTS, PLAIN, place_chances
 from railbird.odds.margins import remove_margin
-from railbird.odds.spellings import as_american, as_fraction
+from railbird.odds.spellings import as_american, as_asian, as_fraction
 from railbird.options.commands import PLACES, USUAL_MARGIN_METHOD, MarginMethod, OddsOptions
 from railbird.options.declaring import takes
 from railbird.options.groups import OddsFormat, Reading
@@ -100,7 +100,9 @@ def convert_odds(options: OddsOptions) -> OddsResult:
         "book": cast(float | None, books.median()),
     }
     fair_odds = pl.when(pl.col("probability") > 0).then(1 / pl.col("probability"))
-    return OddsResult(table=table.with_columns(fair_odds=fair_odds), summary=summary, skipped=skipped)
+    return OddsResult(
+        table=table.with_columns(fair_odds=fair_odds, **as_asian(odds)), summary=summary, skipped=skipped
+    )
 
 
 def fair_probabilities(

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from railbird.api.fans import fan_of
+from railbird.api.follow import MOST_DRAWS, FollowingResult, follow
 from railbird.api.result import Result
 from railbird.api.slate import Assumptions, assumptions_of, size_within_means
 from railbird.errors import InputError, bad_option
@@ -25,8 +26,6 @@ from railbird.staking.shrinkage import toward_prices
 from railbird.staking.sizing import size_bets
 from railbird.staking.slate import MAX_ODDS, Listing, Slate
 from railbird.wording import OptionName, Phrase
-
-MAX_DRAWS = 2_000_000_000
 
 
 class SimulationSummary(Rule, Assumptions):
@@ -48,19 +47,23 @@ class SimulationResult(Result[SimulationSummary]):
 
 
 @takes(SimulateOptions)
-def simulate(options: SimulateOptions) -> SimulationResult:
+def simulate(options: SimulateOptions) -> SimulationResult | FollowingResult:
     """Repeat a slate, or one bet at `odds` and `probability`, for `rounds` rounds in `paths` bankrolls.
 
     The strategies are `flat`, `kelly` and `limit`, and `yours` given a `fraction` or a stake column.
     Repeating a bet to see what is likely follows the article "Expected Value (EV) and Likely Profit (LP)".
+    With a `history` it plays out a year of a tipster's bets instead, with their skill drawn from its
+    posterior.
 
     >>> result = simulate(odds=2, probability=0.55, rounds=200, paths=2000)
     >>> result.table.filter(strategy="limit")["chance_of_breach"].item() < 0.1
     True
     """
+    if vars(options).keys() & {"tipster", "history", "subscription", "worse_prices"}:
+        return follow(options)
     bankroll, rounds, paths = options.bankroll, options.rounds, options.paths
-    if rounds * paths > MAX_DRAWS:
-        raise InputError(f"rounds × paths is past the limit of {MAX_DRAWS:,}.", "Lower either.")
+    if rounds * paths > MOST_DRAWS:
+        raise InputError(f"rounds × paths is past the limit of {MOST_DRAWS:,}.", "Lower either.")
     multiple = replace(Policy.of(options), kelly=options.kelly)
     limit, (slate, skipped) = replace(multiple, kelly=None), _slate(options)
     strategies, outlays = _strategies(slate, limit, multiple, bankroll, options.overconfidence)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NewType
 
 import polars as pl
@@ -28,20 +29,24 @@ FORECASTS = {"event": pl.String, "selection": pl.String, "trusted": pl.Boolean} 
 SELECTION = ("event", "selection")
 
 
+class TicketKind(IntEnum):
+    """A ticket that was not decided at its odds."""
+
+    # A sale, or several bets in one, of which only the return is known.
+    OTHER = 1
+    OPEN = 2
+    FEE = 3
+
+
 @dataclass(frozen=True)
 class Ledger:
-    """Settled bets, and who made them.
-
-    `tickets` has `bettor` (a row of `bettors`), `odds` as a back, `bets` and `wins` (the shares of the stake
-    that were decided and that won, or counts), `staked`, and where they are known, `profit`, `closing_odds`
-    and the `LABELS`. `bettors` has each one's name as `bettor`, and their count of `unreadable` bets.
-    """
+    """Bets, and who made them. A column of `tickets` that a history cannot fill is left out."""
 
     tickets: pl.DataFrame
     bettors: pl.DataFrame
 
 
-LABELS = ("event", "date", "market", "selection", "side", "line")
+LABELS = ("event", "date", "market", "selection", "description", "side", "line")
 
 
 def conform(rows: pl.DataFrame, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:

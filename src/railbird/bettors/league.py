@@ -1,13 +1,13 @@
 """From a tally to the league table."""
 
 from dataclasses import dataclass
-from typing import Self, TypedDict, cast
+from typing import Any, Self, TypedDict, cast
 
 import numpy as np
 import polars as pl
 
 from railbird.betting.payoffs import net_odds, payout, profit
-from railbird.bettors.closing import SUMS, closing_line_value
+from railbird.bettors.closing import VALUE_SUMS, Closing, closing_book, closing_line_value
 from railbird.bettors.contest import chances_best
 from railbird.bettors.insight import PUBLISHED_SD, Peaks, find_peaks
 from railbird.bettors.population import Population, fit_population
@@ -15,8 +15,8 @@ from railbird.bettors.posterior import Posteriors, find_posteriors
 from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
 from railbird.bettors.scope import Scope
-from railbird.bettors.tally import Tally
-from railbird.bettors.verdicts import bets_to_settle, standing, verdict
+from railbird.bettors.tally import RUNS, Tally
+from railbird.bettors.verdicts import with_verdicts
 from railbird.numerics.arrays import Floats, Ints
 from railbird.progress import steps
 
@@ -26,8 +26,11 @@ COLUMNS = (
     *("rank", "bettor", "slice", "bets", "wins", "staked", "profit", "roi", "insight"),
     *("skill", "skill_sd", "skill_low", "skill_high", "p_edge", "p_best", "verdict", "bets_to_settle"),
     *("usual_odds", "expected_return", "return_low", "return_high", "net_return", "net_low", "net_high"),
-    *("clv", "clv_low", "clv_high", "clv_bets", "picks", "unreadable"),
+    *("clv", "clv_low", "clv_high", "clv_bets", "closing_weight", "margin_allowed"),
+    *("picks", "unreadable", "missing", "break_even", "caveat", *RUNS),
 )
+WORKING = ("record", "design_effect", "days", "weight")
+_OF_CLOSING = ("closing_weight", "margin_allowed")
 
 
 class Learned(TypedDict):
@@ -43,36 +46,63 @@ class Learned(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class League:
-    # Best first. The column `record` is the row's place in `evidence`.
+    # Best first. Its `WORKING` columns are not for show: `record` is the row's place in `evidence`.
     table: pl.DataFrame
     evidence: Records
     prior: Prior
     # None under a fixed prior.
     population: Population | None
+    closing: Closing | None
+    # What a market's closing prices add up to, where that was given or the file shows it.
+    closing_book: float | None
 
     @classmethod
-    def of(cls, tally: Tally, scope: Scope, *, prior_sd: float | None, commission: float) -> Self:
+    def of(
+        cls,
+        tally: Tally,
+        scope: Scope,
+        *,
+        prior_sd: float | None,
+        commission: float,
+        closing_margin: float | None = None,
+    ) -> Self:
         evidence, widest = tally.evidence, prior_sd or PUBLISHED_SD
         peaks = find_peaks(evidence, widest)
         population = None if prior_sd else fit_population(evidence)
         prior = Prior.learned(population) if population else Prior.fixed(widest)
         listed = peaks if tally.listed is evidence else find_peaks(tally.listed, widest)
-        table = tally.totals.with_row_index("record").with_columns(
-            pl.Series(name, values)
-            for name, values in {
-                "insight": listed.mode,
-                "picks": evidence.bets,
-                "chances": evidence.expected_wins(0.0),
-                "information": evidence.information(0.0),
-                "mode": peaks.mode,
-                "log_ratio": peaks.log_ratio,
-                **_skill(evidence, peaks, prior, _slices(tally.totals)),
-            }.items()
+        table, information = (
+            tally.totals.hstack(tally.faded).with_row_index("record"),
+            evidence.information(0.0),
         )
-        if SUMS[0] in table.columns:
-            table = table.with_columns(closing_line_value(table))
+        book, closing = closing_book(tally.sides) if closing_margin is None else 1 + closing_margin, None
+        if VALUE_SUMS[0] in table:
+            table = table.with_columns(closing_line_value(table, book))
+            # The published prior goes with results alone.
+            found = (evidence.wins - evidence.expected_wins(0.0)) / np.maximum(information, 1e-100)
+            closing = None if prior_sd else Closing.of(table, book, found, information)
+        figures = {
+            "insight": listed.mode,
+            "picks": evidence.bets,
+            "chances": evidence.expected_wins(0.0),
+            "information": information,
+            "mode": peaks.mode,
+            "log_ratio": peaks.log_ratio,
+            **_skill(evidence, peaks, prior, closing, _slices(tally.totals)),
+        }
+        # An unknown margin must not help a record to an edge, even by way of its interval.
+        unsure = closing is not None and book is None and closing.exposure.any()
+        figures["results_low"] = (
+            find_posteriors(evidence, peaks, prior).low if unsure else figures["skill_low"]
+        )
+        table = table.hstack(pl.DataFrame(figures)).with_columns(**_closing_columns(closing, book))
         return cls(
-            table=_rank(table, scope, commission), evidence=evidence, prior=prior, population=population
+            table=_rank(table, scope, commission),
+            evidence=evidence,
+            prior=prior,
+            population=population,
+            closing=closing,
+            closing_book=book,
         )
 
     def learned(self) -> Learned:
@@ -85,8 +115,28 @@ class League:
 
     def posteriors(self, rows: pl.DataFrame) -> Posteriors:
         """The whole posteriors of some rows of the table."""
-        records = self.evidence[rows["record"].to_numpy()]
-        return find_posteriors(records, find_peaks(records, self.prior.outsider_sd), self.prior)
+        who = rows["record"].to_numpy()
+        records, closing = self.evidence[who], self.closing and self.closing[who]
+        return find_posteriors(records, find_peaks(records, self.prior.outsider_sd), self.prior, closing)
+
+
+def _closing_columns(closing: Closing | None, book: float | None) -> dict[str, Any]:
+    """A margin that is only estimated never counts toward a verdict."""
+    if closing is None:
+        return {
+            "closing": 0.0,
+            "closing_shown": 0.0,
+            "closing_exposure": 0.0,
+            "closing_variance": np.inf,
+            "margin_known": False,
+        }
+    return {
+        "closing": closing.insight(closing.books.mean()),
+        "closing_shown": closing.shown,
+        "closing_exposure": closing.exposure,
+        "closing_variance": closing.variance,
+        "margin_known": (closing.exposure == 0) | (book is not None),
+    }
 
 
 def _slices(totals: pl.DataFrame) -> list[Ints | slice]:
@@ -95,11 +145,15 @@ def _slices(totals: pl.DataFrame) -> list[Ints | slice]:
     return [rows.to_numpy() for rows in totals.with_row_index().group_by("slice").agg("index")["index"]]
 
 
-def _skill(evidence: Records, peaks: Peaks, prior: Prior, slices: list[Ints | slice]) -> dict[str, Floats]:
+def _skill(
+    evidence: Records, peaks: Peaks, prior: Prior, closing: Closing | None, slices: list[Ints | slice]
+) -> dict[str, Floats]:
     """Each row's posterior, and its chance of being the best of its slice."""
     figures = np.empty((6, len(evidence)))
     for who in steps(slices, "Ranking"):
-        found = find_posteriors(evidence[who], Peaks(*(each[who] for each in peaks)), prior)
+        found = find_posteriors(
+            evidence[who], Peaks(*(each[who] for each in peaks)), prior, closing and closing[who]
+        )
         figures[:, who] = found.mean, found.sd, found.low, found.high, found.p_positive, chances_best(found)
     return dict(
         zip(("skill", "skill_sd", "skill_low", "skill_high", "p_edge", "p_best"), figures, strict=True)
@@ -119,15 +173,14 @@ def _rank(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFrame:
         .with_columns(
             *_returns(("expected_return", "return_low", "return_high"), 0.0),
             *(_returns(("net_return", "net_low", "net_high"), commission) if commission else ()),
-            z=standing(),
+            longest_losing_run=pl.col("longest_losing_run").cast(pl.Int64),
         )
-        .with_columns(verdict=verdict(rows))
-        .with_columns(bets_to_settle=bets_to_settle(rows))
+        .pipe(with_verdicts, rows, commission)
         .sort(order)
         .with_columns(rank=place.over("slice") if scope.by else place)
     )
-    present = ranked.collect_schema()
-    return ranked.select(*(column for column in COLUMNS if column in present), "record").collect(
+    present = {*ranked.collect_schema()} - {*_OF_CLOSING * ("clv" not in table)}
+    return ranked.select(*(column for column in COLUMNS if column in present), *WORKING).collect(
         engine="in-memory"
     )
 

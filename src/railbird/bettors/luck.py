@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from railbird.betting.schemas import LABELS, TicketKind
 from railbird.betting.settlement import with_profit
-from railbird.bettors.scope import pick_key
 from railbird.numerics.arrays import Floats
 
 MOST_POINTS = 200
@@ -18,11 +18,15 @@ def profit_paths(bets: pl.DataFrame) -> pl.DataFrame:
     """
     dated = bets.schema.get("date") == pl.Date and not bets["date"].has_nulls()
     dates = ["date"] if dated else []
+    bets = bets.filter(pl.col("kind").ne_missing(TicketKind.OPEN)) if "kind" in bets else bets
     bets = with_profit(bets).filter(pl.col("bets").max().over("bettor") <= 1).with_row_index("row")
-    stake, against = pl.col("staked") * pl.col("bets"), pl.col("odds") - 1
-    event = pl.col("event") if "event" in bets.columns else pl.lit(None)
+    stake, against = pl.col("staked") * pl.max_horizontal("bets", pl.col("bets") == 0), pl.col("odds") - 1
+    labels = [name for name in LABELS if name in bets]
+    alone = pl.all_horizontal(
+        True, *(pl.col(name).is_null() for name in ("event", "description") if name in bets)
+    )
     picks = bets.group_by(
-        *pick_key(bets), alone=pl.when(event.is_null()).then("row"), maintain_order=True
+        "bettor", *labels, "wins", alone=pl.when(alone).then("row"), maintain_order=True
     ).agg(
         pl.col("bets", "profit", "staked").sum().cast(pl.Float64),
         sd=(stake * against.sqrt()).sum(),

@@ -5,16 +5,17 @@ block of them is a few matrix products.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from railbird.bettors.closing import Closing
 from railbird.bettors.insight import Peaks
 from railbird.bettors.prior import Prior
 from railbird.bettors.records import Records
 from railbird.numerics.arrays import Floats, Ints
-from railbird.numerics.logistic import expit
 from railbird.numerics.quadrature import Panels
 from railbird.numerics.threads import each, spans
 
@@ -53,10 +54,11 @@ class Posteriors:
         who, panels, densities = next(block for block in self.blocks if one in block.who)
         return Block(who[who == one], panels, densities[:, who == one])
 
-    def chance_of_winning(self, one: int, odds: float) -> float:
-        """This bettor's chance with a bet at these odds, averaged over their posterior."""
+    def masses(self, one: int) -> tuple[Floats, Floats]:
+        """Insights, and this bettor's chance of each."""
         _, panels, densities = self.block_of(one)
-        return float((panels.weights * expit(panels.points - np.log(odds - 1))) @ densities[:, 0])
+        mass = panels.weights * densities[:, 0]
+        return panels.points, mass / mass.sum()
 
     def curve(self, one: int, points: int) -> tuple[Floats, Floats]:
         """Insights across this bettor's posterior, and its mean density around each."""
@@ -74,7 +76,9 @@ class Posteriors:
         return np.clip(chances, 0, 1)
 
 
-def find_posteriors(records: Records, peaks: Peaks, prior: Prior) -> Posteriors:
+def find_posteriors(
+    records: Records, peaks: Peaks, prior: Prior, closing: Closing | None = None
+) -> Posteriors:
     """The posteriors, given the peaks under the prior of the outsiders, which is the widest."""
     sd = (peaks.information + prior.outsider_sd**-2) ** -0.5
     low, high = _windows(peaks, prior)
@@ -82,13 +86,15 @@ def find_posteriors(records: Records, peaks: Peaks, prior: Prior) -> Posteriors:
 
     def integrate(job: tuple[Ints, Panels]) -> Block:
         who, panels = job
-        densities = _densities(records[who], panels, prior)
+        densities = _densities(records[who], panels, prior, closing and closing[who])
         figures[:, who] = _figures(panels, densities, origin=peaks.mode[who[0]])
         return Block(who, panels, densities.astype(np.float32))
 
     jobs = []
     for group in _alike(peaks.mode, sd):
-        panels = _panels(low[group].min(), high[group].max(), sd[group].min(), prior)
+        panels = _panels(
+            low[group].min(), high[group].max(), sd[group].min(), prior, closing and closing[group]
+        )
         jobs += [(group[span], panels) for span in spans(len(group))]
     return Posteriors(each(integrate, jobs, records.shares.size), *figures)
 
@@ -121,29 +127,36 @@ def _alike(mode: Floats, sd: Floats) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(kind[order])) + 1)
 
 
-def _panels(low: float, high: float, sd: float, prior: Prior) -> Panels:
-    """Panels narrow enough for a likelihood of this sd and, near each entry of the prior, for that too."""
-    near = prior.centre[:, None] + np.outer(prior.sd * ENTRY_SDS, [-8, -4, -2, -1, 1, 2, 4, 8])
+def _panels(low: float, high: float, sd: float, prior: Prior, closing: Closing | None) -> Panels:
+    """Panels narrow enough for a likelihood of this sd, and for the prior and the closing prices."""
+    centres, sds = prior.centre, prior.sd
+    if closing and (narrowest := closing.variance.min() ** 0.5) < prior.outsider_sd:
+        peaks = np.concatenate([closing.insight(book) for book in closing.books]).clip(low, high)
+        steps = np.unique(np.rint(peaks / narrowest / 4)) * narrowest * 4
+        centres, sds = np.append(centres, steps), np.append(sds, np.full(len(steps), narrowest))
+    near = centres[:, None] + np.outer(sds * ENTRY_SDS, [-8, -4, -2, -1, 1, 2, 4, 8])
     marks = np.sort(np.concatenate([np.linspace(low, high, 32), near[(low < near) & (near < high)]]))
-    distance = np.abs((marks[1:] + marks[:-1])[:, None] / 2 - prior.centre)
+    distance = np.abs((marks[1:] + marks[:-1])[:, None] / 2 - centres)
     # Past an entry, panels widen gradually, so that none straddles it.
-    scale = np.where(distance < ENTRY_SDS * prior.sd, prior.sd, distance).min(axis=1)
+    scale = np.where(distance < ENTRY_SDS * sds, sds, distance).min(axis=1)
     narrowing = np.maximum(scale**-2 - prior.outsider_sd**-2, 0)
     width = np.minimum(PANEL_SDS * (sd**-2 + narrowing) ** -0.5, WIDEST_PANEL)
     count = np.concatenate([[0], np.cumsum(np.diff(marks) / width)])
     return Panels(np.interp(np.linspace(0, count[-1], int(count[-1]) + 2), count, marks))
 
 
-def _densities(records: Records, panels: Panels, prior: Prior) -> Floats:
-    """The posterior under each entry of the prior, averaged with the entries' weights."""
+def _densities(records: Records, panels: Panels, prior: Prior, closing: Closing | None) -> Floats:
+    """The posterior under each entry of the prior, and each possible closing book, averaged."""
     densities = records.log_likelihood(panels.points)
     densities -= (panels.points[:, None] / prior.outsider_sd) ** 2 / 2
     densities -= densities.max(axis=0)
     np.exp(densities, out=densities)
     ratios = prior.ratios(panels.points)
-    evidence = (ratios * panels.weights) @ densities
-    densities *= (ratios.T * prior.weight) @ (1 / evidence)
-    return densities
+    densities *= (ratios.T * prior.weight) @ (1 / ((ratios * panels.weights) @ densities))
+    if closing is None:
+        return densities
+    each_book = (densities * closing.likelihood(panels.points, book) for book in closing.books.tolist())
+    return reduce(np.add, (each / (panels.weights @ each) for each in each_book)) / len(closing.books)
 
 
 def _figures(panels: Panels, densities: Floats, origin: float) -> Floats:

@@ -101,9 +101,14 @@ class Records:
 
         return np.hstack(each(work, spans(len(self)), self.shares.size))
 
-    def scaled(self, factor: float) -> "Records":
+    def scaled(self, factor: float | Floats) -> "Records":
         """The same records, with every bet counting for `factor` of what it did."""
-        return Records(self.nodes, self.shares * factor, self.bets * factor, self.wins * factor)
+        return Records(
+            self.nodes,
+            (self.shares.T * np.reshape(factor, (-1, 1))).T,
+            self.bets * factor,
+            self.wins * factor,
+        )
 
     def pooled(self, weights: Floats) -> "Records":
         """One record that holds everyone's bets, each bettor's with a weight."""
@@ -171,4 +176,4 @@ def add_up(bets: pl.DataFrame, bettors: int) -> tuple[Records, Floats]:
         moments[who] = nodes.shares(moments[who])
 
     each(share_out, spans(bettors), sums.size)
-    return Records(nodes, moments.T, np.maximum(counts, wins), wins), returns
+    return Records(nodes, moments.T, counts, np.minimum(wins, counts)), returns

@@ -4,13 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-import numpy as np
 import polars as pl
 
-from railbird.betting.schemas import LABELS
-
-# What makes two rows one pick. Only `event` is required.
-PICK = ("bettor", *LABELS)
 BAND_EDGES = (1.5, 2, 3, 5, 10, 20)
 BANDS = ("under 1.5", "1.5 to 2", "2 to 3", "3 to 5", "5 to 10", "10 to 20", "20 or more")
 BLANK = "(blank)"
@@ -65,28 +60,3 @@ class Scope:
 
     def halvings_a_day(self) -> float:
         return timedelta(days=1) / self.half_life if self.half_life else 0.0
-
-
-def pick_key(bets: pl.DataFrame) -> list[pl.Expr]:
-    """Expressions that agree on rows with an event exactly when they are one pick.
-
-    Where the selection is not named, bets on an event are one pick if nothing else tells them apart.
-    """
-    unnamed = pl.col("selection").is_null() if "selection" in bets.columns else pl.lit(True)
-    stand_ins = [pl.when(unnamed).then(column).alias(f"unnamed_{column}") for column in ("odds", "wins")]
-    return [pl.col(column) for column in PICK if column in bets.columns] + stand_ins
-
-
-def pick_shares(bets: pl.DataFrame) -> pl.Series | None:
-    """Each row's share of its pick, or None where no pick is repeated."""
-    if "event" not in bets.columns:
-        return None
-    counts = pl.col("event").is_not_null() & (pl.col("bets") > 0)
-    # Two picks in a hundred million share a 64-bit hash once in 4,000 books, and then each counts for half.
-    picks = bets.select(pick=pl.when(counts).then(pl.lit(bets.select(pick_key(bets)).hash_rows())))
-    ordered = np.sort(picks["pick"].drop_nulls().to_numpy())
-    repeated, repeats = np.unique(ordered[1:][ordered[1:] == ordered[:-1]], return_counts=True)
-    if not len(repeated):
-        return None
-    shares = pl.DataFrame({"pick": repeated, "share": 1 / (1 + repeats)})
-    return picks.join(shares, on="pick", how="left", maintain_order="left")["share"].fill_null(1.0)

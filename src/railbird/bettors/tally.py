@@ -1,79 +1,139 @@
 """A bucket of bettors' bets, summed into all that ranking needs. Buckets' tallies join into one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
-from typing import Self, cast
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import cast
 
+import numpy as np
 import polars as pl
 
-from railbird.betting.schemas import Ledger
+from railbird.betting import payoffs
+from railbird.betting.schemas import Ledger, TicketKind
 from railbird.betting.settlement import with_profit
-from railbird.bettors.closing import closing_sums
+from railbird.bettors import closing
+from railbird.bettors.dependence import design_effects, find_overlap
 from railbird.bettors.records import Records, add_up
-from railbird.bettors.scope import Scope, pick_shares
+from railbird.bettors.scope import Scope
 from railbird.bettors.summing import plain_sums
+from railbird.bettors.timeline import Timeline
 from railbird.numerics.arrays import Floats
+
+# A bet that is still open this long after a later one was settled has gone missing.
+OVERDUE = timedelta(days=7)
+# With no dates, runs are those of the file's order. That means little in a longer file, and is slow to find.
+MOST_UNDATED = 1_000_000
+RUNS = ("worst_drawdown", "longest_losing_run")
+ODDS, STAKED, PROFIT, KIND = map(pl.col, ("odds", "staked", "profit", "kind"))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tally:
-    # A row for each bettor, or for each slice of each: who they are and their sums.
+    # A row for each bettor, or for each slice of each: who they are and their sums. Then their sums that
+    # fade.
     totals: pl.DataFrame
-    # Every bet as listed; and with each pick counted once and faded with age, which may be the same object.
+    faded: pl.DataFrame
+    # Every bet as listed; and all the evidence, counted once and faded with age, which may be the same
+    # object.
     listed: Records
     evidence: Records
+    # Some markets' closing prices, from `closing.market_sides`.
+    sides: pl.DataFrame | None
     # The day from which ages are counted, under a half-life.
     today: date | None
-    # Bets that repeat another, and bets outside the dates asked for.
+    # Bets that repeat another, that are outside the dates asked for, and whose line moved before the close.
     repeats: float
     outside: float
+    lines_moved: int
 
     @classmethod
-    def of(cls, ledger: Ledger, scope: Scope) -> Self:
+    def of(cls, ledger: Ledger, scope: Scope) -> "Tally":
         """From a ledger that has all of its bettors' bets."""
-        bets, people = ledger.tickets, ledger.bettors
-        inside = scope.within(bets)
-        shares = pick_shares(inside)
-        row, totals = _rows(inside, people, scope)
-        inside = inside.with_columns(bettor=row)
-        listed, returns = add_up(inside, len(totals))
-        level = {"staked": listed.bets, "profit": returns - listed.bets}
-        sums = {"bets": listed.bets, "wins": listed.wins} | level | _money(inside, shares, len(totals))
-
-        evidence = listed
-        today = scope.as_of or cast(date | None, inside["date"].max()) if scope.half_life else None
-        if (weights := _faded(shares, inside, today, scope)) is not None:
-            evidence, _ = add_up(inside.with_columns(pl.col("bets", "wins") * weights), len(totals))
+        inside = scope.within(ledger.tickets)
+        outside = _count(ledger.tickets) - _count(inside) if len(inside) < len(ledger.tickets) else 0.0
+        row, totals = _rows(inside, ledger.bettors, scope)
+        bets, rows = inside.with_columns(bettor=row), len(totals)
+        today = scope.as_of or cast(date | None, _settled(bets)["date"].max()) if scope.half_life else None
+        age = (pl.lit(today) - pl.col("date")).dt.total_days().clip(0) if today else pl.lit(0)
+        bets = bets.with_columns(fading=0.5 ** (age * scope.halvings_a_day()))
+        missing, bets = totals["unreadable"].to_numpy() + _overdue(bets, rows), _settled(bets)
+        listed, returns = add_up(bets, rows)
+        money, faded = _money(bets, listed, returns, fades=bool(today))
+        counted = _as_evidence(bets)
+        overlap, evidence = find_overlap(counted), listed
+        counted = counted.with_columns(
+            weight=pl.col("bets") * overlap.shares if overlap.shares is not None else "bets"
+        )
+        if "kind" in bets or today or overlap.shares is not None:
+            kept = (1.0 if overlap.shares is None else overlap.shares) * pl.col("fading")
+            evidence, _ = add_up(counted := counted.with_columns(pl.col("bets", "wins") * kept), rows)
+        faded |= {"missing": missing, "weight": evidence.bets}
+        sums = {"bets": listed.bets, "wins": listed.wins, **money, "design_effect": np.ones(rows)}
+        timeline = Timeline.of(bets["bettor"], bets["date"]) if "date" in bets and len(bets) else None
+        if timeline or len(overlap.clusters) or "kind" in bets:
+            sums["design_effect"] = design_effects(counted, overlap, timeline, rows)
+            evidence = evidence.scaled(1 / sums["design_effect"])
+        if "closing_odds" in bets:
+            counted = closing.with_closing_chance(counted)
+            sums |= plain_sums(lambda run: run.select(closing.value_sums()), counted, rows)
+            faded |= plain_sums(
+                lambda run: run.select(closing.evidence_sums()), counted.with_columns(weight="bets"), rows
+            )
         return cls(
-            totals=totals.hstack(pl.DataFrame(sums)),
+            totals=totals.hstack(pl.DataFrame(sums | _course(bets, timeline, rows), nan_to_null=True)),
+            faded=pl.DataFrame(faded),
             listed=listed,
             evidence=evidence,
+            sides=closing.market_sides(counted),
             today=today,
-            repeats=0.0 if shares is None else float((inside["bets"] * (1 - shares)).sum()),
-            outside=_count(bets) - _count(inside) if len(inside) < len(bets) else 0.0,
+            repeats=0.0 if overlap.shares is None else float((bets["bets"] * (1 - overlap.shares)).sum()),
+            outside=outside,
+            lines_moved=int(bets["line_moved"].sum()) if "line_moved" in bets else 0,
+        )._of_those_with(bets)
+
+    def _of_those_with(self, bets: pl.DataFrame) -> "Tally":
+        """Nobody is ranked on bets that are all open or unreadable. A count of 0 bets is a record, though."""
+        if self.listed.bets.all():
+            return self
+        kept = np.sort(
+            (bets.filter(KIND.ne_missing(TicketKind.FEE)) if "kind" in bets else bets)["bettor"].unique()
+        )
+        listed = self.listed[kept]
+        evidence = listed if self.evidence is self.listed else self.evidence[kept]
+        return replace(
+            self, totals=self.totals[kept], faded=self.faded[kept], listed=listed, evidence=evidence
         )
 
     @classmethod
     def joined(cls, parts: Sequence["Tally"], scope: Scope) -> "Tally":
         """The tally of all the buckets together."""
-        if len(parts) == 1:
-            return parts[0]
         today = max((part.today for part in parts if part.today), default=None)
+        ages = [(today - part.today).days if today and part.today else 0 for part in parts]
+        fading = [
+            (part, 0.5 ** (age * scope.halvings_a_day())) for part, age in zip(parts, ages, strict=True)
+        ]
         listed = evidence = Records.joined([part.listed for part in parts])
         if any(part.evidence is not part.listed for part in parts):
-            ages = [(today - part.today).days if today and part.today else 0 for part in parts]
-            fading = [0.5 ** (age * scope.halvings_a_day()) for age in ages]
-            evidence = Records.joined(
-                [part.evidence.scaled(by) for part, by in zip(parts, fading, strict=True)]
-            )
+            evidence = Records.joined([part.evidence.scaled(by) for part, by in fading])
+        totals, sides = (
+            pl.concat([part.totals for part in parts], how="diagonal"),
+            [p.sides for p in parts if p.sides is not None],
+        )
+        if not totals["days"].count() and totals["bets"].sum() > MOST_UNDATED:
+            totals = totals.with_columns(pl.lit(None, pl.Float64).alias(name) for name in RUNS)
+        # Unreadable bets have no dates, and never fade.
+        unread = [part.totals["unreadable"] * (1 - by) for part, by in fading]
+        faded = pl.concat([part.faded * by for part, by in fading], how="diagonal")
         return cls(
-            totals=pl.concat([part.totals for part in parts], how="diagonal"),
+            totals=totals,
+            faded=faded.with_columns(pl.col("missing") + pl.concat(unread)),
             listed=listed,
             evidence=evidence,
+            sides=closing.first_markets(sides) if sides else None,
             today=today,
             repeats=sum(part.repeats for part in parts),
             outside=sum(part.outside for part in parts),
+            lines_moved=sum(part.lines_moved for part in parts),
         )
 
 
@@ -81,15 +141,87 @@ def _count(bets: pl.DataFrame) -> float:
     return float(bets["bets"].sum())
 
 
-def _money(bets: pl.DataFrame, shares: pl.Series | None, rows: int) -> dict[str, Floats]:
-    """Each row's closing-line sums, and its stakes and profit unless they are those of level stakes of 1."""
-    figures = []
-    if "profit" in bets.columns or not bets.select(pl.col("staked").eq(1).all()).item():
-        figures += [pl.col("staked"), pl.col("profit")]
-    if "closing_odds" in bets.columns:
-        figures += closing_sums(pl.col("share"))
-    bets = bets.with_columns(share=1.0 if shares is None else shares)
-    return plain_sums(lambda run: with_profit(run).select(figures), bets, rows) if figures else {}
+def _settled(bets: pl.DataFrame) -> pl.DataFrame:
+    if "kind" not in bets:
+        return bets
+    bets = bets.filter(KIND.ne_missing(TicketKind.OPEN))
+    return bets if bets["kind"].count() else bets.drop("kind")
+
+
+def _overdue(bets: pl.DataFrame, rows: int) -> Floats:
+    """Each record's open bets that are old, or that have no date to show that they are not."""
+    if "kind" not in bets or not (is_open := bets["kind"].eq_missing(TicketKind.OPEN)).any():
+        return np.zeros(rows)
+    if bets.schema.get("date") == pl.Date:
+        latest = pl.when(KIND.ne_missing(TicketKind.OPEN)).then("date").max().over("bettor")
+        is_open &= bets.select((pl.col("date") < latest - OVERDUE).fill_null(True)).to_series()
+    return plain_sums(lambda run: run.select("fading"), bets.filter(is_open), rows)["fading"]
+
+
+def _as_evidence(bets: pl.DataFrame) -> pl.DataFrame:
+    """A ticket that returned c a unit is a share c / odds of a win, whenever it was sold."""
+    if "kind" not in bets:
+        return bets.with_columns(decided=True)
+    sold = KIND.eq_missing(TicketKind.OTHER) & (STAKED > 0)
+    share = ((1 + PROFIT / STAKED) / ODDS).clip(0)
+    return bets.with_columns(
+        bets=pl.col("bets") + sold, wins=pl.when(sold).then(share).otherwise("wins"), decided=KIND.is_null()
+    )
+
+
+def _money(
+    bets: pl.DataFrame, listed: Records, returns: Floats, *, fades: bool
+) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """Each record's stakes and profit, and the sums by which `verdicts` sets it against the money.
+
+    Those are what it `made`, the `variance` of that at fair odds, its `winnings` at its odds, how far fees
+    left it `short` of what its odds pay, and what a unit of insight is `worth` to it.
+    """
+    rows = len(listed)
+    if not (fades or "profit" in bets) and bets.select(STAKED.eq(1).all()).item():
+        made, variance = returns - listed.bets, np.maximum(np.exp(-listed.nodes.logits) @ listed.shares, 0)
+        worth = listed.bets - listed.expected_wins(0.0)
+        faded = {
+            "made": made,
+            "variance": variance,
+            "winnings": returns - listed.wins,
+            "short": 0 * made,
+            "worth": worth,
+        }
+        return {"staked": listed.bets, "profit": made}, faded
+    count, sold = pl.col("bets"), KIND.eq_missing(TicketKind.OTHER) if "kind" in bets else pl.lit(False)
+    stake = STAKED / count.clip(1)
+    at_odds = stake * (payoffs.payout(ODDS, pl.col("wins")) - count)
+    figures = {
+        "made": PROFIT,
+        "variance": pl.when(sold).then(PROFIT**2).otherwise(stake**2 * count * (ODDS - 1)),
+        "winnings": pl.when(sold)
+        .then(PROFIT.clip(0))
+        .otherwise(payoffs.profit(stake * pl.col("wins"), ODDS)),
+        "short": pl.when(sold | (STAKED.eq(0) & count.gt(0))).then(0.0).otherwise(at_odds - PROFIT),
+        "worth": stake * count * (1 - 1 / ODDS),
+    }
+    faded_figures = [
+        (each * pl.col("fading") if fades else each).alias(name) for name, each in figures.items()
+    ]
+    sums = plain_sums(lambda run: with_profit(run).select(STAKED, PROFIT, *faded_figures), bets, rows)
+    return {name: sums.pop(name) for name in ("staked", "profit")}, sums
+
+
+def _course(bets: pl.DataFrame, timeline: Timeline | None, rows: int) -> dict[str, Floats]:
+    """Each record's worst runs, and the `days` from its first bet to its last. Counted rows have no runs."""
+    figures = {name: np.full(rows, np.nan) for name in (*RUNS, "days")}
+    if timeline and bets.schema["date"] == pl.Date and timeline.has_days:
+        figures["days"] = timeline.spans(rows)
+    elif 0 < len(bets) <= MOST_UNDATED:
+        timeline = Timeline.of(bets["bettor"], None)
+    else:
+        return figures
+    tickets = with_profit(bets).select(PROFIT, lost=(PROFIT < 0) & (STAKED > 0), counted=pl.col("bets") > 1)
+    figures |= timeline.worst_runs(tickets["profit"].to_numpy(), tickets["lost"].to_numpy(), rows)
+    for name in RUNS:
+        figures[name][bets["bettor"].filter(tickets["counted"]).to_numpy()] = np.nan
+    return figures
 
 
 def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[pl.Series, pl.DataFrame]:
@@ -102,14 +234,3 @@ def _rows(bets: pl.DataFrame, people: pl.DataFrame, scope: Scope) -> tuple[pl.Se
     rows = people[cells // len(names)]
     row = cell.replace_strict(cells, pl.int_range(len(cells), eager=True), return_dtype=pl.UInt32)
     return row, rows.with_columns(names.gather(cells % len(names))) if scope.by else rows
-
-
-def _faded(
-    shares: pl.Series | None, bets: pl.DataFrame, today: date | None, scope: Scope
-) -> pl.Series | None:
-    """Each bet's weight as evidence, or None where all count in full. No weight is above 1."""
-    if today is None:
-        return shares
-    age = (pl.lit(today) - pl.col("date")).dt.total_days()
-    fading = bets.select(0.5 ** (age * scope.halvings_a_day())).to_series()
-    return fading if shares is None else fading * shares

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import cyclopts
 
 import railbird
-from railbird.cli.deliver import BacktestOutput, Output, deliver
+from railbird.cli.deliver import BacktestOutput, InspectOutput, Output, deliver
 from railbird.cli.destinations import check_destinations
 from railbird.cli.serve import serve
 from railbird.cli.wording import CommandWording, flag_of
@@ -25,7 +25,7 @@ COMMANDS: dict[str, tuple[type[Options], str, type[Output]]] = {
     "simulate": (commands.SimulateOptions, "simulate", Output),
     "odds": (commands.OddsOptions, "convert_odds", Output),
     "backtest": (commands.BacktestOptions, "backtest", BacktestOutput),
-    "inspect": (commands.InspectOptions, "inspect_file", Output),
+    "inspect": (commands.InspectOptions, "inspect_file", InspectOutput),
 }
 
 

@@ -54,6 +54,19 @@ class BacktestOutput(Output):
         return [cast("Backtest", result).as_predictions(), result, result]
 
 
+@dataclass(kw_only=True, eq=False)
+class InspectOutput(Output):
+    TITLE = "Output"
+
+    save_layout: Option[str | None] = Option("Write how a bet history is read to a .toml file, for --layout.")
+
+    def files(self) -> list[str | None]:
+        return [self.save_layout, self.output]
+
+    def contents(self, result: "AnyResult") -> "list[AnyResult]":
+        return [result, result]
+
+
 def deliver(result: "AnyResult", out: Output) -> None:
     from railbird.report import exports, terminal
     from railbird.report.view import view_of

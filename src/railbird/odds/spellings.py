@@ -35,8 +35,10 @@ def from_number(number: pl.Expr, written: OddsFormat) -> pl.Expr:
     match written:
         case "decimal":
             return number
-        case "fractional":
+        case "fractional" | "hong_kong":
             return number + 1
+        case "malay" | "indonesian":
+            return pl.when(number > 0).then(1 + number).otherwise(1 - 1 / number)
         case "american":
             return pl.when(number >= 100).then(1 + number / 100).when(number <= -100).then(1 - 100 / number)
         case "cents":
@@ -62,3 +64,16 @@ def as_american(odds: float) -> str:
     ('+150', '-110')
     """
     return f"{100 * (odds - 1) if odds >= 2 else -100 / (odds - 1):+.0f}"
+
+
+def as_asian(odds: pl.Expr) -> dict[str, pl.Expr]:
+    """What 1 wins or, where it is negative, what must be staked to win 1.
+
+    >>> pl.select(**as_asian(pl.lit(2.25))).row(0)
+    (1.25, -0.8, 1.25)
+    """
+    wins = pl.when(odds > 1).then(odds - 1)
+    sides = {"malay": wins <= 1, "indonesian": wins >= 1}
+    return {"hong_kong": wins} | {
+        name: pl.when(plus).then(wins).otherwise(-1 / wins) for name, plus in sides.items()
+    }

@@ -8,7 +8,18 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from railbird.options.declaring import Option
-from railbird.options.groups import BANKROLL, KELLY, Commission, Limits, Policy, Reading, SlateReading
+from railbird.options.groups import (
+    BANKROLL,
+    KELLY,
+    BetReading,
+    Commission,
+    Following,
+    Judging,
+    Limits,
+    Policy,
+    Reading,
+    SlateReading,
+)
 from railbird.options.values import ANY_SHARE, MONEY, Choice, Duration, Files, Number, Switch, Whole
 
 if TYPE_CHECKING:
@@ -46,7 +57,7 @@ USUAL_MARGIN_METHOD = MarginMethod.ODDS_RATIO
 
 # fmt: off
 @dataclass(eq=False)
-class BettorsOptions(Commission, Reading):
+class BettorsOptions(Commission, Judging):
     """Rank bettors by skill, and say which records could be luck.
 
     Example: railbird bettors bets.csv --commission 5%
@@ -124,7 +135,7 @@ class CardOptions(CardInputs, Limits):
 
 
 @dataclass(eq=False)
-class BetOptions(Limits, Reading):
+class BetOptions(Limits, Following):
     """Judge one bet, and recommend a stake.
 
     Example: railbird bet --odds 10/11 --probability 55% --fraction 1%
@@ -143,9 +154,6 @@ class BetOptions(Limits, Reading):
         "The money that you have to bet with.", default=USUAL_BANKROLL, label="Bankroll"
     )
     markets: Option[ArrayLike] = Option("Show the bankroll after this many such bets.", default=1)
-    _: KW_ONLY
-    tipster: Option[str | None] = Option("Take the chance from this bettor's record in the history.")
-    history: Option[Sources | None] = Option("Bets that include the tipster's.", Files("bets", many=True))
 
 
 @dataclass(eq=False)
@@ -166,7 +174,7 @@ class SlateOptions(Policy, SlateReading):
 
 
 @dataclass(eq=False)
-class SimulateOptions(Limits, SlateReading):
+class SimulateOptions(Limits, SlateReading, Following):
     """Repeat a bet or a slate under flat, Kelly and limited staking.
 
     Example: railbird simulate --odds 2.0 --probability 55% --overconfidence 50%
@@ -178,11 +186,17 @@ class SimulateOptions(Limits, SlateReading):
     probability: Option[float | None] = Option("Your chance that the bet wins.", ANY_SHARE)
     fraction: Option[float | None] = Option("Your own stake on it, as a share of the bankroll.", ANY_SHARE)
     bankroll: Option[float] = Option("The starting bankroll.", BANKROLL, USUAL_BANKROLL)
-    rounds: Option[int] = Option("How many times the bet or slate is repeated.", Whole(1, 100_000), 1000)
+    rounds: Option[int] = Option("How many rounds, or a tipster's bets in a year.", Whole(1, 100_000), 1000)
     paths: Option[int] = Option("How many bankrolls to simulate.", Whole(1, 1_000_000), 10_000)
     kelly: Option[float | None] = Option("The multiple of Kelly to compare.", KELLY, 0.5)
     overconfidence: Option[float] = Option(
         "The share of your edge that is not really there. At 100% the prices are right.", ANY_SHARE, 0.0
+    )
+    subscription: Option[float] = Option("What a tipster charges for a month.", MONEY, 0.0)
+    worse_prices: Option[float] = Option(
+        "The share of a tipster's winnings that you lose to later prices.",
+        Commission.declared()["commission"].parser,
+        0.0,
     )
     seed: Option[int] = Option("The seed of the random numbers.", Whole(0, 2**53), 0)
 
@@ -233,7 +247,7 @@ class BacktestOptions(Policy, Reading):
 
 
 @dataclass(eq=False)
-class InspectOptions(Reading):
+class InspectOptions(BetReading):
     """Show how a file is understood, and which rows are left out.
 
     Example: railbird inspect bets.csv --column odds=Price

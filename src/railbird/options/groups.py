@@ -3,14 +3,17 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from railbird.errors import bad_option
 from railbird.options.declaring import Option, Options
-from railbird.options.values import MONEY, Choice, Headings, Number, Share, Switch
+from railbird.options.values import MONEY, Choice, Encoding, Files, Headings, Number, Share, Switch
 from railbird.wording import OptionName, Phrase
 
-OddsFormat = Literal["decimal", "fractional", "american", "cents"]
+if TYPE_CHECKING:
+    from railbird.reading.formats.sources import Source, Sources
+
+OddsFormat = Literal["decimal", "fractional", "american", "cents", "hong_kong", "malay", "indonesian"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # The integral behind the loss limit needs nodes in proportion to the square root of its exponent.
@@ -39,9 +42,41 @@ class Reading(Options):
         "The order of day, month and year, where that is ambiguous.", Choice(get_args(DateOrder))
     )
     decimal_mark: Option[str | None] = Option("The decimal mark, where that is ambiguous.", Choice(".,"))
+    encoding: Option[str | None] = Option("The encoding of text that is not UTF-8, as in cp932.", Encoding())
 
 
-AS_FOUND = Reading()
+@dataclass(kw_only=True, eq=False)
+class BetReading(Reading):
+    TITLE = "Reading files"
+
+    resolutions: Option["Sources | None"] = Option(
+        "For a prediction market's fills: each market's winning outcome.",
+        Files("resolutions", many=True), label="Resolutions",
+    )
+    sheets: Option[str | None] = Option(
+        "Read all of a workbook's sheets: as one history, or each as a person.", Choice(["pool", "people"])
+    )
+    layout: Option["Source | None"] = Option("A layout, as inspect saves it, to read by.", Files("layout"))
+
+
+AS_FOUND = BetReading()
+
+
+@dataclass(kw_only=True, eq=False)
+class Judging(BetReading):
+    closing_margin: Option[float | None] = Option(
+        "The margin that is left in the closing prices, as in 2.5%, and 0 for fair ones.",
+        Share(lambda share: 0 <= share <= 0.5, "from 0 to 50%, like 2.5%"),
+        label="Closing margin", otherwise="unknown",
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class Following(Judging):
+    TITLE = "Following a tipster"
+
+    tipster: Option[str | None] = Option("Take the chances from this bettor's record in the history.")
+    history: Option["Sources | None"] = Option("Bets that include the tipster's.", Files("bets", many=True))
 
 
 @dataclass(kw_only=True, eq=False)

@@ -1,5 +1,6 @@
 """The kinds of value that an option can take, each read from itself or from text."""
 
+import codecs
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -127,6 +128,17 @@ class Duration(Parser):
             rule = "must be above 0 and carry a unit (s, min, h, d, w, mo or y), like 7d."
             raise bad_option(option, value, rule)
         return duration
+
+
+class Encoding(Parser):
+    def parse(self, value: Any, option: str) -> str:
+        try:
+            "".encode(value)
+        except (LookupError, TypeError, ValueError):
+            raise bad_option(
+                option, value, "is not known.", "Give one such as cp932, big5 or cp1251."
+            ) from None
+        return codecs.lookup(value).name
 
 
 class Headings(Parser):

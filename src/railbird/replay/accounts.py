@@ -93,4 +93,4 @@ def ledger(play: Play, bettor: str) -> Ledger:
     decided = play.bets.filter(pl.col("payout") != 1).with_columns(bettor=pl.lit(0, pl.UInt32), bets=1.0)
     kept = ("bettor", "date", "event", "market", "selection", "odds", "bets", "profit")
     tickets = decided.select(*kept, wins=pl.col("payout") / pl.col("odds"), staked="stake")
-    return Ledger(tickets, pl.DataFrame({"bettor": [bettor], "unreadable": [0]}))
+    return Ledger(tickets, pl.DataFrame({"bettor": [bettor], "unreadable": [0], "incomplete": [False]}))

@@ -50,12 +50,21 @@ def _write_page(result: AnyResult, file: IO[bytes]) -> None:
     file.write(page(result).encode())
 
 
+def _write_layout(result: AnyResult, file: IO[bytes]) -> None:
+    if not (layout := getattr(result, "layout", None)):
+        raise InputError(
+            "only a bet history that inspect can read has a layout.", "Mend that, or end the name otherwise."
+        )
+    file.write(layout.encode())
+
+
 WRITERS: dict[str, Callable[[AnyResult, IO[bytes]], object]] = {
     ".csv": lambda result, file: write_csv(result.table, file),
     ".json": write_json,
     ".parquet": lambda result, file: result.table.write_parquet(file),
     ".xlsx": _write_workbook,
     ".html": _write_page,
+    ".toml": _write_layout,
 }
 
 

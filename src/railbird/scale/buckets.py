@@ -1,24 +1,23 @@
 """Bet histories of any size to one tally, a bucket of bettors at a time."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import polars as pl
 
-from railbird.betting.schemas import LABELS, Ledger
+from railbird.betting.schemas import Ledger
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.errors import InputError, bad_option
-from railbird.options.groups import Reading
+from railbird.options.groups import BetReading
 from railbird.progress import steps
-from railbird.reading.bets.reader import BetBatch, read_ledger_parts
+from railbird.reading.bets.account import RowCounts
+from railbird.reading.bets.plan import ReadPlan
+from railbird.reading.bets.reader import BetReader, Planner
 from railbird.reading.formats.sources import Sources, listed
-from railbird.reading.skipped import Skipped
-from railbird.reading.tables.roles import locate_column
 
 # Bets are held in memory up to this size. Past it, files are dealt into buckets on disk.
 HELD_BYTES = 600_000_000
@@ -31,71 +30,55 @@ class TalliedHistory:
     """What was read: the tally, and what the reader left out or has to say."""
 
     tally: Tally
-    skipped: tuple[Skipped, ...]
-    counts: Mapping[str, int]
-    notes: tuple[str, ...]
-    # The bets themselves, with `bettor` as a place in `names`, unless they came in buckets.
-    bets: pl.DataFrame | None = None
-    names: pl.Series | None = None
+    rows: RowCounts
+    unused_columns: list[str]
+    # The bets themselves, unless they came in buckets.
+    ledger: Ledger | None = None
 
 
-def columns_for(scope: Scope) -> dict[str, Any]:
-    """The reader's arguments that ask for every column the ranking can use."""
-    if scope.file_column and scope.file_column in UNFIT_ROLES:
+def planner_for(scope: Scope, reading: BetReading) -> Planner:
+    if scope.file_column in UNFIT_ROLES:
         raise _unfit(scope.file_column, scope.file_column)
-    return {
-        "want": (*LABELS, "closing_odds"),
-        "need": ("date",) if scope.needs_dates else (),
-        "extra": (scope.file_column,) if scope.file_column else (),
-    }
+    return Planner(reading, scope.needs_dates, scope.file_column)
 
 
-def bets_of(ledger: BetBatch, scope: Scope) -> pl.DataFrame:
-    """A ledger's bets, with the file's own column for slicing as `slice`."""
-    if not scope.file_column:
-        return ledger.lean
-    header = ledger.table.header
-    position = locate_column(header.headings, scope.file_column)
-    for role in UNFIT_ROLES:
-        if position is not None and position == header.positions.get(role):
-            raise _unfit(scope.file_column, role)
-    return ledger.lean.with_columns(slice=scope.file_column)
+def unused_columns(plans: Iterable[ReadPlan], scope: Scope) -> list[str]:
+    """The headings that played no part. This also refuses to slice by what is known only afterwards."""
+    unused: dict[str, None] = {}
+    for plan in plans:
+        for role in UNFIT_ROLES:
+            if plan.positions.get(role, -1) == plan.positions.get("+slice"):
+                raise _unfit(scope.file_column, role)
+        unused |= dict.fromkeys(column.heading for column in plan.header.unused())
+    return list(unused)
 
 
-def _unfit(column: str, role: str) -> InputError:
+def _unfit(column: str | None, role: str | None) -> InputError:
     problem = "a slice of winning bets would always look skilled" if role != "bettor" else "rows are bettors"
     return bad_option("by", column, f"cannot be used: {problem}.", "Slice by a column such as sport.")
 
 
-def people_of(ledger: BetBatch) -> pl.DataFrame:
-    return pl.DataFrame({"bettor": ledger.names, "unreadable": ledger.unreadable})
-
-
-def read_history(sources: Sources, scope: Scope, reading: Reading) -> TalliedHistory:
+def read_history(sources: Sources, scope: Scope, reading: BetReading) -> TalliedHistory:
     """Tally the sources, in memory if they fit. Tables that are in memory already never go to disk."""
     may_spill = any(isinstance(source, str | os.PathLike | pl.LazyFrame) for source in listed(sources))
+    reader = BetReader(sources, planner_for(scope, reading))
     with _Buckets() as buckets:
         held: list[pl.DataFrame] = []
-        for ledger in read_ledger_parts(sources, **columns_for(scope), options=reading):
-            held.append(bets_of(ledger, scope))
+        for tickets in reader.batches():
+            if tickets is None:
+                held, buckets.files = [], {}
+                continue
+            held.append(tickets)
             if may_spill and sum(part.estimated_size() for part in held) > HELD_BYTES:
                 buckets.deal(held)
-                held.clear()
+        reader.check()
+        unused, bettors = unused_columns(reader.plans, scope), reader.book.bettors()
         if buckets.folder:
             buckets.deal(held)
-            held.clear()
-            bets, tally = None, buckets.tally(people_of(ledger), scope)
+            ledger, tally = None, buckets.tally(bettors, scope)
         else:
-            bets = _together(held)
-            tally = Tally.of(Ledger(bets, people_of(ledger)), scope)
-    return TalliedHistory(
-        tally=tally,
-        skipped=tuple(ledger.skipped),
-        counts=dict(ledger.counts),
-        notes=tuple(ledger.notes),
-        bets=bets,
-        names=ledger.names,
-    )
+            tally = Tally.of(ledger := Ledger(_together(held), bettors), scope)
+    return TalliedHistory(tally=tally, rows=reader.book.rows, unused_columns=unused, ledger=ledger)
 
 
 def _together(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -128,6 +111,7 @@ class _Buckets:
                     files.append(Path(self.folder.name, f"{bucket}-{len(files)}.arrow"))
                     bets.write_ipc(files[-1], compression="lz4")
                 self.empty = part.clear()
+            parts.clear()
         except OSError as error:
             problem = f"these bets do not fit in memory, and a temporary file could not be written ({error})."
             raise InputError(problem, "Set TMPDIR to a folder with more room.") from None

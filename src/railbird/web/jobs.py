@@ -10,6 +10,7 @@ from railbird.api.result import AnyResult
 from railbird.api.slate import size_slate
 from railbird.options import commands
 from railbird.options.declaring import Option, Options
+from railbird.options.groups import Judging
 from railbird.options.values import Files
 from railbird.web.studies import rate_card_again
 
@@ -26,7 +27,10 @@ class Job:
 
     @property
     def shown(self) -> dict[str, Option[Any]]:
-        return {name: option for name, option in self.options.declared().items() if option.label}
+        labelled = {name: option for name, option in self.options.declared().items() if option.label}
+        # A job that takes no file of its own has no use for the ways of reading one.
+        reads = any(isinstance(labelled[name].parser, Files) for name in self.examples)
+        return {name: option for name, option in labelled.items() if reads or name not in Judging.declared()}
 
     @property
     def slots(self) -> dict[str, Files]:

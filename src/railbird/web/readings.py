@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from railbird.api.inspect import Inspection, inspect_file
 from railbird.errors import InputError
-from railbird.options.groups import OddsFormat
+from railbird.options.groups import AS_FOUND, OddsFormat
 from railbird.reading.formats.containers import grids_of
 from railbird.reading.formats.sources import File, Upload
 from railbird.report.view import Facts, view_of
@@ -16,9 +16,11 @@ from railbird.wording import advice_in
 Menu = dict[str, str]
 
 CHOICES: dict[str, Menu] = {
-    "odds_format": {name: name.capitalize() for name in get_args(OddsFormat)},
+    "odds_format": {name: name.replace("_", " ").title() for name in get_args(OddsFormat)},
     "date_order": {"dmy": "Day first (dmy)", "mdy": "Month first (mdy)", "ymd": "Year first (ymd)"},
     "decimal_mark": {".": "Point, as in 2.5", ",": "Comma, as in 2,5"},
+    "encoding": {"cp932": "Japanese", "big5": "Chinese (Big5)", "gb18030": "Chinese (GB)", "cp949": "Korean"}
+    | {"cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish"},
 }
 
 
@@ -26,7 +28,7 @@ def reading_of(slot: str, sent: Submission) -> dict[str, Any]:
     """What `reading.html` shows about a slot's first file, which need not be usable."""
     upload = sent.uploads[slot][0]
     kind, prefix = sent.job.slots[slot].holds, sent.job.prefix(slot)
-    choices = {} if prefix else _sheets(upload) | CHOICES
+    choices = {} if prefix else _sheets(upload, kind) | CHOICES
     shown = {
         "kind": kind,
         "prefix": prefix,
@@ -37,7 +39,16 @@ def reading_of(slot: str, sent: Submission) -> dict[str, Any]:
         "unfound": [],
     }
     with suppress(InputError):
-        shown |= _columns(inspect_file(upload, kind, **_own_options(prefix, sent)), prefix, sent)
+        shown |= _columns(
+            inspect_file(
+                upload,
+                kind,
+                **_own_options(prefix, sent),
+                resolutions=sent.uploads.get("resolutions") or None,
+            ),
+            prefix,
+            sent,
+        )
     return shown
 
 
@@ -55,13 +66,20 @@ def _columns(seen: Inspection, prefix: str, sent: Submission) -> dict[str, Any]:
     }
 
 
-def _sheets(upload: Upload) -> dict[str, Menu]:
+def _sheets(upload: Upload, kind: str) -> dict[str, Menu]:
     with suppress(InputError):
         names = {
-            grid.sheet: grid.sheet for grid in grids_of(File(upload.name, upload.data), None) if grid.sheet
+            grid.sheet: grid.sheet
+            for grid in grids_of(File(upload.name, upload.data), AS_FOUND)
+            if grid.sheet
         }
         if len(names) > 1:
-            return {"sheet": names}
+            together = (
+                {"sheets": {"pool": "All as one history", "people": "Each as a person"}}
+                if kind == "bets"
+                else {}
+            )
+            return {"sheet": names} | together
     return {}
 
 

@@ -26,7 +26,7 @@ MOST_BYTES = 100 * MEGABYTE
 MOST_FILES = 100
 # Of a setting, or of the name of a file.
 MOST_LETTERS = 200
-READING = [name for name in Reading.declared() if name != "column"]
+READING = [*(name for name in Reading.declared() if name != "column"), "sheets"]
 
 
 class _InMemory(MultiPartParser):

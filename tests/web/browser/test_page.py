@@ -74,16 +74,16 @@ def test_each_job_from_input_to_downloaded_report(
 
 def test_pasted_rows_are_kept_through_an_error_and_a_column_is_corrected(open_job):
     job = open_job("bettors")
-    job.get_by_role("button", name="Paste").click()
-    job.get_by_label("Pasted rows").fill(POOL)
-    expect(job.locator(".source .error")).to_contain_text("no odds column")
-    expect(job.get_by_label("Pasted rows")).to_have_value(POOL)
+    job.get_by_role("button", name="Paste").first.click()
+    job.get_by_label("Pasted rows").first.fill(POOL)
+    expect(job.locator(".source .error").first).to_contain_text("no odds column")
+    expect(job.get_by_label("Pasted rows").first).to_have_value(POOL)
 
     odds = job.get_by_label("Odds", exact=True)
     odds.focus()
     odds.select_option(label="How long")
     expect(job.locator(".answer")).to_be_visible()
-    expect(job.locator(".source .error")).to_be_empty()
+    expect(job.locator(".source .error").first).to_be_empty()
     expect(odds).to_be_focused()
 
 
@@ -134,10 +134,10 @@ def test_a_slate_without_markets_asks_which_they_are(open_job, tmp_path):
     (path := tmp_path / "slate.csv").write_text("selection,odds,probability\nA,4,0.3\nB,6,0.2\n")
     job = open_job("slate")
     upload(job, path)
-    expect(job.locator(".source .error")).to_contain_text("Set “Markets” to")
+    expect(job.locator(".source .error").first).to_contain_text("Set “Markets” to")
     job.get_by_label("Markets", exact=True).select_option("Rivals in one")
     expect(job.locator(".answer")).to_be_visible()
-    expect(job.locator(".source .error")).to_be_empty()
+    expect(job.locator(".source .error").first).to_be_empty()
 
 
 def test_a_cards_slider_rates_it_again(open_job, examples):

@@ -1,84 +1,94 @@
-"""A batch of rows on its way to being bets."""
+"""Rows on their way to being bets. None is dropped: `status` says what became of each, and `fault` why."""
 
-from dataclasses import dataclass, field
+from enum import Enum
 
 import polars as pl
 
-from railbird.reading import limits
 from railbird.reading.bets.words import Status
-from railbird.reading.formats.grid import LINE
-from railbird.reading.tables.table import Table
-from railbird.wording import Phrase
+from railbird.reading.cells.prices import MADE_A_DATE
+from railbird.reading.tables.table import TOO_MANY_CELLS
 
-OUTCOME = pl.col("outcome")
+STATUS, ODDS, STAKE, AMOUNT, RISK, NET, LAY = map(
+    pl.col, ("status", "odds", "stake", "amount", "risk", "net", "lay")
+)
 # A row is in play until it is known to be no evidence.
-IN_PLAY = OUTCOME.le(int(Status.UNKNOWN))
+IN_PLAY = STATUS.le(int(Status.UNKNOWN))
+_CORRECT = "Correct it."
 
 
-def code(outcome: Status) -> pl.Expr:
-    return pl.lit(int(outcome), pl.UInt8)
+class Fault(Enum):
+    """Why a row is left out: the role of the cell at fault if there is one, the problem and the fix."""
+
+    SHIFTED = "", *TOO_MANY_CELLS
+    NO_ODDS = "", "the odds are missing.", "Fill them in."
+    BAD_ODDS = "odds", "must be above 1, written like 2.5, 6/4 or +150.", "Correct the price."
+    DATED_ODDS = "odds", *MADE_A_DATE
+    BAD_CONTRACT = "", "a contract needs a number bought, and a price between 0 and 1.", _CORRECT
+    BAD_STAKE = "stake", "must be a number, 0 or more.", _CORRECT
+    BAD_AMOUNT = "amount", "must be a number.", _CORRECT
+    BAD_SIDE = "side", "must be back or lay.", _CORRECT
+    BAD_RESULT = "result", "is not a known result.", "Write won, lost, void or open."
+    VAGUE_RESULT = "result", "does not say whether the bet won.", "Write won, lost, void or open."
+    ALSO_VOID = "result", "stands beside a mark that the bet was void.", "Remove one of them."
+    BAD_BETS = "bets", "must be a count, 0 or more.", _CORRECT
+    BAD_WINS = "result", "must be a count, 0 or more.", _CORRECT
+    TOO_MANY_WINS = "result", "is more than the bets, or is with the losses.", _CORRECT
+    OTHER_WINNER = "selection", "is not the kind of outcome that its market's resolution names.", _CORRECT
+    NO_NAME = "", "the bettor's name is missing.", "Fill it in."
+    CONTRADICTS = "amount", "contradicts the result.", "Correct one of them."
+    DISAGREES = (
+        "amount",
+        "is not what this stake would make at these odds.",
+        "Check the odds, the stake and the side.",
+    )
+    UNEXPLAINED = "amount", "is not what a win or a loss would pay at these odds.", "Give the row a result."
+    # These do not make a row unreadable.
+    NO_RETURN = (
+        "",
+        "a sale, each-way or system bet whose return is not given.",
+        "Add its profit, or its place terms.",
+    )
+    NO_RESULT = "amount", "has no result beside it, so the bet was taken as open.", ""
+    REMARK = "", "no odds, stake or known result, so not a bet.", ""
 
 
-def is_any(*outcomes: Status) -> pl.Expr:
-    return pl.any_horizontal(OUTCOME.eq(int(outcome)) for outcome in outcomes)
+FAULTS = list(Fault)
+_LEAVES = {
+    Fault.NO_RETURN: Status.UNKNOWN_RETURN,
+    Fault.NO_RESULT: Status.OPEN,
+    Fault.REMARK: Status.NOT_A_BET,
+}
 
 
-@dataclass
-class Entries:
-    """What is known so far of each row. No row is dropped: its `outcome` says what became of it."""
+def code(status: Status) -> pl.Expr:
+    return pl.lit(int(status), pl.UInt8)
 
-    table: Table
-    frame: pl.DataFrame
-    # The line and reason of rows that were left out, and what the reader should be told of the whole.
-    reasons: list[pl.DataFrame] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
-    def __contains__(self, column: str) -> bool:
-        return column in self.frame.columns
+def is_any(*statuses: Status) -> pl.Expr:
+    return pl.any_horizontal(STATUS.eq(int(status)) for status in statuses)
 
-    def get(self, value: pl.Expr | pl.Series) -> pl.Series:
-        return value if isinstance(value, pl.Series) else self.frame.with_columns(_=value)["_"]
 
-    def count(self, holds: pl.Expr) -> int:
-        return int(self.get(holds).sum())
+def where(rows: pl.DataFrame, holds: pl.Expr | pl.Series) -> pl.Series:
+    return holds if isinstance(holds, pl.Series) else rows.with_columns(_=holds)["_"]
 
-    def set(self, **columns: pl.Expr | pl.Series) -> None:
-        self.frame = self.frame.with_columns(**columns)
 
-    def mark(self, rows: pl.Expr | pl.Series, outcome: Status) -> None:
-        if (mask := self.get(rows)).any():
-            self.set(outcome=pl.when(mask).then(code(outcome)).otherwise(OUTCOME))
+def amend(rows: pl.DataFrame, holds: pl.Expr | pl.Series, **values: pl.Expr) -> pl.DataFrame:
+    """The rows with new values where a condition holds, at little cost where it never does."""
+    if not (mask := where(rows, holds)).any():
+        return rows
+    kept = {name: pl.col(name) if name in rows.columns else None for name in values}
+    return rows.with_columns(
+        **{name: pl.when(mask).then(new).otherwise(kept[name]) for name, new in values.items()}
+    )
 
-    def note(self, role: str, remark: str) -> None:
-        """Tell the reader something about a column."""
-        self.notes.append(Phrase('"{}" {}', self.table.header.heading(role), remark))
 
-    def says(self, pattern: str, *roles: str) -> pl.Series:
-        """The rows where a cell of any of these roles matches the pattern, in lower case."""
-        found = pl.repeat(False, len(self.table), eager=True)
-        for role in roles:
-            if role in self.table and not self.table.raw(role).dtype.is_numeric():
-                cells = self.table.cells(role, coded=role in ("result", "position"))
-                if cells.values.dtype == pl.String:
-                    found = found | cells.rows_where(cells.filled.str.contains(pattern))
-        return found
+def mark(rows: pl.DataFrame, holds: pl.Expr | pl.Series, status: Status) -> pl.DataFrame:
+    return amend(rows, holds, status=code(status))
 
-    def leave_out(
-        self,
-        rows: pl.Expr | pl.Series,
-        role: str | None,
-        problem: str | pl.Expr,
-        outcome: Status = Status.UNREADABLE,
-    ) -> None:
-        """List the rows that are still in play, with a reason such as: `odds "0.5" must be above 1.`"""
-        if not (mask := self.get(rows)).any() or not (mask := mask & self.get(IN_PLAY)).any():
-            return
-        listed = mask.arg_true().head(limits.LISTED_ROWS)
-        reason = pl.lit(problem) if isinstance(problem, str) else problem
-        found = self.table.lines.gather(listed).to_frame()
-        if role is not None:
-            cell = self.table.raw(role).gather(listed).cast(pl.String).str.strip_chars().str.head(60)
-            found = found.with_columns(cell=cell.fill_null(""))
-            reason = pl.format('{} "{}" {}', pl.lit(role), "cell", reason)
-        self.reasons.append(found.select(LINE, reason=reason, fault=outcome is Status.UNREADABLE))
-        self.mark(mask, outcome)
+
+def reject(rows: pl.DataFrame, holds: pl.Expr | pl.Series, fault: Fault) -> pl.DataFrame:
+    """Leave out those rows that are still in play."""
+    if not (mask := where(rows, holds)).any():
+        return rows
+    status = code(_LEAVES.get(fault, Status.UNREADABLE))
+    return amend(rows, IN_PLAY & mask, status=status, fault=pl.lit(FAULTS.index(fault), pl.UInt8))

@@ -1,7 +1,7 @@
 """The roles of a bet history's columns, and their usual headings in the main European languages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from railbird.reading.bets.words import (
@@ -25,16 +25,22 @@ _ANOTHER_FIGURE = (
 )
 _ANOTHER_PRICE = (
     "close|closing|clv|open|opening|opp|opponent|exit|sell|current|cur|last|novig|vig|sharp|consensus|leg"
-    "|home|away|draw|over|under|place|req|requested|malay|indo|indonesian"
+    "|home|away|draw|over|under|place|req|requested"
 )
+
+
+_PRICE = "odds?|price|coeff?"
+
+
+def _like_closing(column: ColumnSample) -> bool:
+    others = f"{_ANOTHER_FIGURE}|opp|opponent|other|home|away|draw|over|under|time"
+    return column.mentions("close|closing") and column.mentions(_PRICE) and not column.mentions(others)
 
 
 def _like_odds(column: ColumnSample) -> bool:
     if column.mentions(f"{_ANOTHER_FIGURE}|{_ANOTHER_PRICE}"):
         return False
-    return column.mentions("odds?|price") or (
-        column.mentions("line|ml|juice") and are_moneylines(column.cells)
-    )
+    return column.mentions(_PRICE) or (column.mentions("line|ml|juice") and are_moneylines(column.cells))
 
 
 def _like_result(column: ColumnSample) -> bool:
@@ -62,6 +68,11 @@ def _like_profit(column: ColumnSample) -> bool:
     harmless = "loss|net|bet|actual|realized|realised|amount|units?|u|pts|points|in|after|fees|commission"
     word = f"(?:{profit}|{harmless}|{CURRENCIES})"
     return column.mentions(profit) and bool(re.fullmatch(f"{word}(?: {word})*", words_of(column.heading)))
+
+
+def _says(words: str) -> Callable[[ColumnSample], bool]:
+    """Whether a heading is one of these words, said of the bet."""
+    return lambda column: bool(re.fullmatch(f"(?:bet|wager|ticket|my) (?:{words})", words_of(column.heading)))
 
 
 def _in_money(column: ColumnSample) -> bool:
@@ -93,12 +104,16 @@ _TESTS: dict[str, dict[str, Any]] = {
         "prefers": [_in_money, lambda column: column.mentions("net"), _unconverted],
         "unless": "%",
     },
-    "returns": {"fits": are_figures, "unless": "%"},
+    "returns": {"fits": are_figures, "resembles": _says("returns?|payout|winnings"), "unless": "%"},
+    **{role: {"resembles": _says(role)} for role in ("event", "market", "selection")},
     "side": {"fits": are_sides, "resembles": lambda column: are_backs_and_lays(column.cells)},
+    "closing_odds": {"fits": are_figures, "resembles": _like_closing},
+    # A commission with few values is a rate, and not money.
+    "fee": {"fits": lambda cells: are_figures(cells) and len(set(cells)) > 5, "unless": "%|rate"},
     "date": {"fits": are_dates},
     "settled": {"fits": lambda cells: not are_dates(cells)},
     "terms": {"resembles": lambda column: are_terms(column.cells)},
-    **{role: {"fits": are_figures} for role in ("position", "to_win", "contracts", "bets", "closing_odds")},
+    **{role: {"fits": are_figures} for role in ("position", "to_win", "contracts", "bets", "closing_line")},
     **{role: {"fits": _are_words} for role in ("lay", "back")},
 }
 _HEADINGS = load("bet_headings")
@@ -106,4 +121,6 @@ FIELDS = tuple(
     Role(role, listed(_HEADINGS["names"].get(role, "")), listed(fallbacks), **_TESTS.get(role, {}))
     for role, fallbacks in _HEADINGS["fallbacks"].items()
 )
-WON, TIPSTER, RACING = (listed(_HEADINGS["signs"][sign]) for sign in ("won", "tipster", "racing"))
+WON, TIPSTER, RACING, LABELS_ONLY = (
+    listed(_HEADINGS["signs"][sign]) for sign in ("won", "tipster", "racing", "labels")
+)

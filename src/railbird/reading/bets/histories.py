@@ -6,6 +6,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+import polars as pl
+
+from railbird.reading.bets.names import name_keys
 from railbird.reading.formats.sources import STANDARD_INPUT, File, Frame, Source, Sources, listed, parts_of
 
 ANONYMOUS = "you"
@@ -18,6 +21,8 @@ class FileGroup:
     owner: str
     parts: list[File | Frame] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # What Polymarket answers for a wallet that has no current positions.
+    has_empty_list: bool = False
 
 
 def histories(sources: Sources, *, pooled: bool) -> list[FileGroup]:
@@ -29,6 +34,9 @@ def histories(sources: Sources, *, pooled: bool) -> list[FileGroup]:
         history = FileGroup(ANONYMOUS if pooled else _owner(source, parts[0]))
         for part in parts:
             if isinstance(part, File):
+                if part.size < 8 and part.whole().strip() == b"[]":
+                    history.has_empty_list = True
+                    continue
                 earlier = by_size.setdefault(part.size, [])
                 if original := next((file for file in earlier if _is_copy(part, file, len(parts) > 1)), None):
                     history.notes.append(f"{part.name} is a copy of {original.name}, and was read only once.")
@@ -36,6 +44,19 @@ def histories(sources: Sources, *, pooled: bool) -> list[FileGroup]:
                 earlier.append(part)
             history.parts.append(part)
         found.append(history)
+    keys = name_keys(pl.Series([each.owner for each in found])).to_list()
+    for at, history in enumerate(found):
+        if (
+            not pooled
+            and keys.count(keys[at]) > 1
+            and history.parts
+            and isinstance(first := history.parts[0], File)
+        ):
+            # Two files of one name are two people.
+            apart = len(
+                {each.parts[0].name for each in found if each.parts and isinstance(each.parts[0], File)}
+            ) == len(found)
+            history.owner = first.name if apart else f"{history.owner} ({at + 1})"
     return found
 
 

@@ -1,182 +1,215 @@
-"""Stakes and profits. A heading does not say whether an amount includes the stake, so the amounts must."""
+"""What each row's money comes to, and whether that agrees with its odds and result."""
 
 import polars as pl
 
 from railbird.betting import payoffs
-from railbird.reading import limits
-from railbird.reading.bets import words
-from railbird.reading.bets.entries import OUTCOME, Entries, code, is_any
-from railbird.reading.bets.layouts import platform_of
-from railbird.reading.bets.statuses import result_is_money, result_is_unowned
+from railbird.reading.bets.conventions import Conventions
+from railbird.reading.bets.entries import (
+    AMOUNT,
+    IN_PLAY,
+    LAY,
+    NET,
+    ODDS,
+    RISK,
+    STAKE,
+    STATUS,
+    Fault,
+    amend,
+    code,
+    is_any,
+    mark,
+    reject,
+)
 from railbird.reading.bets.words import Status
 
-ODDS, STAKE, AMOUNT, RISK, NET, LAY = map(pl.col, ("odds", "stake", "amount", "risk", "net", "lay"))
-DECIDED = OUTCOME.le(int(Status.WON))
-# What a bet that was won or lost makes at its odds.
-EXPECTED = payoffs.profit(RISK, payoffs.payout(ODDS, OUTCOME))
-# A win may pay this much less than its price, after commission.
+# A win may pay this much less than its price after commission, and a loss may cost this much more with fees.
 COMMISSION = 0.12
+# The multiples of its price that a win may pay after a deduction or a boost.
+ADJUSTED = (0.25, 3.0)
+USUAL_FRACTIONS = (1 / 5, 1 / 4, 1 / 3)
+EACH_WAY, FIT = pl.col("each_way"), pl.col("fit")
+# How well a row's money agrees: not at all, after commission, and to the penny.
+NO_FIT, CLOSE, EXACT = 0, 1, 2
+WINNINGS = payoffs.profit(RISK, ODDS)
+_FLAGS = ("lay", "lay_in_pick", "each_way", "each_way_in_pick", "system", "free", "placed", "termed")
+_FIGURES = ("stake", "amount", "liability", "fee", "fraction", "cashed_for")
 
 
-def near(amount: pl.Expr, expected: pl.Expr, short: float = 0.0) -> pl.Expr:
+def near(amount: pl.Expr, expected: pl.Expr, short: float = 0.0, rounding: pl.Expr | float = 0.0) -> pl.Expr:
     """Whether an amount is what was expected, but for rounding and a share that it may fall short by."""
-    slack = 0.011 + 0.015 * expected.abs()
+    slack = 0.011 + rounding + 0.015 * expected.abs()
     return amount.is_between(expected - slack - short * expected.abs(), expected + slack)
 
 
-def amount_role(entries: Entries) -> str | None:
-    """The column that says what came of the stake: the profit, unless the returns are far more complete."""
-    table = entries.table
-    filled = {role: len(table) - table.blank(role).sum() for role in ("profit", "returns") if role in table}
-    role = next((role for role, rows in filled.items() if 2 * rows > max(filled.values())), None)
-    return role or ("result" if result_is_money(table) else None)
+def has_money(rows: pl.DataFrame) -> bool:
+    return any(name in rows.columns for name in (*_FLAGS, *_FIGURES[1:]))
 
 
-def read_money(entries: Entries) -> None:
-    """The `stake`, and the `amount` that came of it."""
-    table = entries.table
-    for column, role in (("stake", "stake"), ("liability", "liability"), ("amount", amount_role(entries))):
-        if role is not None and role in table and column not in entries and not table.blank(role).all():
-            after = words.AFTER_STAKE if role == "stake" else None
-            entries.set(**{column: table.number(role, strict=False, ignoring=after)})
-    if "stake" in entries and not entries.get(STAKE > 0).any():
-        # A statement shows stakes as money going out, and a tip sheet may have none but zeros.
-        if entries.get(STAKE < 0).any():
-            entries.set(stake=-STAKE)
-        elif entries.get(STAKE == 0).any():
-            entries.frame = entries.frame.drop("stake")
-
-
-def check_money(entries: Entries) -> None:
-    table = entries.table
-    for column, role in (("stake", "stake"), ("amount", amount_role(entries))):
-        if role is not None and role in table and column in entries:
-            entries.leave_out(
-                entries.frame[column].is_null() & ~table.blank(role), role, "must be a number. Correct it."
-            )
-    if "stake" in entries:
-        entries.leave_out(STAKE < 0, "stake", "must be 0 or more. Correct it.")
-
-
-def pays_like(entries: Entries, odds: pl.Series) -> bool:
-    """Whether most winning amounts are what these odds would pay, with or without the stake."""
-    if "stake" in entries and "to_win" in entries.table:
-        amount = pl.lit(entries.table.number("to_win", strict=False))
-        paid = amount > 0
-    elif "stake" in entries and "amount" in entries:
-        amount, paid = AMOUNT, is_any(Status.WON, Status.SETTLED) & (AMOUNT > 0)
-    else:
-        return False
-    fits = near(amount, STAKE * odds, COMMISSION) | near(amount, STAKE * (odds - 1), COMMISSION)
-    return mostly(entries, paid, fits)
-
-
-def mostly(entries: Entries, among: pl.Expr, holds: pl.Expr) -> bool:
-    return 2 * entries.count(among & holds) > entries.count(among)
-
-
-def _vote(entries: Entries, role: str, question: str, yes: pl.Expr, no: pl.Expr, default: bool) -> bool:
-    """What most rows show, remembered for the file's later batches."""
-    lead = entries.count(yes & ~no) - entries.count(no & ~yes)
-    answer = entries.table.decide(role, question, [lead > 0] if lead else [])
-    return default if answer is None else answer
-
-
-def turn_lays(entries: Entries) -> None:
-    """Make each lay the back of the other side, and set every bet's `risk`."""
-    stake = STAKE.fill_null(1.0) if "stake" in entries else pl.lit(1.0)
-    if "liability" in entries and "stake" not in entries:
-        stake = pl.col("liability").abs().replace(0, None).fill_null(1.0)
-    if "lay" not in entries:
-        entries.set(risk=stake)
-        return
-    platform = platform_of(entries.table)
-    selections, liability = (
-        platform.reading.get(key, False) for key in ("result_is_selections", "stake_is_liability")
+def interpret(rows: pl.DataFrame, how: Conventions) -> pl.LazyFrame:
+    """The rows as backs, with their `risk`, the file's `net` profit before fees, and its `fit`."""
+    given = set(rows.columns)
+    flags = {name: pl.col(name).fill_null(False) if name in given else pl.lit(False) for name in _FLAGS}
+    figures = {name: pl.lit(None, pl.Float64) for name in _FIGURES if name not in given}
+    lazy = rows.lazy().with_columns(**flags, **figures)
+    if how.picks_marked:
+        lazy = lazy.with_columns(
+            lay=LAY | pl.col("lay_in_pick"), each_way=EACH_WAY | pl.col("each_way_in_pick")
+        )
+    unstaked = pl.col("liability").abs().replace(0, None).fill_null(pl.lit(how.unit or None, pl.Float64))
+    lazy = lazy.with_columns(risk=STAKE * how.unit if "stake" in given and how.unit else unstaked)
+    if how.each_way_stake == "half":
+        lazy = lazy.with_columns(risk=RISK * (1 + EACH_WAY))
+    if given & {"lay", "lay_in_pick"}:
+        lazy = lazy.with_columns(**_as_backs(how, staked="stake" in given))
+    if "amount" not in given:
+        return lazy.with_columns(
+            risk=RISK.fill_null(1.0), net=pl.lit(None, pl.Float64), fit=pl.lit(None, pl.Int32)
+        )
+    if how.money == "running":
+        lazy = lazy.with_columns(amount=AMOUNT - pl.col("before"))
+    # A stake that is not given can be worked back from what it won or lost.
+    won = pl.when(is_any(Status.WON, Status.SETTLED), AMOUNT > 0).then(
+        AMOUNT / (ODDS if how.money == "gross" else ODDS - 1)
     )
-    selections |= "position" in entries.table and "result" not in entries.table
-    liability |= entries.table.header.column("stake").mentions("risk|risked")
-    selections |= entries.table.header.column("result").mentions("selection|horse|runner")
-    if "amount" in entries:
-        won, lost = LAY & is_any(Status.WON), LAY & is_any(Status.LOST)
-        agrees, differs = (
-            (won & (AMOUNT > 0)) | (lost & (AMOUNT <= 0)),
-            (won & (AMOUNT <= 0)) | (lost & (AMOUNT > 0)),
+    implied = pl.when(is_any(Status.LOST, Status.SETTLED), AMOUNT < 0).then(-AMOUNT).otherwise(won)
+    lazy = lazy.with_columns(
+        best=pl.when(RISK.is_null()).then(CLOSE).otherwise(EXACT), risk=pl.coalesce(RISK, implied, 1.0)
+    )
+    lazy = lazy.with_columns(net=_net(how, given))
+    return lazy.with_columns(fit=_fit(given).clip(upper_bound="best"))
+
+
+def _as_backs(how: Conventions, *, staked: bool) -> dict[str, pl.Expr]:
+    backers = staked and how.lay_stake == "backer"
+    risk = (
+        pl.col("liability")
+        .abs()
+        .replace(0, None)
+        .fill_null(RISK * payoffs.liability(ODDS) if backers else RISK)
+    )
+    # Lost and won, and their halves, differ in the last bit.
+    turned = LAY & STATUS.le(int(Status.HALF_WON)) & (how.lay_result == "selection")
+    return {
+        "risk": pl.when(LAY).then(risk).otherwise(RISK),
+        "odds": pl.when(LAY).then(payoffs.lay_as_back(ODDS)).otherwise(ODDS),
+        "status": pl.when(turned).then(STATUS.xor(code(Status.WON))).otherwise(STATUS),
+    }
+
+
+def _net(how: Conventions, given: set[str]) -> pl.Expr:
+    net = pl.when(AMOUNT >= 0).then(AMOUNT - RISK).otherwise(AMOUNT) if how.money == "gross" else AMOUNT
+    if "free" in given:
+        # No stake comes back from a free bet, and none is lost.
+        net = pl.when("free", is_any(Status.WON)).then(AMOUNT).otherwise(net)
+    lost = is_any(Status.LOST, Status.HALF_LOST)
+    if how.losses != "negative":
+        # Such a column shows a loss as 0 or else, if it is positive, as its size or as what might have been
+        # won.
+        shown = (near(AMOUNT, each) for each in (RISK, WINNINGS, RISK * ODDS) if how.losses == "positive")
+        untold = (
+            lost | (is_any(Status.SETTLED, Status.PLACED, Status.UNKNOWN) & (AMOUNT == 0))
+        ) & pl.any_horizontal(AMOUNT == 0, *shown)
+        net = pl.when(untold).then(-RISK * (1 - is_any(Status.HALF_LOST) / 2)).otherwise(net)
+    return net + pl.col("fee").abs().fill_null(0) if how.fees_taken else net
+
+
+def expected_profit(won: pl.Expr | float, decided: pl.Expr | float = 1) -> pl.Expr:
+    return payoffs.profit(RISK, payoffs.payout(ODDS, won, refunded=1 - decided))
+
+
+def _each_way_profits(fraction: pl.Expr | float) -> list[pl.Expr]:
+    """If the selection wins, and if it is only placed."""
+    return [payoffs.profit(RISK, each) for each in payoffs.BET_TYPES["each_way"].payouts(ODDS, fraction)]
+
+
+def _fit(given: set[str]) -> pl.Expr:
+    """Null where there is nothing to check. A row with no result is tried as a win and as a loss."""
+    halved = is_any(Status.HALF_LOST, Status.HALF_WON)
+    won = is_any(Status.WON, Status.HALF_WON) | (STATUS.ge(int(Status.PLACED)) & (NET > 0))
+    expected = expected_profit(won) * (1 - halved / 2)
+    # Prices are often shown to two decimals.
+    exact, close = near(NET, expected, rounding=0.005 * RISK), near(NET, expected, COMMISSION)
+    if given & {"each_way", "each_way_in_pick"}:
+        usual = (
+            each
+            for usual in USUAL_FRACTIONS
+            for each in _each_way_profits(pl.col("fraction").fill_null(usual))
         )
-        if entries.get(AMOUNT <= 0).any():
-            selections = _vote(entries, "result", "selection's", differs, agrees, selections)
-        as_liability = near(AMOUNT, -stake) | near(AMOUNT, stake / (ODDS - 1), COMMISSION)
-        as_backers = near(AMOUNT, -stake * (ODDS - 1)) | near(AMOUNT, stake, COMMISSION)
-        liability = _vote(entries, "stake", "liability", LAY & as_liability, LAY & as_backers, liability)
-    elif not selections and result_is_unowned(entries.table):
-        entries.notes.append("A lay's result was read as the bet's own, not as the selection's.")
-    if selections:
-        # Lost and won, and their halves, differ in the last bit.
-        entries.set(
-            outcome=pl.when(LAY, OUTCOME.le(int(Status.HALF_WON)))
-            .then(OUTCOME.xor(code(Status.WON)))
-            .otherwise(OUTCOME)
+        exact = (
+            pl.when(EACH_WAY)
+            .then(pl.any_horizontal(near(NET, each) for each in (-RISK, *usual)))
+            .otherwise(exact)
         )
-    at_risk = stake if liability or "stake" not in entries else stake * payoffs.liability(ODDS)
-    if "liability" in entries:
-        at_risk = pl.col("liability").abs().replace(0, None).fill_null(at_risk)
-    entries.set(risk=pl.when(LAY).then(at_risk).otherwise(stake), odds=as_back(ODDS))
+    checked = (
+        IN_PLAY & ~STATUS.is_between(int(Status.DEAD_HEAT), int(Status.FEE)) & (RISK > 0) & ~pl.col("system")
+    )
+    return pl.when(checked, NET.is_not_null()).then(
+        pl.when(exact).then(EXACT).when(close).then(CLOSE).otherwise(NO_FIT)
+    )
 
 
-def as_back(odds: pl.Expr) -> pl.Expr:
-    return pl.when(LAY).then(payoffs.lay_as_back(odds)).otherwise(odds)
+def reconcile(rows: pl.DataFrame, how: Conventions) -> pl.DataFrame:
+    """Give each row of `interpret` its last status, and leave out those whose money disagrees.
+
+    The rows also have `quarter` (a quarter line), `blank` (no result) and `shifted` (too many cells).
+    """
+    rows = reject(rows, pl.col("shifted") & FIT.ne_missing(EXACT), Fault.SHIFTED)
+    rows = amend(rows, is_any(Status.CASHED_OUT) & NET.is_null(), net=pl.col("cashed_for") - RISK)
+    rows = _compounds(rows)
+    unsure, halved = (
+        is_any(Status.PLACED, Status.SETTLED, Status.UNKNOWN),
+        pl.col("quarter") & FIT.eq(NO_FIT),
+    )
+    rows = mark(rows, unsure & NET.is_null() & pl.col("blank"), Status.OPEN)
+    shown = {
+        Status.VOID: unsure & (NET == 0),
+        Status.WON: unsure & (NET > 0) & FIT.gt(NO_FIT),
+        Status.LOST: unsure & (NET < 0) & FIT.gt(NO_FIT),
+        Status.HALF_WON: (unsure | (is_any(Status.WON) & halved)) & near(NET, WINNINGS / 2),
+        Status.HALF_LOST: (unsure | (is_any(Status.LOST) & halved)) & near(NET, -RISK / 2),
+        # A word that we do not know, beside money between a loss and a win.
+        Status.CASHED_OUT: is_any(Status.PLACED, Status.UNKNOWN)
+        & NET.is_between(-RISK, WINNINGS)
+        & how.adjusted,
+    }
+    for status, holds in shown.items():
+        rows = amend(rows, holds, status=code(status), fit=pl.lit(CLOSE))
+    rows = reject(rows, unsure & NET.is_not_null(), Fault.UNEXPLAINED)
+    if how.checked and not how.counted:
+        rows = _check(rows, how)
+    # A formula may show a profit for a bet that is still open, or the result may have been forgotten.
+    forgotten = is_any(Status.OPEN) & pl.col("blank") & (NET != 0) & (how.amount == "profit")
+    rows = reject(
+        mark(rows, forgotten, Status.UNKNOWN), is_any(Status.UNKNOWN) & pl.col("blank"), Fault.NO_RESULT
+    )
+    free = pl.col("free") & STATUS.le(int(Status.WON))
+    kept = (
+        pl.when(is_any(Status.WON))
+        .then(NET.fill_null(WINNINGS))
+        .otherwise(AMOUNT.clip(upper_bound=0).fill_null(0.0))
+    )
+    return amend(rows, free, net=kept, risk=pl.lit(0.0))
 
 
-def net_profits(entries: Entries) -> None:
-    """The file's own `net` profit, where it has one."""
-    if "amount" in entries and "net" not in entries:
-        role = amount_role(entries) or "profit"
-        _undo_running_total(entries, role)
-        _net_of_amounts(entries, role)
-    if "cashed_for" in entries:
-        cashed = pl.when(is_any(Status.CASHED_OUT)).then(pl.col("cashed_for") - RISK)
-        entries.set(net=NET.fill_null(cashed) if "net" in entries else cashed)
+def _compounds(rows: pl.DataFrame) -> pl.DataFrame:
+    """Several bets on one ticket count by what came back, since "won" may mean only that something did."""
+    if_won, if_placed = _each_way_profits(pl.col("fraction"))
+    by_terms = pl.when(is_any(Status.WON)).then(if_won).when(is_any(Status.PLACED), "placed").then(if_placed)
+    told = pl.when(is_any(Status.LOST), "termed").then(-RISK).when(EACH_WAY).then(by_terms)
+    live = IN_PLAY & ~is_any(Status.CASHED_OUT) & ~(NET.is_null() & pl.col("blank"))
+    for status, flag in ((Status.EACH_WAY, EACH_WAY), (Status.SYSTEM_BET, pl.col("system"))):
+        rows = amend(rows, live & flag, net=NET.fill_null(told), status=code(status))
+    moneyed = STATUS.is_between(int(Status.CASHED_OUT), int(Status.SYSTEM_BET))
+    return reject(rows, moneyed & NET.is_null(), Fault.NO_RETURN)
 
 
-def _undo_running_total(entries: Entries, role: str) -> None:
-    """A column whose steps are the bets' profits is their running total."""
-    first = Entries(entries.table, entries.frame.head(limits.HEAD_ROWS))
-    step = AMOUNT - AMOUNT.forward_fill().shift()
-    stepped = DECIDED & step.is_not_null()
-    steps_fit = first.count(stepped) > 1 and mostly(first, stepped, near(step, EXPECTED, COMMISSION))
-    running = steps_fit and not mostly(first, stepped, near(AMOUNT, EXPECTED, COMMISSION))
-    if entries.table.decide(role, "running total", [running]):
-        entries.set(amount=step)
-        entries.note(role, "was read as a running total.")
-
-
-def _net_of_amounts(entries: Entries, role: str) -> None:
-    signed = entries.table.has_shown(role, "signed", entries.get(AMOUNT < 0).any())
-    like_returns = role == "returns" and not signed
-    paid = is_any(Status.WON, Status.SETTLED) & (AMOUNT > 0)
-    with_stake, without = near(AMOUNT, RISK * ODDS), near(AMOUNT, RISK * (ODDS - 1), COMMISSION / 2)
-    if signed and role == "profit":
-        # A boost may equal the stake, so it takes most winners, and several, to overrule the heading.
-        with_stake, without = with_stake & (entries.count(paid & with_stake) > 1), ~with_stake
-    gross = _vote(entries, role, "gross", paid & with_stake, paid & without, like_returns)
-    unsure, lost = is_any(Status.SETTLED), is_any(Status.LOST, Status.HALF_LOST)
-    if like_returns and "stake" not in entries and not entries.count(paid & (with_stake | without)):
-        # Returns on unknown stakes give no profit, though they still tell a win from a loss.
-        told = (AMOUNT > 0).cast(pl.UInt8).fill_null(code(Status.OPEN))
-        entries.set(outcome=pl.when(unsure).then(told).otherwise(OUTCOME))
-        return
-    if gross and role == "profit":
-        entries.note(role, "includes the stake on winning bets, so the stake was taken off.")
-    if "stake" in entries and entries.frame["stake"].has_nulls():
-        # A stake that is left blank among others can be worked back from what it won or lost.
-        won = pl.when(is_any(Status.WON), AMOUNT > 0).then(AMOUNT / (ODDS if gross else ODDS - 1))
-        implied = pl.when(is_any(Status.LOST), AMOUNT < 0).then(-AMOUNT).otherwise(won)
-        entries.set(risk=pl.when(STAKE.is_null()).then(implied).fill_null(RISK))
-    net = pl.when(AMOUNT >= 0).then(AMOUNT - RISK).otherwise(AMOUNT) if gross else AMOUNT
-    if not signed:
-        # Such a column shows a loss as 0, as its size or as what might have been won.
-        net = pl.when(lost).then(None).when(unsure & (AMOUNT == 0)).then(-RISK).otherwise(net)
-    entries.set(net=net)
-    if signed and "bets" not in entries:
-        clash = (is_any(Status.WON) & (NET < 0) & near(NET, -RISK)) | (lost & (NET > 0))
-        entries.leave_out(clash, role, "contradicts the result. Correct one of them.")
+def _check(rows: pl.DataFrame, how: Conventions) -> pl.DataFrame:
+    won, lost = is_any(Status.WON, Status.HALF_WON), is_any(Status.LOST, Status.HALF_LOST)
+    ruinous = NET.lt(-(1 + COMMISSION) * RISK - 0.011)
+    least, most = (share * WINNINGS for share in ADJUSTED)
+    tied = pl.any_horizontal(near(NET, expected_profit(1 / ways), COMMISSION) for ways in (2, 3, 4))
+    adjusted = pl.when(won).then(NET.is_between(least, most) | tied).otherwise(~ruinous) & how.adjusted
+    rows = reject(rows, (won & (NET < 0) & near(NET, -RISK)) | (lost & (NET > 0.011)), Fault.CONTRADICTS)
+    rows = reject(rows, (won | lost) & FIT.eq(NO_FIT) & ~adjusted, Fault.DISAGREES)
+    others = is_any(Status.DEAD_HEAT, Status.CASHED_OUT, Status.EACH_WAY) & (RISK > 0)
+    return reject(rows, others & (ruinous | NET.gt(most + 0.011)), Fault.DISAGREES)

@@ -21,7 +21,7 @@ def name_key(name: pl.Expr) -> pl.Expr:
     return lower.str.replace_all(r"[\s\x00\u200b\ufeff]", "").str.replace_all("ß", "ss", literal=True)
 
 
-def _keys(names: pl.Series) -> pl.Series:
+def name_keys(names: pl.Series) -> pl.Series:
     return names.to_frame().select(name_key(pl.first())).to_series()
 
 
@@ -79,7 +79,7 @@ class Roster:
         """Each spelling's row, after adding rows for those that are new."""
         places, new = _numbered(spellings, self.spellings["spelling"])
         if not new.is_empty():
-            codes, keys = _numbered(where(new.str.contains("[^0-9a-z]"), new, _keys, new), self.keys)
+            codes, keys = _numbered(where(new.str.contains("[^0-9a-z]"), new, name_keys, new), self.keys)
             self.keys = pl.concat([self.keys, keys])
             self.spellings = pl.concat([self.spellings, pl.DataFrame({"spelling": new, "code": codes})])
         return places

@@ -10,7 +10,7 @@ from railbird.reading.data import load
 
 
 class Status(IntEnum):
-    """What became of a row. Those up to `CASHED_OUT` are settled bets."""
+    """What became of a row. Those up to `FEE` are tickets, whose money counts."""
 
     LOST = 0
     WON = 1
@@ -18,6 +18,9 @@ class Status(IntEnum):
     HALF_WON = auto()
     DEAD_HEAT = auto()
     CASHED_OUT = auto()
+    EACH_WAY = auto()
+    SYSTEM_BET = auto()
+    FEE = auto()
     # Words that the rest of the row must explain.
     PLACED = auto()
     SETTLED = auto()
@@ -28,8 +31,7 @@ class Status(IntEnum):
     LEG = auto()
     DUPLICATE = auto()
     NOT_A_BET = auto()
-    EACH_WAY = auto()
-    SYSTEM_BET = auto()
+    UNKNOWN_RETURN = auto()
     UNREADABLE = auto()
 
 
@@ -47,19 +49,25 @@ HAPPENINGS = ("yes no", "1 x 2", "1 n 2", "h d a", "h u b", "home draw away", "o
 _FIGURES_AFTER = r"(\p{L})[\s:]+\(?[-+−\p{Sc}]*[0-9][-0-9.,:\s\p{Sc}]*u?\)?$"
 
 # Patterns for cells in lower case.
-LAY = r"^(?:lay|laid|layed|against|(?:en )?contr[ae]|banca|[gt]egen|emot|imod)(?:\b|_)|\blay(?: bet)?\)?$"
+_KIND = "(?:bet|win|place|single)"
+_AGAINST = "lay|laid|layed|against|(?:en )?contr[ae]|banca|[gt]egen|emot|imod"
+LAY = rf"^(?:{_KIND}[ _/-]+\(?)?(?:{_AGAINST})\)?(?:[ _/-]+{_KIND})?$"
 BACK = r"^(?:back|backed|for|a favor|punta|pour|pro|f[üö]r|voor|buy|b)(?:\b|_)"
 EACH_WAY = r"\b(?:e(?:ach)?[\s_-]?way|e\s?[/.-]\s?w|ew|win ?(?:[/&+]|and) ?place)\b|[0-9]e/?w\b"
-# In the name of a pick, where a horse may be called Each Way Thief.
-EACH_WAY_PICK = r"\be/w\b|\b(?:each[ -]way|ew)\)?(?:$| \|)"
+# In free text. No horse's name has the first, but one may be called Lay Low or Each Way.
+SURELY_EACH_WAY = r"\be/w\b|\((?:each[ -]way|ew)\)|-each way \|"
+MAYBE_EACH_WAY = r"\b(?:each[ -]way|ew)$"
+MAYBE_LAY = r"^lay\b|\(lay\)$"
 FREE_BET = r"\b(?:free[ _-]?(?:bet|play)|bonus[ _-]?bet)\b|\((?:free|bonus)\)"
 # What follows the figure in stakes such as "2pts win", "3%", "2/10" and "5.00 (bonus)".
-AFTER_STAKE = rf"\s*(?:win|%|/10|\(?(?:{FREE_BET})\)?)$"
+AFTER_STAKE = rf"\s*(?:win|%|/10|e/?w|each[ -]?way|\(?(?:{FREE_BET})\)?)$"
 QUARTER_LINE = r"[0-9][.,][27]5\b"
 PLACE = r"\b(?:place|placed|show|top ?[0-9]+|tbp)\b"
 WIN = r"^(?:win|winner|win only|to win|single|straight)$"
 PARLAY = r"parlay|\bacca|accumulator|[ck]omb[io]|m[uú]lti|\bdouble$|treble|fold\b|teaser|builder|\bsgp\b"
-SYSTEM_BET = r"^(?:patent|trixie|(?:super )?(?:yankee|heinz)|canadian|goliath|lucky ?[0-9]+)$|^system [0-9]"
+SYSTEM_BET = (
+    r"^(?:patent|trixie|(?:super )?(?:yankee|heinz)|canadian|goliath|lucky ?[0-9]+)$|^system\b|round.?robin"
+)
 LEG = r"\blegs?\b(?: ?#?[0-9]+)?$"
 NOT_A_BET = r"^(?:d[eé]p[oóô](?:sito?|t)|withdraw\w*|transfer|adjustment|retrait|saque|(?:ein|aus)zahlung)\b"
 

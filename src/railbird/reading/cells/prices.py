@@ -21,10 +21,14 @@ _CENTS = r"^([0-9]{1,2}(?:[.,][0-9]+)?)\s*(?:¢|c|cents?|%)$"
 _HINTS: dict[OddsFormat, tuple[str, ...]] = {
     "american": ("american", "moneyline", "usodds", "oddsus"),
     "cents": ("cents", "contract", "share"),
-    "fractional": ("fraction", "hkodds", "oddshk", "hongkong"),
+    "fractional": ("fraction",),
+    "hong_kong": ("hkodds", "oddshk", "hongkong", "hkprice"),
+    "malay": ("malay",),
+    "indonesian": ("indoodds", "oddsindo", "indonesia"),
     "decimal": ("dec", "bsp"),
 }
-_EXCEL_DATE = r"(?i)^(?:[0-9]+[-/.][0-9]+[-/.][0-9]{2}|[0-9]+[-. ]+[a-z]{3}|[a-z]{3}[- ][0-9]|[3-5][0-9]{4}$)"
+EXCEL_DATE = r"(?i)^(?:[0-9]+[-/.][0-9]+[-/.][0-9]{2}|[0-9]+[-. ]+[a-z]{3}|[a-z]{3}[- ][0-9]|[3-5][0-9]{4}$)"
+MADE_A_DATE = "looks like a fraction that a spreadsheet made into a date.", "Format it as text and retype it."
 
 
 class Cents(Enum):
@@ -49,17 +53,25 @@ class _Census:
     # Those that are not whole, and those from 20 to 99.
     broken: int
     longshots: int
+    # Negative numbers above -1, and from there to -100.
+    malay: int
+    indonesian: int
 
     def formats(self, cents: Cents, *, priced: bool) -> Sequence[OddsFormat]:
         signed, evident, short, long = self.signed, self.evident, self.short, self.long
+        if self.malay > 1 and DOMINANCE * self.malay > self.below + short + signed:
+            return ["malay"]
+        if self.indonesian > 1 and DOMINANCE * self.indonesian > short + signed and self.broken:
+            return ["indonesian", "decimal"]
         if signed > DOMINANCE * short or (signed and not long and not short):
             return ["american"]
         if long and (signed * DOMINANCE > short or (long > DOMINANCE * short and not self.broken)):
             return ["american", "decimal"] if not evident or signed else ["fractional", "decimal", "american"]
         if self.below > 1 and not short and not evident:
-            # Hong Kong odds, which are fractions written as decimals, look the same.
-            return ["cents"] if priced else ["cents", "fractional"]
-        if short and not self.broken and evident > short:
+            return ["cents"] if priced else ["cents", "hong_kong"]
+        if self.below > 1 and DOMINANCE * self.below > short and not evident:
+            return ["hong_kong", "decimal"]
+        if short and not self.broken and evident >= short:
             return ["fractional", "decimal"]
         return ["cents", "decimal"] if self._like_cents(cents, priced) else ["decimal"]
 
@@ -104,7 +116,11 @@ class PriceCells:
         odds = from_number(bare, written)
         if written == "american":
             odds = odds.fill_null(pl.when(bare.is_between(1, 100) & (bare % 1 != 0)).then(bare))
-        elif signed and (self.plus.any() or (self.bare <= -100).any()):
+        elif (
+            signed
+            and written not in ("malay", "indonesian")
+            and (self.plus.any() or (self.bare <= -100).any())
+        ):
             odds = pl.when((bare < 0) | pl.col("plus")).then(from_number(bare, "american")).otherwise(odds)
         if self.evident.count():
             odds = pl.col("evident").fill_null(odds)
@@ -125,10 +141,12 @@ class PriceCells:
             long=((bare >= 100) & ~signed).sum(),
             broken=((bare % 1 != 0) & (bare > 1)).sum(),
             longshots=bare.filter(bare.is_between(20, 99)).n_unique(),
+            malay=bare.is_between(-1, 0, "none").sum(),
+            indonesian=bare.is_between(-100, -1, "none").sum(),
         )
         possible = _Census(**counts.row(0, named=True)).formats(cents, priced="price" in plain(heading))
         hinted = [name for name, words in _HINTS.items() if any(word in plain(heading) for word in words)]
-        chosen = [name for name in hinted if name in possible or name in ("cents", "fractional")]
+        chosen = [name for name in hinted if name in possible or name not in ("american", "decimal")]
         in_doubt = len(possible) > 1 and self.differ(possible).any()
         return chosen[:1] or (possible if in_doubt else possible[:1])
 
@@ -143,16 +161,5 @@ def _evident(text: pl.Series) -> pl.Series:
 
 
 def could_be(formats: Sequence[OddsFormat]) -> str:
-    return f"is ambiguous: it could be {' or '.join(formats).replace('american', 'American')}."
-
-
-def fault_in(cell: pl.Expr) -> pl.Expr:
-    """What is wrong with a cell that is no price."""
-    dated = (
-        "looks like a fraction that a spreadsheet made into a date. Format the column as text and retype it."
-    )
-    return (
-        pl.when(cell.str.contains(_EXCEL_DATE))
-        .then(pl.lit(dated))
-        .otherwise(pl.lit("must be above 1, written like 2.5, 6/4 or +150. Correct the price."))
-    )
+    names = {"american": "American", "hong_kong": "Hong Kong", "indonesian": "Indonesian"}
+    return f"is ambiguous: it could be {' or '.join(names.get(each, each) for each in formats)}."

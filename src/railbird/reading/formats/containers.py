@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from railbird.errors import InputError
+from railbird.options.groups import Reading
 from railbird.reading.formats.delimited import delimited_grids, pieces
 from railbird.reading.formats.frames import memory_grid, parquet_grid
 from railbird.reading.formats.grid import Grid
@@ -19,12 +20,12 @@ _JSON = r'\s*(\{\s*["}]|\[\s*[\[\]{])'
 _JSON_BELOW_A_LINE = r'.*\n[\s\[]*\{\s*"\w+"\s*:'
 
 
-def grids_of(part: File | Frame, sheet: str | None) -> list[Grid]:
+def grids_of(part: File | Frame, options: Reading) -> list[Grid]:
     """Every way to see a file or a table in memory as rows and columns."""
     if not isinstance(part, File):
         return [memory_grid(part)]
     with refusing_damage(part.name):
-        grids = _file_grids(part, sheet)
+        grids = _file_grids(replace(part, encoding=options.encoding), options.sheet)
     return [_partitioned(grid, part) for grid in grids] if part.partition else grids
 
 

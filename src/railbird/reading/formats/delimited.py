@@ -15,6 +15,7 @@ from railbird.errors import InputError
 from railbird.reading import limits
 from railbird.reading.formats.grid import LINE, OVERFLOW, Grid, numbered
 from railbird.reading.formats.sources import File
+from railbird.wording import Advice, Phrase
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 # Bytes become text in pieces, whose copies stay in the processor's cache. The first piece holds the header.
@@ -25,20 +26,36 @@ _LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def utf8(data: bytes) -> bytes:
+def utf8(data: bytes, file: File) -> bytes:
     """Text in any usual encoding as UTF-8, with no byte-order mark and no line ended by a bare return."""
     from bs4 import UnicodeDammit
 
-    data = (UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "").encode()
+    tried = [str(file.encoding)] if _is_wide(file) else ["utf-8", file.encoding or "windows-1252"]
+    text = UnicodeDammit(data, user_encodings=tried)
+    if text.contains_replacement_characters or text.original_encoding not in (
+        *tried,
+        text.detector.sniffed_encoding,
+    ):
+        fix = Phrase("Save it as UTF-8 or, to name its encoding, {}.", Advice("encoding", "NAME"))
+        raise InputError(
+            f"this is not a table in any known form, or its text is not in {' or '.join(tried)}.",
+            fix,
+            file=file.name,
+        )
+    data = (text.unicode_markup or "").encode()
     return re.sub(rb"\r+\n?", b"\n", data) if re.search(rb"\r[^\n]", data[: limits.CELL_LENGTH]) else data
+
+
+def _is_wide(file: File) -> bool:
+    return (file.encoding or "").startswith(("utf-16", "utf-32"))
 
 
 def pieces(file: File) -> Iterator[bytes]:
     """The file as UTF-8, in pieces that end where a row does."""
     with file.opened() as stream:
-        if stream.read(2) in _UTF16:
+        if stream.read(2) in _UTF16 or _is_wide(file):
             # Its line ends are not single bytes, so it cannot be cut at them.
-            yield utf8(file.whole())
+            yield utf8(file.whole(), file)
             return
         stream.seek(0)
         while block := stream.read(PIECE_BYTES):
@@ -49,7 +66,7 @@ def pieces(file: File) -> Iterator[bytes]:
                 ends.append(stream.readline(_LONGEST_LINE))
                 quotes += ends[-1].count(b'"')
             file.check_unpacked(max(stream.tell(), file.size), limits.STREAMED_BYTES)
-            yield utf8(b"".join([block, *ends]))
+            yield utf8(b"".join([block, *ends]), file)
 
 
 def _blocks(file: File) -> Iterator[bytes]:

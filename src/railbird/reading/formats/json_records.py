@@ -17,7 +17,7 @@ from railbird.reading.formats.sources import File
 
 def json_grids(file: File) -> list[Grid]:
     """Each list of records in a JSON or JSON Lines file, however deep, as if it were a sheet."""
-    documents = _documents(utf8(file.whole(limits.JSON_BYTES)).decode(), file.name)
+    documents = _documents(utf8(file.whole(limits.JSON_BYTES), file).decode(), file.name)
     # JSON Lines of one row is an object with nothing but cells.
     first = documents[0] if len(documents) == 1 else None
     is_row = isinstance(first, dict) and len(first) > 1 and all(map(_is_cell, first.values()))

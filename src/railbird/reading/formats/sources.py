@@ -21,6 +21,8 @@ from railbird.reading import limits
 STANDARD_INPUT = "standard input"
 # What a folder is searched for.
 SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods"}
+# How the name begins of the file that Excel keeps beside one that is open.
+LOCK = "~$"
 # No gzip file unpacks to more times its size.
 _DEFLATE_RATIO = 1032
 
@@ -50,6 +52,7 @@ class File:
     content: Path | bytes = field(repr=False)
     # Columns that a partitioned data set keeps in its folders' names, as in year=2025/.
     partition: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
 
     @property
     def size(self) -> int:
@@ -111,7 +114,9 @@ def listed(sources: Sources) -> list[Source]:
         return [
             {key: [row.get(key) for row in rows] for key in dict.fromkeys(k for row in rows for k in row)}
         ]
-    return list(sources)
+    # A shell's *.xlsx takes in those too.
+    kept = [each for each in sources if not (isinstance(each, str) and Path(each).name.startswith(LOCK))]
+    return kept or list(sources)
 
 
 def parts_of(source: Source) -> Sequence[File | Frame]:
@@ -152,7 +157,7 @@ def paths_of(name: str) -> list[Path]:
         found = [each for each in path.rglob("*") if _is_data(each.relative_to(path)) and each.stat().st_size]
     else:
         found = [Path(each) for each in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-    return [each for each in sorted(found) if each.is_file()]
+    return [each for each in sorted(found) if each.is_file() and not each.name.startswith(LOCK)]
 
 
 def _at_home(name: str) -> Path:
@@ -176,7 +181,7 @@ def _files(name: str) -> list[File]:
 def _is_data(path: Path) -> bool:
     """Spark and Excel leave markers, checksums and locks beside the data."""
     return path.suffix.lower() in SUFFIXES and not any(
-        part.startswith((".", "_", "~$")) for part in path.parts
+        part.startswith((".", "_", LOCK)) for part in path.parts
     )
 
 

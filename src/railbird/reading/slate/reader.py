@@ -14,7 +14,6 @@ from railbird.reading.slate.columns import first_rows, floats, refuse
 from railbird.reading.slate.fields import CARD, FIELDS, LAYOUTS, is_derived
 from railbird.reading.slate.listing import read_listing
 from railbird.reading.slate.terms import read_money, read_place_fraction, read_prices
-from railbird.reading.tables.roles import ColumnSample
 from railbird.reading.tables.table import Table, read_table
 from railbird.staking.slate import MAX_BETS, Listing, Slate
 
@@ -35,7 +34,8 @@ def read_slate(source: Source, options: SlateReading) -> tuple[Slate, tuple[Skip
 def _rows(table: Table, independent: bool | None) -> tuple[Listing, dict[str, Floats]]:
     is_card = table.header.layout is CARD
     if is_card:
-        table.decisions.update({(role, "odds format"): "decimal" for role in ("odds", "place_odds")})
+        for role in ("odds", "place_odds"):
+            table.settle(role, "odds_format", ["decimal"])
     money = read_money(table)
     closed = (money["max_stake"] == 0) | is_card
     odds = read_prices(table, "odds", closed=closed, staked=(money["held"] > 0) | (money["proposed"] > 0))
@@ -85,7 +85,4 @@ def _check_listing(table: Table, listing: Listing, money: dict[str, Floats]) -> 
 
 def _unused(table: Table) -> list[str]:
     """A cap or a side under a strange heading would change the stakes, so it must not pass unseen."""
-    header = table.header
-    spare = (p for p, heading in enumerate(header.headings) if heading and p not in header.positions.values())
-    columns = () if header.layout else (ColumnSample(header.headings[p], header.sample(p)) for p in spare)
-    return [column.heading for column in columns if column.cells and not is_derived(column)]
+    return [each.heading for each in table.header.unused() if not (table.header.layout or is_derived(each))]

@@ -45,7 +45,7 @@ def _mentions_total(rows: pl.DataFrame) -> bool:
 
 
 def _lowered(header: Header) -> list[str]:
-    return [heading.lower() for heading in header.headings if heading]
+    return [heading.lower() for heading in header.headings if len(heading) > 1 and not heading[0].isdigit()]
 
 
 def _lower(column: pl.Series) -> pl.Series:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from railbird.errors import InputError, bad_option
@@ -28,24 +29,30 @@ _SAME_DEPTH = 0.7
 class Header:
     grid: Grid
     row: int
-    headings: tuple[str, ...]
-    positions: Mapping[str, int]
+    # Each column's heading, with some of its cells that are not empty.
+    columns: tuple[ColumnSample, ...]
+    # The positions of the table itself, and then those of any table of like depth beside it.
+    blocks: tuple[Sequence[int], ...]
+    positions: Mapping[str, int] = field(default_factory=dict)
     # Roles that several columns could play, which is an error only if the role is used.
-    rivals: Mapping[str, Sequence[int]]
-    layout: Layout | None
+    rivals: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    layout: Layout | None = None
 
-    def sample(self, position: int) -> list[str]:
-        """The first cells of a column that are not empty."""
-        return _sample(self.grid, self.row, position)
+    @cached_property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(column.heading for column in self.columns)
+
+    def unused(self) -> list[ColumnSample]:
+        """The columns that hold something and have no role."""
+        spare = (each for at, each in enumerate(self.columns) if at not in self.positions.values())
+        return [column for column in spare if column.heading and column.cells]
 
     def heading(self, role: str) -> str:
         return self.headings[self.positions[role]]
 
     def column(self, role: str) -> ColumnSample:
         """The heading and first cells of a role, which are empty if it has no column."""
-        if role not in self.positions:
-            return ColumnSample("", [])
-        return ColumnSample(self.heading(role), self.sample(self.positions[role]))
+        return self.columns[self.positions[role]] if role in self.positions else ColumnSample("", [])
 
     def unheaded(self, name: str) -> InputError:
         """The refusal for a heading that was asked for and is not there."""
@@ -65,10 +72,10 @@ class Header:
         return InputError(f"there is no {role} column among the headings: {seen}.", fix, file=self.grid.file)
 
 
-def find_header(
+def find_headers(
     grids: Sequence[Grid], fields: Sequence[Role], layouts: Sequence[Layout], column: Mapping[str, str]
-) -> Header:
-    """The row with the most known headings, in the grid that has most, and the roles of its columns."""
+) -> list[Header]:
+    """The row with the most known headings, in the grid that has most and in any sheet with such a table."""
     known = {plain(name) for each in fields for name in (each.role, *each.names, *each.fallbacks)}
     known |= {plain(name) for layout in layouts for name in re.split("[,|]", layout.signature)}
     known |= {plain(str(name)) for name in column.values()}
@@ -77,15 +84,15 @@ def find_header(
     if not scored:
         raise InputError("the file is empty.", "It needs a header and at least one row.", file=grids[0].file)
     scored.sort(key=lambda found: (-found[0], -len(found[2].head[found[1]])))
-    headers = [_assigned(grid, row, known, fields, layouts, column) for _, row, grid in scored]
+    headers = [assign_roles(_header(grid, row, known), fields, layouts, column) for _, row, grid in scored]
     needed = [each.role for each in fields if each.required]
     whole = [
         h for h in headers if h.positions and all(role in h.positions or role in h.rivals for role in needed)
     ]
     header = (whole or headers)[0]
     _check_named(header, fields, column)
-    _check_alone(header, whole)
-    return header
+    filled = (h for h in whole[1:] if h.grid.sheet is not None and any(map(any, h.grid.head[h.row + 1 :])))
+    return [header, *(h for h in filled if 2 * len(h.positions) > len(header.positions))]
 
 
 def _known_in(cells: Sequence[str], known: set[str]) -> set[tuple[str, str]]:
@@ -117,51 +124,50 @@ def _sample(grid: Grid, row: int, position: int) -> list[str]:
     return [cell for cell in cells if cell and cell != grid.head[row][position].strip()]
 
 
-def _main_columns(grid: Grid, row: int, known: set[str]) -> dict[int, ColumnSample]:
-    """The columns of the table itself. A side table stands beyond an unheaded column, and is shorter."""
+def _header(grid: Grid, row: int, known: set[str]) -> Header:
+    """A row as a header. A side table stands beyond an unheaded column, and is shorter."""
     columns = [
         ColumnSample(" ".join(cell.split()), _sample(grid, row, p)) for p, cell in enumerate(grid.head[row])
     ]
-    runs = groupby(enumerate(columns), lambda placed: bool(placed[1].heading))
-    blocks = [dict(run) for headed, run in runs if headed]
+    blocks = [
+        list(run)
+        for headed, run in groupby(range(len(columns)), lambda p: bool(columns[p].heading))
+        if headed
+    ]
 
-    def named_and_depth(block: dict[int, ColumnSample]) -> tuple[int, int]:
-        named = [column for column in block.values() if not known.isdisjoint(keys_of(column.heading))]
-        return len(named), max(len(column.cells) for column in named or block.values())
+    def named_and_depth(block: list[int]) -> tuple[int, int]:
+        named = [at for at in block if not known.isdisjoint(keys_of(columns[at].heading))]
+        return len(named), max(len(columns[at].cells) for at in named or block)
 
-    _, depth = max(map(named_and_depth, blocks), default=(0, 0))
-    deep = (block for block in blocks if named_and_depth(block)[1] >= _SAME_DEPTH * depth)
-    return {position: column for block in deep for position, column in block.items()}
-
-
-def _assigned(
-    grid: Grid,
-    row: int,
-    known: set[str],
-    fields: Sequence[Role],
-    layouts: Sequence[Layout],
-    column: Mapping[str, str],
-) -> Header:
-    """Roles as the user gives them, then as a known layout does, and then by the usual headings."""
-    headings = tuple(" ".join(cell.split()) for cell in grid.head[row])
-    columns = _main_columns(grid, row, known)
-    present = {key for each in columns.values() for key in keys_of(each.heading)}
-    layout = next((each for each in layouts if each.matches(present)), None)
-    given = {role: locate_column(headings, str(name or "")) for role, name in column.items()}
-    for role, name in layout.columns.items() if layout else ():
-        position = next(
-            (at for each in name.split("|") if (at := locate_column(headings, each)) is not None), None
-        )
-        if not name or position not in (None, *given.values()):
-            given.setdefault(role, position)
-    found = candidates(
-        {position: each for position, each in columns.items() if position not in given.values()},
-        [each for each in fields if each.role not in given],
+    main, *others = sorted(blocks, key=named_and_depth, reverse=True) or [[]]
+    deep = (block for block in others if named_and_depth(block)[1] >= _SAME_DEPTH * named_and_depth(main)[1])
+    return Header(
+        grid=grid, row=row, columns=tuple(columns), blocks=(main, [at for block in deep for at in block])
     )
+
+
+def assign_roles(
+    header: Header, fields: Sequence[Role], layouts: Sequence[Layout], column: Mapping[str, str]
+) -> Header:
+    """Roles as the user gives them, then as known layouts do, and then by the usual headings."""
+    headings = header.headings
+    present = {key for block in header.blocks for at in block for key in keys_of(headings[at])}
+    matching = [each for each in layouts if each.matches(present)]
+    given = {role: locate_column(headings, str(name or "")) for role, name in column.items()}
+    for role, name in (pair for layout in matching for pair in layout.columns.items()):
+        either = [
+            at for each in (name, *name.split("|")) if (at := locate_column(headings, each)) is not None
+        ]
+        if not name or (either and either[0] not in given.values()):
+            given.setdefault(role, either[0] if name else None)
+    found: dict[str, list[int]] = {}
+    for block in filter(None, header.blocks):
+        free = {at: header.columns[at] for at in block if at not in given.values()}
+        found |= candidates(free, [each for each in fields if each.role not in (*given, *found)])
     positions = {role: position for role, position in given.items() if position is not None}
     positions |= {role: places[0] for role, places in found.items() if len(places) == 1}
     rivals = {role: places for role, places in found.items() if len(places) > 1}
-    return Header(grid=grid, row=row, headings=headings, positions=positions, rivals=rivals, layout=layout)
+    return replace(header, positions=positions, rivals=rivals, layout=next(iter(matching), None))
 
 
 def _check_named(header: Header, fields: Sequence[Role], column: Mapping[str, str]) -> None:
@@ -173,16 +179,12 @@ def _check_named(header: Header, fields: Sequence[Role], column: Mapping[str, st
             raise header.unheaded(name)
 
 
-def _check_alone(header: Header, whole: Sequence[Header]) -> None:
+def only_header(headers: Sequence[Header], *advice: Advice) -> Header:
     """Reading one of two sheets that both hold such a table would lose the other's rows unseen."""
-    alike = [
-        h
-        for h in whole
-        if 2 * len(h.positions) > len(header.positions) and any(map(any, h.grid.head[h.row + 1 :]))
-    ]
-    sheets = [f'"{each.grid.sheet}"' for each in alike if each.grid.sheet is not None]
-    if len(sheets) > 1:
-        problem = f"the sheets {' and '.join(sheets)} each hold such a table."
-        raise InputError(
-            problem, Phrase("To choose one, {}.", Advice("sheet", "NAME")), file=header.grid.file
+    if len(headers) > 1:
+        sheets = " and ".join(f'"{each.grid.sheet}"' for each in headers)
+        fix = Phrase(
+            "To choose one, {}." + " To read them all, {}." * len(advice), Advice("sheet", "NAME"), *advice
         )
+        raise InputError(f"the sheets {sheets} each hold such a table.", fix, file=headers[0].grid.file)
+    return headers[0]

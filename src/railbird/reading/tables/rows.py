@@ -1,6 +1,7 @@
 """Rows whose columns have roles, and whose faults are reported by file and line."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar, cast
 
@@ -31,10 +32,8 @@ class Rows:
     clutter: pl.DataFrame = field(
         default_factory=lambda: pl.DataFrame(schema={LINE: pl.UInt32, "kind": pl.String})
     )
-    # What was decided for each column, by role and question. The batches of one file share it.
-    decisions: dict[tuple[str, str], Any] = field(default_factory=dict)
-    # The decisions for an earlier file with the same headings in the same folder, which settle doubt only.
-    precedents: Mapping[tuple[str, str], Any] = field(default_factory=dict)
+    # How each role's cells are written, by option. The getters fill in what is not given, as they find it.
+    formats: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     _cells: dict[tuple[str, Hashable], Cells] = field(default_factory=dict)
 
     @property
@@ -93,20 +92,28 @@ class Rows:
         The problem follows the role and its cell. With no role it stands alone.
         """
         if mask.any():
-            row = mask.arg_true()[0]
-            cell = role and str("" if (raw := self.raw(role)[row]) is None else raw).strip()
-            raise InputError(problem, fix, subject=role, value=cell, file=self.file, line=self.lines[row])
+            raise self.error(mask.arg_true()[0], role, problem, fix)
 
-    def decide(self, role: str, question: str, answers: Sequence[T]) -> T | None:
-        """The one possible answer, or None. An answer, once given, holds for the file's later batches."""
-        answers = [answer for answer in answers if answer == self.precedents.get((role, question))] or answers
-        if len(answers) == 1:
-            self.decisions.setdefault((role, question), answers[0])
-        return self.decisions.get((role, question))
+    def error(self, row: int, role: str | None, problem: str, fix: str) -> InputError:
+        cell = role and str("" if (raw := self.raw(role)[row]) is None else raw).strip()
+        return InputError(problem, fix, subject=role, value=cell, file=self.file, line=self.lines[row])
 
-    def has_shown(self, role: str, question: str, here: bool) -> bool:
-        """Whether this batch or an earlier one has shown something to be so."""
-        return bool(self.decide(role, question, [True] if here else []))
+    def settle(self, role: str, option: str, fitting: Sequence[T]) -> T | None:
+        """A column's format: as it is known, or else as the option says, or else the only one that fits."""
+        answer: T | None = self.formats[role].get(option) or getattr(self.options, option)
+        if answer := answer or (fitting[0] if len(fitting) == 1 else None):
+            self.formats[role][option] = answer
+        return answer
+
+    def says(self, pattern: str, *roles: str) -> pl.Series:
+        """The rows where a cell of any of these roles matches the pattern, in lower case."""
+        found = repeated(False, len(self))
+        for role in roles:
+            if role in self and not self.raw(role).dtype.is_numeric():
+                cells = self.cells(role, coded=role in ("result", "position"))
+                if cells.values.dtype == pl.String and (holds := cells.filled.str.contains(pattern)).any():
+                    found = found | cells.rows_where(holds)
+        return found
 
     def overflowing(self) -> pl.Series:
         """The rows that have a cell beyond the header's last, so that their other cells may have shifted."""

@@ -1,6 +1,6 @@
 """A source as a table, read by role into numbers, odds, chances, dates and text."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +13,10 @@ from railbird.reading import limits
 from railbird.reading.cells.dates import parse_dates, without_time
 from railbird.reading.cells.distinct import Cells, DoubtError, repeated, where
 from railbird.reading.cells.numbers import mark_among, parse_numbers
-from railbird.reading.cells.prices import Cents, PriceCells, could_be, fault_in
+from railbird.reading.cells.prices import EXCEL_DATE, MADE_A_DATE, Cents, PriceCells, could_be
 from railbird.reading.formats.containers import grids_of, refusing_damage
 from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
-from railbird.reading.tables.headings import Header, find_header
+from railbird.reading.tables.headings import Header, find_headers, only_header
 from railbird.reading.tables.roles import Layout, Role
 from railbird.reading.tables.rows import Rows
 from railbird.wording import Advice, Phrase
@@ -94,7 +94,7 @@ class Table(Rows):
         with self._doubting(role, cells):
             days = parse_dates(
                 cells.filled,
-                lambda fits: self.options.date_order or self.decide(role, "date order", fits),
+                lambda fits: self.settle(role, "date_order", fits),
             )
         return self._read(role, cells, days, "must be a date, like 2025-03-14.", strict)
 
@@ -103,40 +103,34 @@ class Table(Rows):
         role: str,
         *,
         strict: bool = True,
-        fits: Callable[[pl.Series], bool] | None = None,
         cents: Cents = Cents.IF_PRICED,
         likely: OddsFormat | None = None,
     ) -> pl.Series:
-        """Decimal odds above 1. Where the format is in doubt, `fits` may judge each reading of the column,
-        and failing that it is the `likely` one.
-        """
+        """Decimal odds above 1. Where the format is in doubt it is the `likely` one, if that fits."""
         cells = self.cells(role)
         prices = PriceCells.of(cells.filled, lambda values: self._numbers(role, values, small=True))
-        written = self.options.odds_format or self.decisions.get((role, "odds format"))
-        from_python = self.header.grid.in_memory and cells.values.dtype.is_numeric()
+        written, from_python = self.settle(role, "odds_format", []), self.is_from_python(role)
         if written is None and not from_python and prices.bare.count():
             formats = prices.formats(self.header.heading(role), cents)
-            if len(formats) > 1:
-                fitting = [name for name in formats if fits and fits(cells.spread(prices.decimal(name)))]
-                formats = fitting or [name for name in formats if name == likely] or formats
-            if (written := self.decide(role, "odds format", formats)) is None:
+            written = self.settle(
+                role, "odds_format", [name for name in formats if name == likely] or formats
+            )
+            if written is None:
                 with self._doubting(role, cells):
                     raise DoubtError(
                         prices.differ(formats), could_be(formats), Advice("odds_format", *formats)
                     )
-        if prices.bare.count():
-            self.decisions[role, "odds format"] = written or "decimal"
         if prices.evident.count():
-            self.decisions[role, "fractions"] = True
+            self.formats[role]["spelling"] = "fractional"
         odds = cells.spread(prices.decimal(written or "decimal", signed=not from_python)).alias(role)
         if strict and (bad := odds.is_null() & ~cells.blank).any():
-            self.refuse(
-                bad,
-                role,
-                self.text(role).filter(bad).head(1).to_frame().select(fault_in(pl.first())).item(),
-                "",
-            )
+            self.refuse(bad & self.says(EXCEL_DATE, role), role, *MADE_A_DATE)
+            self.refuse(bad, role, "must be above 1, written like 2.5, 6/4 or +150.", "Correct the price.")
         return odds
+
+    def is_from_python(self, role: str) -> bool:
+        """Numbers that were made in Python are never American odds."""
+        return self.header.grid.in_memory and self.raw(role).dtype.is_numeric()
 
     def _read(self, role: str, cells: Cells, parsed: pl.Series, problem: str, strict: bool) -> pl.Series:
         if strict and parsed.has_nulls():
@@ -148,7 +142,7 @@ class Table(Rows):
         try:
             yield
         except DoubtError as doubt:
-            self.decisions[role, "in doubt"] = True
+            self.formats[role]["doubt"] = "ambiguous"
             self.refuse(cells.rows_where(doubt.doubtful), role, doubt.problem, Phrase("{}.", doubt.advice))
             raise
 
@@ -157,8 +151,8 @@ class Table(Rows):
 
         def settle(shown: set[str], doubtful: pl.Series) -> str | None:
             given = self.options.decimal_mark
-            if given and (not small or given in shown or not shown):
-                return given
+            if "decimal_mark" in self.formats[role] or (given and (not small or given in shown or not shown)):
+                return self.settle(role, "decimal_mark", "")
             own = {mark for mark in ".," if doubtful.str.contains(mark, literal=True).any()}
             if small and values.str.contains("^[+-][0-9]").sum() > len(values) / 5 and not shown:
                 shown = {".", ","} - own
@@ -167,8 +161,10 @@ class Table(Rows):
             elif small:
                 shown = shown or own
             grid = self.header.grid
-            shown = shown or mark_among(cell for row in grid.head[self.header.row + 1 :] for cell in row)
-            return self.decide(role, "decimal mark", sorted(shown or grid.usual_mark or ".,"))
+            shown = shown or mark_among(cell for column in self.header.columns for cell in column.cells)
+            if len(marks := sorted(shown or grid.usual_mark or ".,")) == 1:
+                self.formats[role]["decimal_mark"] = marks[0]
+            return self.formats[role].get("decimal_mark")
 
         if values.dtype.is_temporal() or values.dtype == pl.Boolean:
             return repeated(None, len(values))
@@ -176,33 +172,33 @@ class Table(Rows):
             return parse_numbers(values, settle)
 
 
-def header_of(
+def headers_of(
     part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading
-) -> Header:
-    return find_header(grids_of(part, options.sheet), fields, layouts, options.column)
+) -> list[Header]:
+    return find_headers(grids_of(part, options), fields, layouts, options.column)
 
 
 def survey(
     source: Source, fields: Sequence[Role], *, layouts: Sequence[Layout] = (), options: Reading = AS_FOUND
 ) -> Header:
     """The headings of a source, or of its first file, and their roles. Only the first rows are read."""
-    return header_of(parts_of(listed(source)[0])[0], fields, layouts, options)
+    return headers_of(parts_of(listed(source)[0])[0], fields, layouts, options)[0]
 
 
-def batches_of(header: Header, roles: Collection[str]) -> Iterator[pl.DataFrame]:
-    """The rows below a header, in these roles' columns and the first few, which label a total."""
+def batches_of(header: Header, positions: Collection[int]) -> Iterator[pl.DataFrame]:
+    """The rows below a header, in these columns and the first few, which label a total."""
     labels = range(min(1 if header.grid.named else 3, len(header.headings)))
-    positions = sorted({*labels, *(header.positions[role] for role in roles if role in header.positions)})
+    positions = sorted({*labels, *positions})
     with refusing_damage(header.grid.file):
         yield from header.grid.batches(header.row, positions)
 
 
 def _whole(part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading) -> Table:
-    header = header_of(part, fields, layouts, options)
+    header = only_header(headers_of(part, fields, layouts, options))
     table = Table(header=header, fields=fields, options=options, rows=pl.DataFrame())
     table.require(*(each.role for each in fields if each.required))
     batches = []
-    for batch in batches_of(header, header.positions) if header.headings else ():
+    for batch in batches_of(header, header.positions.values()) if header.headings else ():
         batches.append(batch)
         if sum(map(len, batches)) > limits.TABLE_ROWS:
             raise limits.too_large(

@@ -8,7 +8,7 @@ import polars as pl
 from railbird.api.bet import BetResult, BetSummary
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
-from railbird.report.views.stakes import DECISIONS, METRICS, commission, money, rule, setting, share
+from railbird.report.views.stakes import CAVEATS, DECISIONS, METRICS, commission, money, rule, setting, share
 from railbird.staking.single import Decision
 from railbird.wording import OptionName, Phrase
 
@@ -130,3 +130,5 @@ def _notes(bet: Fields, summary: BetSummary) -> Iterator[str]:
         yield "A chance of 100% takes the bet as unable to lose. If it can, give a lower one."
     if bet["edge"] > 0 and "tipster" in summary and summary["tipster"]["verdict"] != "edge":
         yield "This record has not proved an edge: luck could explain it."
+    if "tipster" in summary and (caveat := summary["tipster"]["caveat"]):
+        yield CAVEATS[caveat].format("This record")

@@ -9,14 +9,16 @@ from railbird.api.bettors import Ranking, RankingSummary
 from railbird.bettors.verdicts import FALSE_ALARM, Verdict
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
+from railbird.report.views.stakes import CAVEATS
+from railbird.wording import Advice, Phrase
 
 Row = Mapping[str, Any]
 
 NAMED = 3
 TIED = 1e-9
 NOTHING_TO_JUDGE = "No bet that counts was won or lost, so there is nothing to judge yet."
-# Closing prices that add up to less than this have no margin worth the name.
-FAIR_BOOK = 1.01
+# Bets that count for less than this share of themselves are worth a word.
+TOGETHER = 0.8
 
 
 def view(result: Ranking) -> View:
@@ -69,6 +71,8 @@ def _league(table: pl.DataFrame, summary: RankingSummary) -> Iterator[Tabular]:
         Column("usual_odds", "Usual odds", Style.ODDS),
         *_estimate(keys, "Return"),
         Column("bets_to_settle", "More bets to tell", Style.COUNT, optional=True),
+        Column("worst_drawdown", "Worst fall", Style.MONEY, optional=True),
+        Column("longest_losing_run", "Losing run", Style.COUNT, optional=True),
     )
     after = f", after {_share(summary['commission'])} commission" if net else ""
     yield Tabular(f"Expected return at each bettor's usual odds{after}", table, (*_who(summary), *money))
@@ -77,6 +81,8 @@ def _league(table: pl.DataFrame, summary: RankingSummary) -> Iterator[Tabular]:
         value = (
             Column("clv_bets", "Picks", Style.COUNT),
             *_estimate(("clv", "clv_low", "clv_high"), "Value"),
+            Column("closing_weight", "Share of verdict", Style.PERCENT),
+            Column("margin_allowed", "Edge to a margin of", Style.PERCENT, optional=True),
         )
         yield Tabular("Closing-line value", table.drop_nulls("clv"), (*_who(summary), *value))
 
@@ -115,6 +121,12 @@ def _detail(row: Row, summary: RankingSummary) -> Facts:
         items["After commission"] = _ranged(row, ("net_return", "net_low", "net_high"))
     if row.get("clv") is not None:
         items["Closing-line value"] = _ranged(row, ("clv", "clv_low", "clv_high"))
+        items["Verdict rests on"] = (
+            f"closing prices {row['closing_weight']:.0%}, results {1 - row['closing_weight']:.0%}"
+        )
+    if row["worst_drawdown"] is not None:
+        items["Worst drawdown"] = written(row["worst_drawdown"], Style.MONEY)
+        items["Longest losing run"] = counted(row["longest_losing_run"], "bet")
     return Facts("", (*items.items(), ("Verdict", row["verdict"])))
 
 
@@ -137,6 +149,8 @@ def _answer_for_one(row: Row, summary: RankingSummary) -> str:
     if not row["picks"]:
         return NOTHING_TO_JUDGE
     who = "This record" if summary["bettors"] == 1 else f"{row['bettor']}'s record"
+    if row["verdict"] == Verdict.UNPROVEN and row["caveat"]:
+        return f"{CAVEATS[row['caveat']].format(who)} It proves nothing."
     if row["verdict"] == Verdict.UNPROVEN:
         return f"{who} could be luck: it proves neither an edge nor the lack of one. {_settling(row)}"
     meaning = "too good to be luck" if row["verdict"] == Verdict.EDGE else "too poor to be bad luck"
@@ -174,10 +188,8 @@ def _worth(row: Row, subject: str) -> str:
     if "net_return" not in row:
         figure = _ranged(row, ("expected_return", "return_low", "return_high"))
         return f"{subject} is worth {figure} of each stake at odds near {odds}, before any commission."
-    doubt = row["verdict"] == Verdict.EDGE and row["net_low"] <= 0
     figure = _ranged(row, ("net_return", "net_low", "net_high"))
-    ending = ", so it may not pay." if doubt else "."
-    return f"{subject} is worth {figure} of each stake at odds near {odds}, after commission{ending}"
+    return f"{subject} is worth {figure} of each stake at odds near {odds}, after commission."
 
 
 def _settling(row: Row) -> str:
@@ -191,7 +203,7 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
     others = {kind: rows for kind, rows in summary["rows_read"].items() if kind not in ("settled", "blank")}
     if others:
         kinds = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in others.items())
-        yield f"Rows that count as neither won nor lost: {kinds}."
+        yield f"Rows that are not plain wins or losses: {kinds}."
     if repeats := summary["repeated_bets"]:
         yield f"{counted(repeats, 'bet repeats', 'bets repeat')} an earlier pick. Skill counts each once."
     if outside := summary["bets_outside_dates"]:
@@ -199,8 +211,20 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
     if summary["half_life_days"]:
         age = counted(summary["half_life_days"], "day")
         yield f"In skill, a bet counts for half once it is {age} old on {summary['as_of']}."
-    if table["unreadable"].sum():
-        yield "A verdict must hold whichever way the bets that could not be read went."
+    if missing := table["missing"].sum():
+        unknown = counted(round(missing), "old or unreadable bet")
+        yield f"A verdict must hold however {unknown} with no result went."
+    listed, picks = float(table["bets"].sum()) - repeats, float(table["picks"].sum())
+    if picks < TOGETHER * listed and not summary["half_life_days"]:
+        yield f"Bets on one event or day win and lose together, so {listed:,.0f} weigh as {picks:,.0f}."
+    if len(table) > 1:
+        for row in (
+            table.drop_nulls("caveat")
+            .filter(pl.col("caveat") != "incomplete")
+            .head(NAMED)
+            .iter_rows(named=True)
+        ):
+            yield CAVEATS[row["caveat"]].format(_label(row, summary))
 
 
 def _notes_on_skill(result: Ranking) -> Iterator[str]:
@@ -219,25 +243,36 @@ def _notes_on_skill(result: Ranking) -> Iterator[str]:
         rows = counted(summary["rows"], "row")
         yield f"Among {rows} some look good by luck, so a verdict takes more than a high P(edge)."
     if "clv" in result.table.columns:
-        yield _margin(summary["closing_book"])
+        yield from _margin(result)
 
 
-def _margin(book: float | None) -> str:
-    if book is None:
-        return (
-            "A bookmaker's closing prices still hold the margin. Unless these are an exchange's or had it "
-            "removed, closing-line value is too high by that margin, often 2 to 5 points."
+def _margin(result: Ranking) -> Iterator[str]:
+    summary, table = result.summary, result.table
+    if moved := summary["lines_moved"]:
+        yield f"The line moved on {counted(moved, 'bet')}, whose closing prices were not used."
+    if book := summary["closing_book"]:
+        source = (
+            "as you gave it"
+            if summary["closing_margin"] is not None
+            else "as the file's whole markets show it"
         )
-    opening = f"The closing prices of a market add up to {written(book, Style.PERCENT)}"
-    if book < FAIR_BOOK:
-        return f"{opening}, so they hold no margin to speak of."
-    return f"{opening}, so they still hold the margin: closing-line value under {book - 1:+.1%} is no edge."
+        yield f"A margin of {book - 1:.1%} was taken off the closing prices, {source}."
+    elif table["clv"].count() and not (table["closing_weight"].sum() or summary["prior_sd"]):
+        allowed = table.filter(verdict=Verdict.UNPROVEN.value).drop_nulls("margin_allowed").head(NAMED)
+        standing = "".join(
+            f" {_label(row, summary) if len(table) > 1 else 'This record'} "
+            f"would have an edge if it is under {row['margin_allowed']:.1%}."
+            for row in allowed.iter_rows(named=True)
+        )
+        unknown = "The closing prices' margin is not known, so they order the bettors but prove nothing."
+        yield Phrase("{}{} To give it, {}.", unknown, standing, Advice("closing_margin"))
 
 
 def _assumptions(summary: RankingSummary) -> Iterator[str]:
-    yield "A bettor has one level of skill at all odds and stakes, and different picks are independent."
+    yield "A bettor has one level of skill at all odds and stakes."
+    yield "Bets on different events and days are independent."
     yield "The history is complete: no losing bet was left out, and the file was not chosen for its results."
-    yield "A verdict needs a 95% interval clear of 0, and a record that stands out among the table's rows."
+    yield "A verdict needs an interval clear of break-even, a record that stands out, and money that agrees."
     if not summary["prior_sd"]:
         yield "The prior is learned from these bettors. A field that wins together never lifts it above 0."
     if summary["since"] or summary["as_of"]:

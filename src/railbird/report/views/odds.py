@@ -27,6 +27,8 @@ def view(result: OddsResult) -> View:
             Column("p_place", f"Top {summary['places']}", Style.PERCENT),
             Column("p_place_plain", "Plain", Style.PERCENT),
         ]
+    asian = {"hong_kong": "HK", "malay": "Malay", "indonesian": "Indo"}
+    columns += [Column(key, heading, Style.ODDS, optional=True) for key, heading in asian.items()]
     return View(
         title="Prices and fair chances",
         answer=_answer(result, method),

@@ -15,6 +15,14 @@ DECISIONS = {
     Decision.RECONSIDER_STAKE: "reconsider the stake",
     Decision.AVOID: "avoid",
 }
+# By a league table's `caveat`. The gap is for whose record it is.
+CAVEATS = {
+    "incomplete": "{} is only part of the truth, so it gets no verdict.",
+    "missing_results": "{} has so many old or unreadable bets with no result that they could overturn it.",
+    "large_bets_lose": "{} has good picks, but the large bets lose.",
+    "large_bets_win": "{} has poor picks, but the large bets win.",
+    "closing_overruled": "{} has results that disagree with the closing prices, so those prove nothing.",
+}
 METRICS = (
     "EV is the mean profit and LP the profit at the typical rate of growth, both as shares of the bankroll."
 )
