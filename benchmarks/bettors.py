@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from benchmarks.harness import data_folder, print_table
 from railbird import rank_bettors
@@ -88,6 +88,95 @@ def false_alarms(rng: np.random.Generator) -> Iterator[list[str]]:
         yield [name, *(f"{share:.1%}" for share in np.mean(alarms, axis=0))]
 
 
+def habits(rng: np.random.Generator, insight: float = 0.0) -> dict[str, pl.DataFrame]:
+    """One bettor's record in each of the ways that real bets hang together."""
+
+    def events(count: int, *chances: float) -> pl.DataFrame:
+        """Each event has a bet at every one of these chances, and one draw decides them all."""
+        chance, event = np.tile(chances, count), np.repeat(np.arange(count), len(chances))
+        won = rng.random(count)[event] < expit(logit(chance) + insight)
+        bets = {
+            "event": event,
+            "selection": np.arange(len(event)),
+            "odds": 1 / chance,
+            "won": won.astype(int),
+        }
+        return pl.DataFrame(bets).with_columns(date=np.datetime64("2024-01-01") + event // 2)
+
+    single, legs = (
+        events(300, 0.5),
+        events(400, 0.5).with_columns(date=np.datetime64("2024-01-01") + np.arange(400) // 4),
+    )
+    doubles = (
+        legs.join(legs, on="date")
+        .filter(pl.col("event") < pl.col("event_right"))
+        .select(
+            "date",
+            event=pl.format("{} & {}", "event", "event_right"),
+            odds=4.0,
+            won=pl.col("won") * pl.col("won_right"),
+        )
+    )
+    # At half-time a loser's chance is 20% four times in five, and a third of such bets are sold at a fair
+    # price.
+    sold = rng.random(300) < np.where(single["won"], 0.2, 0.8) / 3
+    result = pl.when(pl.col("won") == 1).then(pl.lit("won")).otherwise(pl.lit("lost"))
+    worded = single.with_columns(stake=10, won=result, profit=20 * pl.col("won") - 10)
+    return {
+        "300 single bets": single,
+        "A win and a place bet on 300 horses": events(300, 0.2, 0.5),
+        "Eight strikes of each of 60 events": events(60, *np.linspace(0.25, 0.75, 8)),
+        "Eight strikes of each of 5 events": events(5, *np.linspace(0.25, 0.75, 8)),
+        "200 picks thrice, with dates and no event": events(200, 0.25, 0.25, 0.25).select(
+            "date", "odds", "won"
+        ),
+        "Round-robin doubles: six from four picks, on 100 days": doubles,
+        "The same with no dates": doubles.drop("date"),
+        "Likely losers cashed out": worded.with_columns(
+            won=pl.when(sold).then(pl.lit("cashed out")).otherwise("won"),
+            profit=pl.when(sold).then(-6).otherwise("profit"),
+        ),
+        "A quarter of the losers left blank": single.with_columns(
+            won=pl.when((pl.col("won") == 1) | (rng.random(300) > 0.25)).then(result)
+        ),
+    }
+
+
+def dependent_bets(rng: np.random.Generator) -> Iterator[list[str]]:
+    def verdicts(insight: float, records: int) -> pl.DataFrame:
+        tried = (habits(rng, insight) for _ in range(records))
+        return pl.DataFrame(
+            [{name: rank_bettors(bets).table["verdict"][0] for name, bets in each.items()} for each in tried]
+        )
+
+    unskilled, skilled = verdicts(0, 5 * LEAGUES), verdicts(0.5, LEAGUES)
+    for name in unskilled.columns:
+        alarms = (f"{(unskilled[name] == word).mean():.1%}" for word in ("edge", "losing"))
+        yield [name, *alarms, f"{(skilled[name] == 'edge').mean():.0%}"]
+
+
+def bets_needed(rng: np.random.Generator) -> Iterator[list[str]]:
+    """The first of these lengths at which half of the records at evens are called `edge`."""
+
+    def proven(edge: float, count: int, *, closing: bool) -> bool:
+        chance = expit(logit((1 + edge) / 2) + rng.normal(0, 0.15, count))
+        bets = pl.DataFrame({"odds": 2.0, "won": (rng.random(count) < chance).astype(int)})
+        bets = bets.with_columns(closing_odds=1 / (1.025 * chance)) if closing else bets
+        return rank_bettors(bets, closing_margin=0.025).summary["edge"] > 0
+
+    lengths = [round(each * 10**power) for power in range(1, 5) for each in (1, 1.5, 2, 3, 5, 7)]
+    for edge in (0.03, 0.04, 0.06, 0.1):
+        needed = (
+            next(
+                n
+                for n in lengths
+                if np.mean([proven(edge, n, closing=closing) for _ in range(LEAGUES // 2)]) >= 0.5
+            )
+            for closing in (False, True)
+        )
+        yield [f"{edge:.0%}", *(f"{count:,}" for count in needed)]
+
+
 def lone_sharps(rng: np.random.Generator) -> Iterator[list[str]]:
     for edge in (0.2, 0.3, 0.45):
         insights, rows = np.r_[edge, np.zeros(39)], []
@@ -120,6 +209,9 @@ def main() -> None:
     print_table("Simulated leagues", headings, leaders(rng))
     headings = ["Nobody has skill", "An `edge` verdict", "Published prior: a P(θ > 0) over 95%"]
     print_table("False alarms", headings, false_alarms(rng))
+    headings = ["One bettor", "No skill: `edge`", "No skill: `losing`", "Insight 0.5: `edge`"]
+    print_table("Bets that hang together", headings, dependent_bets(rng))
+    print_table("Bets needed", ["True return", "Results alone", "With closing prices"], bets_needed(rng))
     headings = ["True insight", "Mean skill", "Ranked first", "Called `edge`", "Covered"]
     print_table("One sharp among 39 unskilled, 1,000 bets each", headings, lone_sharps(rng))
     if folder := data_folder():

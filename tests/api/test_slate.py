@@ -4,8 +4,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy.optimize import brentq
 
-from railbird import InputError, size_slate
+from railbird import InputError, assess_bet, size_slate
 
 CASES = json.loads((Path(__file__).parents[1] / "data/reference/slate.json").read_text())
 RACE = {"market": ["R1", "R1"], "selection": ["A", "B"], "odds": [4.0, 6.0], "probability": [0.3, 0.2]}
@@ -94,7 +95,6 @@ def test_money_held_at_an_earlier_price_may_repeat_a_bet():
         ({"odds": [4, 1]}, {}, "must be above 1"),
         ({"probability": [0.3, None]}, {}, "is empty"),
         ({"probability": [30, 20]}, {}, "from 0 to 1"),
-        ({"market": [None, None]}, {}, "no market column"),
         ({"side": ["back", "buy"]}, {}, "buy"),
         ({"held": [-1, 0]}, {}, "0 or more"),
         ({"held": [900, 200]}, {}, "more than the bankroll"),
@@ -140,3 +140,63 @@ def test_no_edge_is_no_bet():
     assert (result.summary["decision"], result.summary["log_growth"]) == ("avoid", 0)
     assert "No bet" in repr(result)
     assert all(frame.is_empty() for frame in (result.curve(), result.marks(), result.fan()))
+
+
+class TestBeingWrong:
+    BET = pl.DataFrame({"market": ["R1"], "selection": ["A"], "odds": [2.0], "probability": [0.6]})
+
+    def test_the_risk_is_that_of_gamblers_ruin(self):
+        right, half, none = size_slate(self.BET, 1000).summary["if_wrong"]
+        stake = right["ev"] / 0.2
+        power = brentq(lambda power: 0.55 * (1 + stake) ** -power + 0.45 * (1 - stake) ** -power - 1, 0.1, 9)
+        assert (right["risk"], half["risk"], none["risk"]) == pytest.approx((0.1, 0.5**power, 1), abs=1e-3)
+        assert (half["ev"], none["ev"]) == pytest.approx((stake / 10, 0))
+        assert none["lp"] == pytest.approx((1 - stake**2) ** 0.5 - 1)
+
+    def test_a_quarter_is_the_most_unless_you_say(self):
+        sure = self.BET.with_columns(probability=0.95)
+        stakes = [
+            size_slate(sure, 1000, **rule).table["stake"][0]
+            for rule in ({}, {"max_total": 400}, {"kelly": 1})
+        ]
+        assert stakes == pytest.approx([250, 400, 900], abs=0.011)
+        assert [assess_bet(2.0, 0.95, **rule).stake for rule in ({}, {"max_total": 400}, {"kelly": 1})] == [
+            250,
+            400,
+            900,
+        ]
+
+    @pytest.mark.parametrize(
+        ("stake", "cap", "within"), [(200, None, True), (300, None, False), (200, 150, False)]
+    )
+    def test_your_stakes_are_checked_against_the_caps(self, stake, cap, within):
+        yours = self.BET.with_columns(probability=0.95, stake=stake, max_stake=pl.lit(cap, pl.Float64))
+        judged = size_slate(yours, 1000).summary["proposed"]
+        assert (judged["within_limit"], judged["within_caps"]) == (True, within)
+
+    @pytest.mark.parametrize(
+        ("side", "bet"), [("back", "win"), ("lay", "win"), ("back", "each_way"), ("lay", "place")]
+    )
+    def test_a_bet_stops_being_staked_at_its_worst_price(self, side, bet):
+        row = self.BET.with_columns(
+            probability=0.2, p_place=0.45, places=3, place_fraction=0.2, side=pl.lit(side), bet=pl.lit(bet)
+        )
+        worst = size_slate(row, 1000, commission=0.05).table["worst_odds"][0]
+        staked = [
+            size_slate(row.with_columns(odds=worst * by), 1e6, commission=0.05).summary["bets"]
+            for by in (0.99, 1.01)
+        ]
+        assert staked == ([0, 1] if side == "back" else [1, 0])
+
+
+def test_commission_is_charged_on_win_and_place_apart():
+    both = {
+        "market": ["R1"] * 2,
+        "selection": ["A"] * 2,
+        "side": ["back", "lay"],
+        "bet": ["win", "place"],
+        "odds": [5.0, 1.9],
+    }
+    both |= {"probability": [0.21] * 2, "p_place": [0.5] * 2, "places": [3] * 2, "stake": [20.0, 50.0]}
+    by_hand = 0.21 * 80 * 0.95 - 0.79 * 20 + 0.5 * 50 * 0.95 - 0.5 * 45
+    assert 1000 * size_slate(both, 1000, commission=0.05).summary["proposed"]["ev"] == pytest.approx(by_hand)

@@ -134,3 +134,9 @@ def test_an_open_bet_among_many_bettors_dated_bets():
     rows = ["name,date,odds,result", "Ann,2025-01-01,2,", "Ann,2025-03-01,2,lost", "Bob,2025-01-01,2,won"]
     table = rank_bettors(history(*rows, "Bob,2025-01-02,2,")).table.sort("bettor")
     assert table["missing"].to_list() == [1, 0]
+
+
+def test_a_fee_that_is_no_number_is_not_taken_for_nothing():
+    rows = [f"3,10,lost,0.{cents}" for cents in range(10, 40)]
+    ledger = read_ledger(history("odds,stake,result,fee", *rows, "3,10,won,about 2"))
+    assert [row["line"] for row in ledger.skipped] == [32]

@@ -20,7 +20,7 @@ def said(result):
         ("Race,Horse,Price,My chance|R,A,3/1,30%", "R,A,back,4,.3"),
         ("Event,Pick,Odds,Win %|X,A,+150,45|Y,B,+300,30", "X,A,back,2.5,.45|Y,B,back,4,.3"),
         ("Game,Bet,Best odds,Prob|X,Over 45.5,2.5,45%", "X,A,back,2.5,.45"),
-        ("Game,Bet type,Pick,Odds,Prob|X,Spread,A,3,.4|X,Total,Over,3,.4", "1,A,back,3,.4|2,B,back,3,.4"),
+        ("Game,Bet type,Pick,Odds,Prob|X,Spread,A,3,.4|Y,Total,Over,3,.4", "1,A,back,3,.4|2,B,back,3,.4"),
         ("race,horse,odds,implied probability,model probability|R,A,4,.25,.3", "R,A,back,4,.3"),
         ("race,horse,odds,rated price|R,A,5,4", "R,A,back,5,.25"),
         ("race,horse,type,odds,p|R,A,Lay,3,.25|R,B,Back,6,.2", "R,A,lay,3,.25|R,B,back,6,.2"),
@@ -50,9 +50,6 @@ def test_each_way_at_a_fifth_the_odds(heading, cell):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        # As rivals, these two would be a sure win for the whole bankroll.
-        ("pick,odds,p|A,2.1,.5|B,2.1,.5", "independent=False or independent=True"),
-        ("horse,odds,p|A,2,.6|B,2,.6", "independent=False or independent=True"),
         ("race,horse,odds,implied probability|R,A,4,.25", "no probability column"),
         ("race,horse,side,bet,odds,p|R,A,back,lay,4,.3", "both back and lay"),
         ("race,horse,bet,odds,p|R,A,plase,4,.3", "plase"),
@@ -73,16 +70,16 @@ def test_rows_with_no_market_are_what_the_option_says(command, tmp_path):
         ]
         assert [row["fraction"] for row in rows] == pytest.approx([fraction] * 3, abs=1e-6)
     assert "taken as rivals" in said(simulate(slate, independent=False, rounds=5, paths=10))
-    with pytest.raises(InputError, match="this one has one"):
-        sized(f"{CLEAN}|R,A,back,4,.3", independent=True)
 
 
 @pytest.mark.parametrize(
     ("text", "options", "words"),
     [
         ("race,horse,odds,p,ceiling|R,A,4,.3,5", {}, "Columns not used: ceiling"),
-        ("race,horse,odds,p,max|R,A,4,.3,5", {}, "within your caps"),
-        ("match,market,pick,odds,p|X v Y,1X2,X,2,.55|X v Y,Goals,Over,2,.55", {}, "several markets of X v Y"),
+        ("race,horse,odds,p,max|R,A,4,.3,5", {}, "within the caps"),
+        ("match,market,pick,odds,p|X v Y,1X2,X,2,.55|X v Y,Goals,Over,2,.55", {}, "Bets on X v Y were sized"),
+        # As rivals, these two would be a sure win.
+        ("pick,odds,p|A,2.1,.5|B,2.1,.5", {}, "not known to be rivals"),
         ("race,horse,odds,p|R,A,2,1", {}, "unable to lose"),
         ("race,horse,odds,p|R,A,2,.505", {"commission": 0.05}, "commission takes"),
         ("race,horse,odds,p|R,A,2,.45", {"min_stake": 2}, "nothing that may be staked has an edge"),

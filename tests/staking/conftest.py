@@ -12,8 +12,8 @@ from railbird.staking.bets import Bets
 
 def enumerated(markets, fractions, commission):
     """The chance of every joint outcome, and the wealth in it."""
-    gross = [market.payoff @ fractions[market.bets] for market in markets]
-    net = [profit - commission * np.maximum(profit, 0) for profit in gross]
+    gross = [market.accounts @ fractions[market.bets] for market in markets]
+    net = [(profit - commission * np.maximum(profit, 0)).sum(0) for profit in gross]
     chance = reduce(np.multiply.outer, [market.chance for market in markets], np.ones(()))
     return chance.ravel(), reduce(np.add.outer, net, np.ones(())).ravel()
 
@@ -21,7 +21,7 @@ def enumerated(markets, fractions, commission):
 def growth_left(markets, new, held, cap, total, commission, aversion):
     """A bound on the growth that any other stakes within the limits could add.
 
-    Growth is concave and risk convex in the outcomes' net profits, so their tangents bound them.
+    Growth is concave and risk convex in each account's net profits, so their tangents bound them.
     The variables are the stakes, the net profits and each market's outlay.
     """
     chance, wealth = enumerated(markets, new + held, commission)
@@ -29,12 +29,17 @@ def growth_left(markets, new, held, cap, total, commission, aversion):
 
     def slopes(weights):
         table = weights.reshape(shape)
-        return np.concatenate([np.moveaxis(table, m, 0).reshape(k, -1).sum(1) for m, k in enumerate(shape)])
+        sums = [np.moveaxis(table, m, 0).reshape(k, -1).sum(1) for m, k in enumerate(shape)]
+        return np.concatenate([np.tile(each, len(m.accounts)) for each, m in zip(sums, markets, strict=True)])
 
     order = np.concatenate([market.bets for market in markets])
-    payoff, exposure = block_diag(*(m.payoff for m in markets)), block_diag(*(m.exposure for m in markets))
+    payoff, exposure = (
+        block_diag(*(np.concatenate(m.accounts) for m in markets)),
+        block_diag(*(m.exposure for m in markets)),
+    )
     owner = block_diag(*(np.ones((len(market.exposure), 1)) for market in markets))
-    profit = np.concatenate([market.profit(new + held, commission) for market in markets])
+    profit = payoff @ (new + held)[order]
+    profit -= commission * np.maximum(profit, 0)
     bets, outcomes, count = len(order), len(profit), len(markets)
 
     def over_profits(values):

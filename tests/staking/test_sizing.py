@@ -63,7 +63,7 @@ def test_rounded_stakes_keep_every_limit(seed, slates, joint):
 
 
 def test_a_sure_win_takes_the_bankroll_and_no_more():
-    sizing = size_bets(bets_of([0, 0], [2.1, 2.1], [0.5, 0.5]), Policy(), 1000)
+    sizing = size_bets(bets_of([0, 0], [2.1, 2.1], [0.5, 0.5]), Policy(max_total=5000), 1000)
     assert sizing.stakes.tolist() == [500, 500]
     assert sizing.metrics.worst == pytest.approx(0.05)
 
@@ -115,7 +115,7 @@ def test_commission_can_take_the_whole_edge():
 def test_many_equal_bets_match_the_binomial_as_cash_runs_out(rule):
     from scipy.stats import binom
 
-    sizing = size_bets(bets_of(range(200), [2] * 200, [0.55] * 200), Policy(**rule), 1e6)
+    sizing = size_bets(bets_of(range(200), [2] * 200, [0.55] * 200), Policy(**rule, max_total=1e6), 1e6)
     wins = np.arange(201)
     wealth = 1 + sizing.stakes[0] / 1e6 * (2 * wins - 200)
     assert sizing.fractions == pytest.approx(0.005, abs=1e-6)

@@ -267,7 +267,7 @@ def test_a_study_serves_only_what_it_was_made_from(send, meeting, studies):
 def test_a_slate_without_markets_is_settled_by_the_menu(send):
     table = {"selection": ["A", "B"], "odds": [4, 6], "probability": [0.3, 0.2]}
     bets = {"bets": b"selection,odds,probability\nA,4,0.3\nB,6,0.2\n"}
-    assert "Set “Markets” to “Rivals in one” or" in send("slate", bets).json()["error"]["message"]
+    assert "set “Markets” to “Rivals in one”" in send("slate", bets).json()["result"]
     for words, independent in {"no": False, "yes": True}.items():
         shown = send("slate", bets | {"independent": words}).json()["result"]
         assert shown == html.fragment(railbird.size_slate(table, independent=independent))
@@ -279,9 +279,10 @@ def test_advice_names_the_pages_controls_and_no_option(send, meeting):
     sure = b"market,selection,odds,probability,mood\nR1,A,4,0.99,good\n"
     advice = {
         "“Race day” sets": send("card", meeting | {"card": undated}),
-        "with “Most to stake”.": send("slate", {"bets": sure, "max_loss": "90%", "max_loss_chance": "50%"}),
+        "with “Most to stake”.": send(
+            "slate", {"bets": sure, "max_loss": "90%", "max_loss_chance": "50%", "max_total": "900"}
+        ),
         "give it a role": send("slate", {"bets": sure}),
-        "Markets is for": send("slate", {"bets": sure, "independent": "yes"}),
     }
     for words, answer in advice.items():
         assert words in answer.text

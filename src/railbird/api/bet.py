@@ -21,7 +21,9 @@ from railbird.options.values import ANY_SHARE
 from railbird.reading.cells.prices import LONGEST_ODDS
 from railbird.reading.cells.typed import typed_odds
 from railbird.staking import single
+from railbird.staking.bets import Bets
 from railbird.staking.distribution import ProfitDistribution
+from railbird.staking.doubts import Doubt, cost_of_being_wrong
 from railbird.staking.policy import Rule, round_down, rule_of
 from railbird.wording import Advice, Phrase
 
@@ -33,6 +35,7 @@ MAX_FAN_ROUNDS = 1000
 
 class SingleBet(TypedDict, total=False):
     decision: single.Decision
+    if_wrong: list[Doubt]
     # Where the chance is a tipster's.
     probability_low: float
     probability_high: float
@@ -42,6 +45,8 @@ class SingleBet(TypedDict, total=False):
 class BetSummary(Rule, SingleBet):
     bets: int
     stake_given: bool
+    # Whether the cap on the stake holds a recommended one back.
+    capped: bool
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -109,13 +114,19 @@ def assess_bet(options: BetOptions) -> BetResult:
     shape = _common_shape(given)
     columns = {name: np.broadcast_to(values, shape).ravel() for name, values in given.items()}
     table = _assess(columns, policy, recommend=fraction is None)
-    alone: SingleBet = {"decision": single.Decision(table["decision"].item())} if len(table) == 1 else {}
+    alone: SingleBet = {}
+    if len(table) == 1:
+        bet = Bets.of(np.zeros(1, int), columns["odds"], columns["probability"])
+        doubts = cost_of_being_wrong(bet, table["fraction"].to_numpy(), policy)
+        alone = {"decision": single.Decision(table["decision"].item()), "if_wrong": doubts}
+    advised = table["recommended"].to_numpy()
     if tip:
         _, low, high = tip.tipster.chance(float(price))
         alone |= {"probability_low": low, "probability_high": high, "tipster": tip.row}
     summary: BetSummary = {
         "bets": len(table),
         "stake_given": fraction is not None,
+        "capped": bool(((advised < 1) & (advised >= policy.most_of(columns["bankroll"]))).any()),
         **rule_of(policy),
         **alone,
     }
@@ -178,7 +189,7 @@ def _assess(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> pl.
     )
     if policy.commission:
         odds = np.maximum(net_odds(odds, policy.commission), np.nextafter(1, 2))
-    advised = single.recommended(odds, probability, policy)
+    advised = np.minimum(single.recommended(odds, probability, policy), policy.most_of(bankroll))
     fraction = advised if recommend else given["fraction"]
     edge, growth = single.edge(odds, probability), single.log_growth(odds, probability, fraction)
     ev, lp = fraction * edge + 0.0, np.expm1(growth) + 0.0
@@ -205,5 +216,11 @@ def _assess(given: dict[str, Floats], policy: Policy, *, recommend: bool) -> pl.
             "kelly": single.kelly(odds, probability),
             "break_even": single.break_even(odds, probability),
             "recommended": advised,
+            "worst_odds": pl.Series(
+                Bets.of(np.arange(len(odds)), given["odds"], probability).worst_odds(
+                    given["odds"], policy.commission
+                ),
+                nan_to_null=True,
+            ),
         }
     )

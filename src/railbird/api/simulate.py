@@ -17,12 +17,11 @@ from railbird.options.groups import Policy
 from railbird.reading.cells.typed import typed_odds
 from railbird.reading.skipped import Skipped
 from railbird.reading.slate.reader import read_slate
-from railbird.staking.bets import Bets
 from railbird.staking.distribution import profit_distribution
 from railbird.staking.markets import live_markets, outlay
 from railbird.staking.paths import QUANTILES, Strategy, Walk, walk
 from railbird.staking.policy import Rule, rule_of
-from railbird.staking.shrinkage import toward_prices
+from railbird.staking.shrinkage import overconfident
 from railbird.staking.sizing import size_bets
 from railbird.staking.slate import MAX_ODDS, Listing, Slate
 from railbird.wording import OptionName, Phrase
@@ -114,7 +113,7 @@ def _strategies(
         stakes["yours"] = bets.proposed / bankroll
     stakes = {name: new + bets.held / bankroll for name, new in stakes.items()}
     staked = np.max(list(stakes.values()), axis=0)
-    markets = live_markets(replace(_truth(bets, overconfidence), proposed=staked))
+    markets = live_markets(replace(overconfident(bets, overconfidence), proposed=staked))
     outlays = {name: outlay(markets, fractions) for name, fractions in stakes.items()}
     profits = {
         name: profit_distribution(markets, fractions, limit.commission) for name, fractions in stakes.items()
@@ -124,12 +123,6 @@ def _strategies(
         name: Strategy(law) for name, law in profits.items()
     }
     return strategies, outlays | {"flat": outlays[flat]}
-
-
-def _truth(bets: Bets, overconfidence: float) -> Bets:
-    """The bets with the chances of every market that seems to have an edge moved toward its prices."""
-    hopeful = np.bincount(bets.market, bets.edge > 0)[bets.market] > 0
-    return toward_prices(bets, 1 - overconfidence * hopeful) if overconfidence else bets
 
 
 def _ending(walked: Walk, bankroll: float, max_loss: float) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import TypedDict
 
 import numpy as np
@@ -18,6 +19,7 @@ from railbird.options.groups import Policy
 from railbird.reading.skipped import Skipped
 from railbird.reading.slate.reader import read_slate
 from railbird.staking.distribution import ProfitDistribution, profit_distribution
+from railbird.staking.doubts import Doubt, cost_of_being_wrong
 from railbird.staking.markets import outlay
 from railbird.staking.metrics import Metrics, metrics_of
 from railbird.staking.policy import Rule, rule_of
@@ -41,12 +43,16 @@ class Prospects(TypedDict):
     worst_case: float
     decision: Decision
     within_limit: bool | None
+    # Whether they keep to `max_total` and to each bet's `max_stake`.
+    within_caps: bool
 
 
 class Assumptions(TypedDict):
     """What was made of the file."""
 
     independent: bool | None
+    # The names of markets whose best selections were not taken as rivals.
+    not_rivals: list[str]
     unused_columns: list[str]
 
 
@@ -65,6 +71,7 @@ class SlateSummary(Prospects, Rule, Assumptions, Proposal):
     unsized: int
     shared_events: list[str]
     recommended: Prospects
+    if_wrong: list[Doubt]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -127,7 +134,7 @@ def stake_slate(
     slate: Slate, policy: Policy, bankroll: float, skipped: tuple[Skipped, ...] = ()
 ) -> SlateResult:
     sizing, bets = size_within_means(slate, policy, bankroll), slate.bets
-    markets, held = sizing.markets, bets.held
+    markets, held, most = sizing.markets, bets.held, float(policy.most_of(bankroll))
 
     def judge(stakes: Floats, metrics: Metrics) -> tuple[Prospects, ProfitDistribution]:
         profits = profit_distribution(markets, (held + stakes) / bankroll, policy.commission)
@@ -141,6 +148,8 @@ def stake_slate(
             "worst_case": round(metrics.worst * bankroll, 9),
             "decision": decide(metrics.ev, metrics.lp).item(),
             "within_limit": metrics.risk <= RISK_TOLERANCE if policy.aversion else None,
+            "within_caps": bool((stakes <= bets.max_stake).all())
+            and (metrics.outlay <= most + 1e-12 or stakes is sizing.stakes),
         }, profits
 
     recommended, profits = judge(sizing.stakes, drawn := sizing.metrics)
@@ -157,7 +166,9 @@ def stake_slate(
         "log_growth": exact.log_growth,
         "held": outlay(markets, held),
         **rule_of(policy),
-        "max_total": policy.max_total,
+        "max_total": None
+        if policy.kelly and policy.max_total is None
+        else policy.max_total or most * bankroll,
         "min_stake": policy.min_stake,
         "round_to": policy.round_to,
         "capped": _is_capped(slate, sizing, policy, bankroll),
@@ -166,16 +177,25 @@ def stake_slate(
         "shared_events": _shared_events(slate, sizing),
         **assumptions_of(slate),
         "recommended": recommended,
+        "if_wrong": cost_of_being_wrong(bets, (held + sizing.stakes) / bankroll, policy),
         **yours,
     }
-    table = _table(slate, sizing)
+    table = _table(slate, sizing, policy.commission)
     return SlateResult(
         table=table, summary=summary, skipped=skipped, _profits=profits.merged(), _outlay=drawn.outlay
     )
 
 
 def assumptions_of(slate: Slate) -> Assumptions:
-    return Assumptions(independent=slate.listing.independent, unused_columns=slate.unused)
+    listing, live = slate.listing, slate.bets.attractive | slate.bets.committed
+    markets = Counter(
+        name
+        for name, _ in dict.fromkeys(
+            compress(zip(listing.market, listing.market_code.tolist(), strict=True), live)
+        )
+    )
+    split = [name for name, count in markets.items() if count > 1]
+    return Assumptions(independent=listing.independent, not_rivals=split, unused_columns=slate.unused)
 
 
 def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
@@ -194,24 +214,22 @@ def size_within_means(slate: Slate, policy: Policy, bankroll: float) -> Sizing:
 
 def _is_capped(slate: Slate, sizing: Sizing, policy: Policy, bankroll: float) -> bool:
     wanted = sizing.fractions * bankroll * (1 + 1e-5)
-    spent = (
-        policy.max_total is not None and outlay(sizing.markets, wanted + slate.bets.held) >= policy.max_total
-    )
+    spent = outlay(sizing.markets, wanted + slate.bets.held) >= float(policy.most_of(bankroll)) * bankroll
+    spent &= policy.max_total is not None or not policy.kelly
     return spent or bool(((wanted > 0) & (wanted >= slate.bets.max_stake)).any())
 
 
 def _shared_events(slate: Slate, sizing: Sizing) -> list[str]:
     """The events with money on several of their markets."""
-    bets, event = slate.bets, slate.listing.event
-    events = (
-        Counter(event[row] for row in np.unique(bets.market[(sizing.stakes > 0) | bets.committed]))
-        if event
-        else {}
-    )
-    return [event for event, markets in events.items() if markets > 1]
+    listing, live = slate.listing, (sizing.stakes > 0) | slate.bets.committed
+    rows = {
+        listing.market_code[row]: row for row in np.flatnonzero(live[: len(listing.bet)]).tolist()
+    }.values()
+    markets = Counter(listing.event_code[row] for row in rows)
+    return list({listing.event[row]: 0 for row in rows if markets[listing.event_code[row]] > 1})
 
 
-def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
+def _table(slate: Slate, sizing: Sizing, commission: float) -> pl.DataFrame:
     listing, count = slate.listing, len(slate.listing.market)
     numbers = {
         name: values
@@ -221,6 +239,8 @@ def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
     if "confidence" in numbers:
         numbers["shrunk_probability"] = slate.bets.probability[:count]
     numbers["edge"] = np.where(np.isnan(numbers["odds"]), np.nan, slate.bets.edge[:count])
+    odds = np.append(numbers["odds"], slate.column("place_odds")[slate.extra_places])
+    numbers["worst_odds"] = slate.bets.worst_odds(odds, commission)[:count]
     numbers |= {"fraction": sizing.fractions[:count], "stake": sizing.stakes[:count]}
     if slate.bets.lay.any():
         numbers["liability"] = (sizing.stakes * slate.bets.liability)[:count].round(9)
@@ -229,6 +249,7 @@ def _table(slate: Slate, sizing: Sizing) -> pl.DataFrame:
             numbers[name] = np.bincount(slate.extra_places, values[count:], count).astype(float)
     names = {"market": listing.market, "selection": listing.selection}
     names |= {"side": listing.side.tolist(), "bet": listing.bet.tolist()}
+    names |= {"bookmaker": listing.bookmaker} if listing.bookmaker else {}
     columns = [pl.Series(name, values, pl.String) for name, values in names.items()]
     columns += [pl.Series(name, values, nan_to_null=True) for name, values in numbers.items()]
     return pl.DataFrame([each.cast(pl.Int64) if each.name == "places" else each for each in columns])

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -11,6 +11,7 @@ from railbird.options.values import MONEY, Choice, Encoding, Files, Headings, Nu
 from railbird.wording import OptionName, Phrase
 
 if TYPE_CHECKING:
+    from railbird.numerics.arrays import Floats
     from railbird.reading.formats.sources import Source, Sources
 
 OddsFormat = Literal["decimal", "fractional", "american", "cents", "hong_kong", "malay", "indonesian"]
@@ -18,6 +19,8 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # The integral behind the loss limit needs nodes in proportion to the square root of its exponent.
 MAX_AVERSION = 5_000
+# The loss limit takes the chances as right. In case they are not, a day risks at most this share.
+USUAL_CAP = 0.25
 BANKROLL = Number(lambda money: 1e-6 <= money <= 1e15, "an amount of money from 0.000001 to 1e15")
 KELLY = Number(lambda multiple: 0 < multiple <= 2, "above 0 and at most 2, as in 0.5 for half Kelly")
 _RISK = Share(lambda share: 0 < share < 1, "above 0 and below 100%, like 0.1 or 10%")
@@ -104,6 +107,10 @@ class Limits(Commission):
     kelly: Option[float | None] = Option(
         "A multiple of the growth-optimal stakes, as in 0.25, to follow in place of the loss limit.", KELLY
     )
+    max_total: Option[float | None] = Option(
+        "The most money to tie up in a day, including bets already placed.",
+        MONEY, label="Most to stake", otherwise="a quarter, but for Kelly",
+    )
 
     def __post_init__(self) -> None:
         if (self.aversion or 0) > MAX_AVERSION:
@@ -123,6 +130,12 @@ class Limits(Commission):
         """
         return None if self.kelly else math.log(self.max_loss_chance) / math.log1p(-self.max_loss)
 
+    def most_of(self, bankroll: "Floats | float") -> "Floats | float":
+        """The share of the bankroll that may be tied up, which may be over 1."""
+        if self.max_total is None:
+            return 1.0 if self.kelly else USUAL_CAP
+        return self.max_total / bankroll
+
 
 @dataclass(kw_only=True, eq=False)
 class Policy(Limits):
@@ -130,10 +143,6 @@ class Policy(Limits):
 
     TITLE = "Stakes"
 
-    max_total: Option[float | None] = Option(
-        "The most money to tie up in a day, including bets already placed.",
-        MONEY, label="Most to stake", otherwise="no cap",
-    )
     min_stake: Option[float] = Option("The smallest stake that is taken.", MONEY, 0.0)
     round_to: Option[float] = Option(
         "Round stakes down to a multiple of this.",
@@ -144,7 +153,10 @@ class Policy(Limits):
 @dataclass(kw_only=True, eq=False)
 class SlateReading(Reading):
     independent: Option[bool | None] = Option(
-        "For a table with no market column: separate bets, or rivals of which only one can win.",
+        "Take bets on one event as independent, or all of a market's rows as rivals of which one can win.",
         Switch("--one-market", ("Rivals in one", "Separate bets")),
         label="Markets", otherwise="as in the file",
+    )
+    bookmakers: Option[Sequence[str] | None] = Option(
+        "The headings of several bookmakers' prices, as in Alpha,Beta.", otherwise="found by their prices"
     )

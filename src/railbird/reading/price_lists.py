@@ -44,9 +44,9 @@ def carried_down(table: Table, role: str) -> pl.Series:
 
 def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
     """A market may be called Total, but then it has a selection."""
-    if "market" not in table or not 0 < table.text("selection").null_count() < len(table):
+    if not 0 < table.text("selection").null_count() < len(table):
         return table, table.skipped
-    totals = table.blank("selection") & table.text("market").str.contains(r"(?i)^(grand )?totals?:?$")
+    totals = table.blank("selection") & table.says(r"^(grand )?totals?:?$", "event", "market")
     found = [
         Skipped(file=table.file, line=line, reason="a totals row") for line in table.lines.filter(totals)
     ]

@@ -52,7 +52,7 @@ def _markets(bets: Bets) -> list[Market]:
     try:
         return live_markets(bets)
     except InputError:
-        return live_markets(replace(bets, market=np.arange(len(bets.market))))
+        return live_markets(replace(bets, market=(apart := np.arange(len(bets.market))), event=apart))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The bets on offer, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,12 +17,14 @@ NO_EDGE = 1e-9
 class Bets:
     """One item for each bet. A bet may be part on the win and part on the place.
 
-    Markets are independent, and one selection at most wins each. Whatever chance the listed
-    selections leave belongs to the rest of the field. Nothing is checked here.
+    One selection at most wins a market, and whatever chance the listed ones leave belongs to the rest of the
+    field. Markets of one event may lose together, and events are independent. Nothing is checked here.
     """
 
-    market: Ints  # codes from 0, in any order
+    event: Ints  # codes from 0, in any order
+    market: Ints  # the same
     selection: Ints  # codes, which the bets on one runner share
+    bookmaker: Ints  # codes
     probability: Floats  # that the selection wins
     p_place: Floats  # that it wins or is placed
     places: Ints
@@ -30,6 +32,7 @@ class Bets:
     # What a back of 1 returns, stake included, when the selection wins and when it is only placed.
     if_won: Floats
     if_placed: Floats
+    on_place: Floats  # the share of the stake
     # Money: the cap on a new stake, what is already on, and what the bettor has in mind.
     max_stake: Floats
     held: Floats
@@ -42,7 +45,9 @@ class Bets:
         odds: Floats,
         probability: Floats,
         *,
+        event: Ints | None = None,
         selection: Ints | None = None,
+        bookmaker: Ints | int = 0,
         lay: Flags | bool = False,
         bet: NDArray[np.str_] | str = "win",
         p_place: Floats | None = None,
@@ -57,11 +62,14 @@ class Bets:
         `bet` names one of the `BET_TYPES`.
         """
         count = len(odds)
-        payouts = np.zeros((2, count))
+        payouts = np.zeros((3, count))
         for name in {bet} if isinstance(bet, str) else set(bet.tolist()):
-            np.copyto(payouts, BET_TYPES[name].payouts(odds, place_fraction), where=np.equal(bet, name))
+            terms = *BET_TYPES[name].payouts(odds, place_fraction), np.full(count, BET_TYPES[name].on_place)
+            np.copyto(payouts, terms, where=np.equal(bet, name))
         return cls(
+            event=market if event is None else event,
             market=market,
+            bookmaker=np.full(count, bookmaker),
             selection=np.arange(count) if selection is None else selection,
             probability=probability,
             p_place=probability if p_place is None else p_place,
@@ -69,6 +77,7 @@ class Bets:
             lay=np.full(count, lay),
             if_won=payouts[0],
             if_placed=payouts[1],
+            on_place=payouts[2],
             max_stake=np.where(odds > 1, max_stake, 0.0),
             held=np.full(count, held, dtype=float),
             proposed=np.full(count, proposed, dtype=float),
@@ -96,3 +105,35 @@ class Bets:
     @cached_property
     def committed(self) -> Flags:
         return (self.held > 0) | (self.proposed > 0)
+
+    def worst_odds(self, odds: Floats, commission: float) -> Floats:
+        """The price at which each bet alone has no edge left: a back's lowest, or a lay's highest.
+
+        >>> odds = np.full(2, 3.0)
+        >>> Bets.of(np.arange(2), odds, np.full(2, 0.5), lay=np.arange(2) > 0).worst_odds(odds, 0.2)
+        array([2.25, 1.8 ])
+        """
+        # Each half of the stake wins at its own chance, and its winnings are in proportion to odds - 1.
+        on_win, on_place = 1 - self.on_place, self.on_place
+        won = self.probability * (self.if_won - self.if_placed - on_win) + self.p_place * (
+            self.if_placed - on_place
+        )
+        lost = on_win * (1 - self.probability) + on_place * (1 - self.p_place)
+        scale = np.divide(
+            lost, won * (1 - commission) ** self.sign, out=np.full(len(won), np.nan), where=won > 1e-100
+        )
+        worst: Floats = 1 + (odds - 1) * scale
+        return worst
+
+
+def without_worse_prices(bets: Bets) -> Bets:
+    """Close each price that is no better than another of the same bet, which takes any stake."""
+    max_stake, best = bets.max_stake.copy(), dict[tuple[float, ...], float]()
+    won, placed = bets.sign * bets.if_won, bets.sign * bets.if_placed
+    kinds = np.column_stack([bets.market, bets.selection, bets.lay, bets.on_place]).tolist()
+    for row in np.lexsort((-placed, -won)).tolist():
+        if (kind := tuple(kinds[row])) in best and placed[row] <= best[kind]:
+            max_stake[row] = 0
+        elif np.isinf(max_stake[row]):
+            best[kind] = placed[row]
+    return replace(bets, max_stake=max_stake)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from railbird.numerics.arrays import Floats
+from railbird.staking.events import event_profits
 from railbird.staking.markets import Market
 
-# Past these counts, neighbouring profits merge at their mean: for the slate, and for one market.
+# Past these counts, neighbouring profits merge at their mean: for the slate, and for one event.
 MAX_PROFITS = 4096
-MAX_PROFITS_OF_MARKET = 256
+MAX_PROFITS_OF_EVENT = 256
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,14 @@ class ProfitDistribution:
 
 
 def profit_distribution(markets: list[Market], fractions: Floats, commission: float) -> ProfitDistribution:
-    """Convolve the markets. It is exact while all but the last have at most `MAX_PROFITS` joint outcomes."""
+    """Convolve the events. It is exact while all but the last have at most `MAX_PROFITS` joint outcomes."""
     profits = ProfitDistribution(np.zeros(1), np.ones(1))
-    for market in markets:
-        if fractions[market.bets].any():
-            profit, which = np.unique(market.profit(fractions, commission), return_inverse=True)
-            profits = profits.merged()
-            part = ProfitDistribution(profit, np.bincount(which, market.chance).astype(float))
-            part = part.merged(MAX_PROFITS_OF_MARKET * MAX_PROFITS // len(profits.profit))
-            profits = ProfitDistribution(
-                np.add.outer(part.profit, profits.profit).ravel(),
-                np.outer(part.chance, profits.chance).ravel(),
-            )
+    for chance, each in event_profits(markets, fractions, commission):
+        profit, which = np.unique(each, return_inverse=True)
+        profits = profits.merged()
+        part = ProfitDistribution(profit, np.bincount(which, chance).astype(float))
+        part = part.merged(MAX_PROFITS_OF_EVENT * MAX_PROFITS // len(profits.profit))
+        profits = ProfitDistribution(
+            np.add.outer(part.profit, profits.profit).ravel(), np.outer(part.chance, profits.chance).ravel()
+        )
     return profits

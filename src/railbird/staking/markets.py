@@ -1,6 +1,7 @@
 """Each market as a table of what its bets pay in each of its outcomes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -15,15 +16,32 @@ MAX_OUTCOMES = 300_000  # in a whole slate
 
 @dataclass(frozen=True)
 class Market:
+    event: int
     bets: Ints  # positions in the slate
     chance: Floats  # of each outcome, all above 0
     payoff: Floats  # outcomes × bets: the profit on a stake of 1
+    place_payoff: Floats | None  # the part of it that is made in the place market
+    bookmaker: Ints
     # Stakes tie up the largest item of `exposure @ stakes`, since only one laid runner can win.
     exposure: Floats
 
+    @cached_property
+    def accounts(self) -> Floats:
+        """The payoff, split among the accounts that commission nets: each bookmaker's win and place."""
+        halves = (
+            [self.payoff]
+            if self.place_payoff is None
+            else [self.payoff - self.place_payoff, self.place_payoff]
+        )
+        parts = [half * (self.bookmaker == each) for each in set(self.bookmaker.tolist()) for half in halves]
+        return np.array([part for part in parts if part.any()] or parts[:1])
+
     def profit(self, stakes: Floats, commission: float) -> Floats:
         """The profit in each outcome, from the stakes of the whole slate."""
-        return after_commission(self.payoff @ stakes[self.bets], commission)
+        if not commission:
+            return self.payoff @ stakes[self.bets]
+        net: Floats = after_commission(self.accounts @ stakes[self.bets], commission).sum(axis=0)
+        return net
 
 
 def outlay(markets: list[Market], stakes: Floats) -> float:
@@ -63,11 +81,12 @@ def live_markets(bets: Bets) -> list[Market]:
 def _market(bets: Bets, rows: Ints, room: int) -> Market:
     _, first, runner = np.unique(bets.selection[rows], return_index=True, return_inverse=True)
     win = with_rest_of_field(bets.probability[rows[first]])
-    on_place = bets.if_placed[rows] > 0
+    on_place, place_payoff = bets.if_placed[rows] > 0, None
     if on_place.any():
         usable, chance, won, placed = place_outcomes(bets, rows, runner, win, room)
         rows, runner, on_place = rows[usable], runner[usable], on_place[usable]
         returned = won * bets.if_won[rows] + placed * bets.if_placed[rows]
+        place_payoff = bets.sign[rows] * ((won | placed) * bets.if_placed[rows] - bets.on_place[rows])
     else:
         (winner,) = win.nonzero()
         chance, returned = win[winner], (winner[:, None] == runner) * bets.if_won[rows]
@@ -76,4 +95,7 @@ def _market(bets: Bets, rows: Ints, room: int) -> Market:
     exposure = bets.liability[rows][None]
     if win_lay.any():
         exposure = exposure * (~win_lay | (np.unique(runner[win_lay])[:, None] == runner))
-    return Market(rows, chance, profit(bets.sign[rows], returned), exposure)
+    payoff = profit(bets.sign[rows], returned)
+    return Market(
+        int(bets.event[rows[0]]), rows, chance, payoff, place_payoff, bets.bookmaker[rows], exposure
+    )

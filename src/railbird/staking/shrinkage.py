@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.arrays import Flags, Floats, Ints
 from railbird.odds.margins import remove_margin
 from railbird.staking.bets import Bets
 
@@ -30,7 +30,7 @@ def toward_prices(bets: Bets, trust: Floats) -> Bets:
     on_win = bets.if_won - bets.if_placed
     parts = np.where((on_win > 0) & (bets.if_placed > 0), 2, 1)
     own_win, own_place = bets.probability[first], bets.p_place[first]
-    implied = _implied(on_win * parts, runner)
+    implied = _implied(on_win * parts, runner, bets.lay)
     priced = implied > 0
     overround = priced & (np.bincount(market, implied) > 1)[market]
     if overround.any():
@@ -41,13 +41,21 @@ def toward_prices(bets: Bets, trust: Floats) -> Bets:
     total = np.bincount(market, win)
     rescale = (total > 1) | ((np.bincount(market, own_win) >= WHOLE_FIELD) & (total > 0))
     win /= np.where(rescale, total, 1)[market]
-    implied = _implied(bets.if_placed * parts, runner)
+    implied = _implied(bets.if_placed * parts, runner, bets.lay)
     place = np.where(implied > 0, implied + weight * (own_place - implied), own_place).clip(win, 1)
     return replace(bets, probability=win[runner], p_place=place[runner])
 
 
-def _implied(odds: Floats, runner: Ints) -> Floats:
-    """Each runner's mean of 1 / odds over its prices, and 0 if it has none."""
-    priced = odds > 1
-    chances = np.bincount(runner, priced / np.maximum(odds, 1))
-    return chances / np.maximum(np.bincount(runner, priced), 1)
+def overconfident(bets: Bets, share: float) -> Bets:
+    """The bets, with the chances of each market that seems to have an edge moved this far to its prices."""
+    hopeful = np.bincount(bets.market, bets.edge > 0)[bets.market] > 0
+    return toward_prices(bets, 1 - share * hopeful) if share else bets
+
+
+def _implied(odds: Floats, runner: Ints, lay: Flags) -> Floats:
+    """Each runner's 1 / odds at its best price, or midway between its best back and lay. 0 if it has none."""
+    best = np.zeros((2, runner.max() + 1))
+    np.maximum.at(best, (lay.astype(np.intp), runner), (odds > 1) * np.maximum(odds, 1) ** (1.0 - 2 * lay))
+    chances = np.divide(1, best[0], out=np.zeros(best.shape[1]), where=best[0] > 0) + best[1]
+    mean: Floats = chances / np.maximum(np.count_nonzero(best, axis=0), 1)
+    return mean

@@ -1,13 +1,14 @@
 """From bets and a policy to stakes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from railbird.numerics.arrays import Floats
 from railbird.options.groups import Policy
 from railbird.staking.bets import Bets
+from railbird.staking.events import Event, by_event
 from railbird.staking.markets import Market, live_markets, outlay, without_idle_money
 from railbird.staking.metrics import Metrics, metrics_of
 from railbird.staking.policy import round_down
@@ -20,6 +21,8 @@ RESERVE = 1e-9
 RISK_TOLERANCE = 1e-12
 # The solver needs some stakes to be this far inside the loss limit. If none are, the safest will do.
 ROOM = 3e-9
+# Shares of the way from the best stakes to the safest.
+RETREATS = (1e-6, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1)
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,23 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     markets = live_markets(bets)
     if not markets:
         return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Metrics(), markets)
+    held, total = bets.held / bankroll, min(1, float(policy.most_of(bankroll)))
+    sizing = _sized(bets, markets, total, policy, bankroll)
+    if policy.max_total is not None or total == 1 or not held.any():
+        return sizing
+    if sizing.metrics.risk <= RISK_TOLERANCE and outlay(markets, held) < total:
+        return sizing
+    # The usual cap is there to bound the loss, so it gives way to hedges of held bets that do not add to
+    # that.
+    hedges = replace(bets, max_stake=np.where(np.isin(bets.market, bets.market[held > 0]), bets.max_stake, 0))
+    hedged = _sized(hedges, markets, 1, policy, bankroll)
+    safer = hedged.metrics.risk <= max(sizing.metrics.risk, RISK_TOLERANCE)
+    return hedged if safer and hedged.metrics.worst >= min(sizing.metrics.worst, -total) else sizing
+
+
+def _sized(bets: Bets, markets: list[Market], total: float, policy: Policy, bankroll: float) -> Sizing:
     held = bets.held / bankroll
     cap = np.where(round_down(bets.max_stake, policy) > 0, bets.max_stake / bankroll, 0)
-    total = 1 if policy.max_total is None else min(1, policy.max_total / bankroll)
     while True:
         best, safe = _fractions(markets, held, cap, total, policy)
         money = best * bankroll
@@ -93,7 +110,21 @@ def _fractions(
     if budget < RESERVE or not any(cap[market.bets].any() for market in markets):
         return nothing, nothing
     boldness = min(1, 2 / (1 + aversion)) if aversion else 1
-    problem = problem_of(markets, held / multiple, cap / multiple, budget, policy.commission, boldness)
+    groups = by_event(markets)
+    shared = [market for group in groups if len(group) > 1 for market in group]
+    guess = nothing
+    if any(len(market.bets) > 1 for market in shared):
+        apart = [replace(market, event=number) for number, market in enumerate(markets)]
+        guess, cap = _fractions(apart, held, cap, total, policy)[0], cap.copy()
+        for market in shared:
+            cap[market.bets[(guess[market.bets] == 0) & (market.chance @ market.payoff <= 0)]] = 0
+        if not any(cap[market.bets].any() for market in markets):
+            return nothing, nothing
+    events = [
+        Event.of(each, held / multiple, cap / multiple, guess / multiple, policy.commission)
+        for each in groups
+    ]
+    problem = problem_of(events, held / multiple, cap / multiple, budget, policy.commission, boldness)
 
     def solve(*, safest: bool) -> Floats:
         fractions = np.zeros(len(held) + 1)
@@ -102,18 +133,26 @@ def _fractions(
 
     safe = nothing
     least = min(ROOM, 1e-4 * problem.scale)
-    if aversion and _plain_room(markets, held, cap, policy) < least:
+    if aversion and _plain_room(markets, events, held, cap, policy) < least:
         safe = solve(safest=True)
         if -metrics_of(markets, held + safe, policy.commission, aversion).risk < least:
             return safe, safe
-    return solve(safest=False), safe
+    best = solve(safest=False)
+    # Commission, or a field too large to hold in order, can leave a shared event's order a little out.
+    for share in RETREATS if shared and aversion else ():
+        if metrics_of(markets, held + best, policy.commission, aversion).risk <= 1e-9:
+            break
+        best = best + share * (safe - best)
+    return best, safe
 
 
-def _plain_room(markets: list[Market], held: Floats, cap: Floats, policy: Policy) -> float:
+def _plain_room(
+    markets: list[Market], events: list[Event], held: Floats, cap: Floats, policy: Policy
+) -> float:
     """How far inside the loss limit the held bets are, or with none, roughly the best bet alone can be."""
     if held.any():
         return -metrics_of(markets, held, policy.commission, policy.aversion).risk
-    return best_merit(markets, cap, policy.commission) ** 2 / (2 + 2 * (policy.aversion or 0))
+    return best_merit(events, cap, policy.commission) ** 2 / (2 + 2 * (policy.aversion or 0))
 
 
 def _nudged(money: Floats, unit: float) -> Floats:
@@ -124,5 +163,5 @@ def _nudged(money: Floats, unit: float) -> Floats:
 def _retreat(best: Floats, safe: Floats, unit: float) -> Iterator[Floats]:
     """The best stakes, then ever safer ones, for when rounding breaks a limit."""
     yield _nudged(best, unit)
-    for share in (1e-6, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1):
+    for share in RETREATS:
         yield best + share * (safe - best)

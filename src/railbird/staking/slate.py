@@ -1,13 +1,14 @@
 """A day's bets as they were listed, and the same as the solver takes them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from railbird.numerics.arrays import Floats, Ints, filled
-from railbird.staking.bets import Bets
+from railbird.staking.bets import Bets, without_worse_prices
 from railbird.staking.shrinkage import toward_prices
 
 MAX_BETS = 20_000
@@ -18,15 +19,16 @@ MAX_ODDS = 1e9
 class Listing:
     """What each row is a bet on. Names are only shown: codes say which rows share a market or runner."""
 
+    event: list[str]
     market: list[str]
     selection: list[str]
+    event_code: Ints
     market_code: Ints
     runner_code: Ints
     side: NDArray[np.str_]
     bet: NDArray[np.str_]
-    # The match or race, where it is named apart from the market.
-    event: list[str] | None = None
-    # Whether the rows were taken as separate bets, where no market is named.
+    bookmaker: list[str] | None = None
+    # Whether all rows were taken as separate bets, or each market's as rivals, as was asked or was plain.
     independent: bool | None = None
 
     @classmethod
@@ -35,13 +37,22 @@ class Listing:
         count, codes = len(market), np.unique(market, return_inverse=True)[1]
         side, bet = np.full(count, "back"), np.full(count, "win")
         return cls(
+            event=market,
             market=market,
             selection=selection,
+            event_code=codes,
             market_code=codes,
             runner_code=np.arange(count),
             side=side,
             bet=bet,
         )
+
+    def __getitem__(self, rows: Ints) -> "Listing":
+        lists = {name: each for name, each in vars(self).items() if isinstance(each, list)}
+        arrays = {name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        taken: dict[str, Any] = {name: [each[row] for row in rows] for name, each in lists.items()}
+        taken.update(arrays)
+        return replace(self, **taken)
 
 
 @dataclass(frozen=True)
@@ -82,7 +93,9 @@ class Slate:
             listing.market_code[row],
             np.where(is_extra, column("place_odds", 1), column("odds", 1)),
             column("probability"),
+            event=listing.event_code[row],
             selection=listing.runner_code[row],
+            bookmaker=np.unique(listing.bookmaker, return_inverse=True)[1][row] if listing.bookmaker else 0,
             lay=listing.side[row] == "lay",
             bet=np.where(is_extra, "place", listing.bet[row]),
             p_place=np.maximum(column("p_place"), column("probability")),
@@ -92,4 +105,5 @@ class Slate:
             held=column("held") * ~is_extra,
             proposed=np.where(is_extra, column("place_proposed"), column("proposed")),
         )
+        bets = without_worse_prices(bets) if listing.bookmaker else bets
         return toward_prices(bets, column("confidence", 1)) if "confidence" in self.numbers else bets

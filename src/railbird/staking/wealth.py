@@ -1,6 +1,6 @@
-"""Expectations over independent markets, without their joint outcomes.
+"""Expectations over independent events, without their joint outcomes.
 
-Wealth is W = 1 + Σ Y_m, so its Laplace transform L(t) = E[e^-tW] is a product over markets, and
+Wealth is W = 1 + Σ Y_m, so its Laplace transform L(t) = E[e^-tW] is a product over events, and
 
     E[log W] = ∫ (e^-t - L(t)) dt/t          E[W^-λ] = ∫ t^λ L(t) dt/t / Γ(λ)
 
@@ -18,11 +18,11 @@ from railbird.numerics.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Scenarios:
-    """The outcomes of every market, end to end."""
+    """The outcomes of every event, end to end."""
 
     chance: Floats
-    market: Ints  # of each outcome
-    starts: Ints  # of each market
+    event: Ints  # of each outcome
+    starts: Ints  # of each event
 
     @classmethod
     def of(cls, chances: list[Floats]) -> "Scenarios":
@@ -39,11 +39,11 @@ class Wealth:
         ceiling = 1 + float(np.maximum.reduceat(profit, outcomes.starts).sum())
         self.t, self._width = _nodes(min(floor, 1), max(ceiling, 1), aversion or 1)
 
-        # Profits count from each market's worst, so that nothing overflows.
-        terms = np.exp((worst[outcomes.market] - profit)[:, None] * self.t)
+        # Profits count from each event's worst, so that nothing overflows.
+        terms = np.exp((worst[outcomes.event] - profit)[:, None] * self.t)
         terms *= outcomes.chance[:, None]
         factors = np.add.reduceat(terms, outcomes.starts)
-        terms /= factors[outcomes.market]
+        terms /= factors[outcomes.event]
         log_transform = np.log(factors).sum(0) - floor * self.t
         self._mass = self._width * np.exp(log_transform)
 

@@ -130,14 +130,13 @@ def test_the_keyboard_reaches_a_result_on_a_phone_and_tabs_keep_their_input(open
     expect(job.locator(".answer")).to_be_visible()
 
 
-def test_a_slate_without_markets_asks_which_they_are(open_job, tmp_path):
+def test_a_slate_without_markets_says_how_it_was_taken(open_job, tmp_path):
     (path := tmp_path / "slate.csv").write_text("selection,odds,probability\nA,4,0.3\nB,6,0.2\n")
     job = open_job("slate")
     upload(job, path)
-    expect(job.locator(".source .error").first).to_contain_text("Set “Markets” to")
+    expect(job.locator(".result")).to_contain_text("set “Markets” to")
     job.get_by_label("Markets", exact=True).select_option("Rivals in one")
-    expect(job.locator(".answer")).to_be_visible()
-    expect(job.locator(".source .error").first).to_be_empty()
+    expect(job.locator(".result")).to_contain_text("were taken as rivals")
 
 
 def test_a_cards_slider_rates_it_again(open_job, examples):

@@ -25,6 +25,7 @@ class Fault(Enum):
     DATED_ODDS = "odds", *MADE_A_DATE
     BAD_CONTRACT = "", "a contract needs a number bought, and a price between 0 and 1.", _CORRECT
     BAD_STAKE = "stake", "must be a number, 0 or more.", _CORRECT
+    BAD_FEE = "fee", "must be a number.", _CORRECT
     BAD_AMOUNT = "amount", "must be a number.", _CORRECT
     BAD_SIDE = "side", "must be back or lay.", _CORRECT
     BAD_RESULT = "result", "is not a known result.", "Write won, lost, void or open."

@@ -35,6 +35,7 @@ _NAMED_FORMATS: dict[OddsFormat, str] = {
     "malay": "^m(?:alay|y)",
     "indonesian": "^i",
 }
+_NOT_A_NUMBER = {"stake": Fault.BAD_STAKE, "amount": Fault.BAD_AMOUNT, "fee": Fault.BAD_FEE}
 
 
 def transcribe(plan: ReadPlan, table: Table) -> pl.DataFrame:
@@ -52,8 +53,7 @@ def transcribe(plan: ReadPlan, table: Table) -> pl.DataFrame:
                 role, strict=False, ignoring=words.AFTER_STAKE if role == "stake" else None
             )
             rows = rows.with_columns(figures.alias(column))
-            if column in ("stake", "amount") and figures.has_nulls():
-                fault = Fault.BAD_STAKE if column == "stake" else Fault.BAD_AMOUNT
+            if (fault := _NOT_A_NUMBER.get(column)) and figures.has_nulls():
                 rows = rows.with_columns((figures.is_null() & ~table.blank(role)).alias(fault.name))
     if "odds" not in rows.columns:
         rows = rows.with_columns(odds=_odds(table))
@@ -178,7 +178,7 @@ def check_cells(rows: pl.DataFrame, plan: ReadPlan, table: Table) -> pl.DataFram
         rows = reject(rows, unpriced & blank, Fault.NO_ODDS)
         rows = reject(rows, unpriced & table.says(EXCEL_DATE, "odds"), Fault.DATED_ODDS)
         rows = reject(rows, unpriced, Fault.BAD_ODDS)
-    for fault in (Fault.BAD_STAKE, Fault.BAD_AMOUNT, Fault.BAD_SIDE):
+    for fault in (*_NOT_A_NUMBER.values(), Fault.BAD_SIDE):
         if fault.name in rows.columns:
             rows = reject(rows.drop(fault.name), rows[fault.name], fault)
     if "stake" in rows.columns:

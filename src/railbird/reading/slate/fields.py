@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from railbird.betting.payoffs import BET_TYPES
+from railbird.reading.bets.words import are_moneylines
 from railbird.reading.price_lists import NAMING
 from railbird.reading.tables.roles import ColumnSample, Layout, Role
 from railbird.reading.tables.table import FLAGS
@@ -18,8 +19,10 @@ TERMS = {"back": "back", "lay": "lay", **_KINDS, "b": "back", "l": "lay"} | {
     for word, kind in _KINDS.items()
     for phrase in (f"{side} {word}", f"{word} {side}")
 }
+# Prices that are the bettor's own, or are not for this bet.
+NOT_OFFERED = "fair|true|my|rated|model|tissue|place|closing|min|minimum|worst"
 # Columns of a result, which are of no use when it is read back.
-_DERIVED = "edge|ev|fraction|liability|implied|shrunk|kelly|value"
+_DERIVED = "edge|ev|fraction|liability|implied|shrunk|kelly|value|worst"
 
 
 def are_terms(cells: Sequence[str]) -> bool:
@@ -40,8 +43,9 @@ def _gives_market(column: ColumnSample) -> bool:
 
 
 def _gives_price(column: ColumnSample) -> bool:
-    own = "fair|true|my|rated|model|tissue|place|closing|min|minimum"
-    return column.heading.lower() == "lay" or (column.mentions("odds|price") and not column.mentions(own))
+    return column.heading.lower() == "lay" or (
+        column.mentions("odds|price") and not column.mentions(NOT_OFFERED)
+    )
 
 
 def _gives_chance(column: ColumnSample) -> bool:
@@ -64,6 +68,7 @@ FIELDS = (
         fits=lambda cells: not are_terms(cells),
         resembles=lambda column: column.mentions("(?:horse|runner|selection) name"),
     ),
+    Role("bookmaker", ["bookie", "sportsbook"], ["book", "exchange", "site"]),
     Role("lay", [], ["lay", "is lay"], fits=_are_flags),
     Role("each_way", [], ["each way", "ew"], fits=_are_flags),
     Role(
@@ -86,6 +91,8 @@ FIELDS = (
     Role("stake", [], ["proposed", "my stake", "proposed stake"]),
     Role("place_stake"),
     Role("confidence"),
+    Role("player", [], ["player", "player name"]),
+    Role("line", [], ["line", "handicap", "spread"], fits=lambda cells: not are_moneylines(cells)),
 )
 CARD = Layout(name="Railbird card", signature="horse, p_form, p_win")
 LAYOUTS = (CARD,)

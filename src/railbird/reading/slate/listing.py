@@ -1,20 +1,20 @@
 """What each row of a slate is a bet on: its market, selection, side and kind."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from railbird.betting.payoffs import BET_TYPES
-from railbird.errors import InputError
-from railbird.numerics.arrays import Floats
+from railbird.numerics.arrays import Floats, Ints
 from railbird.reading.price_lists import carried_down
 from railbird.reading.slate.columns import first_rows, refuse
 from railbird.reading.slate.fields import CARD, TERMS, are_terms
+from railbird.reading.slate.rivals import Group, fixture_in, is_a_line, is_kind_of_market
 from railbird.reading.tables.table import Table
 from railbird.staking.shrinkage import WHOLE_FIELD
 from railbird.staking.slate import Listing
-from railbird.wording import Advice, OptionName, Phrase
 
 # Chances that sum past this are no miscounted field, but separate bets.
 SEPARATE = 1.1
@@ -30,46 +30,101 @@ def read_listing(table: Table, odds: Floats, chance: Floats, independent: bool |
         terms.append("market")
         del names["market"]
     selection, (side, bet) = _selections(table), _terms(table, terms)
+    picks, racing = [name.lower() for name in selection], _is_racing(table)
+    on_place = (bet != "win") | ("place_odds" in table)
 
-    if not {"off", "event", "market"} & {*names}:
+    if {"off", "event", "market"} & {*names}:
+        market, events, kinds = _names(table, names)
+    else:
         if independent is None and len(table) > 1:
-            independent = _are_separate(table, selection, odds, chance)
-        codes = np.unique(first_rows(map(str.lower, selection)), return_inverse=True)[1]
-        market = [str(code + 1) for code in codes * bool(independent)]
-        return _listing(market, selection, side, bet, independent=independent)
-    if independent is not None:
-        problem = "is for a table with no market column, and this one has one."
-        raise InputError(problem, "Leave it out.", subject=OptionName("independent"), file=table.file)
-    *_, last = names
-    if names[last].has_nulls():
-        table.refuse(names[last].is_null(), last, "is empty.", "Name the race or market.")
-    parts = list(zip(*(text.to_list() for text in names.values()), strict=True))
-    market = [" ".join(filter(None, row)) for row in parts]
-    event = [" ".join(filter(None, row[:-1])) for row in parts] if {"event", "market"} <= {*names} else None
-    return _listing(market, selection, side, bet, event=event)
+            is_card = table.header.layout is CARD
+            independent = False if is_card else _are_separate(picks, odds, chance, racing=bool(racing))
+        codes = np.unique(first_rows(picks), return_inverse=True)[1]
+        market, events = [str(code + 1) for code in codes * bool(independent)], [""] * len(table)
+        # Horses with no race may be one from each of several.
+        kinds, racing, on_place = events, False, on_place & False
 
-
-def _listing(market: list[str], selection: list[str], side: Words, bet: Words, **more: Any) -> Listing:
-    markets = first_rows(map(str.lower, market))
-    runners = first_rows(zip(markets.tolist(), map(str.lower, selection), strict=True))
+    groups = first_rows(map(str.lower, market))
+    runners = first_rows(zip(groups.tolist(), picks, strict=True))
+    # Places are paid in a field, which has one winner.
+    keys, fields = dict[int, Hashable](), set(groups[on_place].tolist())
+    for rows in _selections_by_group(groups, runners):
+        if independent is not False and (first := rows[0]) not in fields:
+            figures = np.nan_to_num(chance[rows]).tolist(), float(np.nansum(1 / odds[rows]))
+            group = Group(events[first], kinds[first], [picks[row] for row in rows], *figures, racing)
+            keys |= zip(rows, group.rivals(), strict=True)
+    markets = first_rows(zip(groups.tolist(), map(keys.get, runners.tolist()), strict=True))
+    together = _events(events, kinds, groups)
     return Listing(
+        event=[market[row][: len(events[row])] or market[row] for row in together.tolist()],
         market=market,
         selection=selection,
+        event_code=markets if independent else together,
         market_code=markets,
         runner_code=runners,
         side=side,
         bet=bet,
-        **more,
+        bookmaker=table.text("bookmaker").fill_null("").to_list() if "bookmaker" in table else None,
+        independent=independent,
     )
 
 
+def _is_racing(table: Table) -> bool | None:
+    column = table.header.column
+    if column("event").mentions("match|game|fixture|matchup"):
+        return False
+    of_a_race = column("event").mentions("race") or column("course").mentions("course|track")
+    return of_a_race or column("selection").mentions("horse|dog") or None
+
+
+def _names(table: Table, names: dict[str, pl.Series]) -> tuple[list[str], list[str], list[str]]:
+    """Each row's whole name; and in lower case the parts that name its event, and its market in that."""
+    *_, last = names
+    if names[last].has_nulls():
+        table.refuse(names[last].is_null(), last, "is empty.", "Name the race or market.")
+    parts = {role: text.fill_null("").to_list() for role, text in names.items()}
+    whole = [" ".join(filter(None, row)) for row in zip(*parts.values(), strict=True)]
+    kinds = [name.lower() for name in parts.pop("market", [""] * len(table))]
+    events = ["|".join(filter(None, row[1:])).lower() for row in zip(kinds, *parts.values(), strict=True)]
+    if parts and not {"off", "event"} & {*names}:
+        # A day or a course is no event, unless the markets are of kinds that need one.
+        events = [event * is_kind_of_market(kind) for event, kind in zip(events, kinds, strict=True)]
+    return whole, events, kinds
+
+
+def _selections_by_group(groups: Ints, runners: Ints) -> list[list[int]]:
+    """The first row of each selection, in the groups that have several."""
+    rows: dict[int, list[int]] = {}
+    for row in np.unique(runners).tolist():
+        rows.setdefault(groups[row], []).append(row)
+    return [each for each in rows.values() if len(each) > 1]
+
+
+def _events(events: list[str], kinds: list[str], groups: Ints) -> Ints:
+    """Markets share an event by name, or by a match that they name. Kinds of market with neither may too."""
+
+    def key(row: int) -> Hashable:
+        event, kind = events[row], kinds[row]
+        return (
+            fixture_in(event)
+            or event
+            or fixture_in(kind, whole=False)
+            or ("" if is_kind_of_market(kind) else row)
+        )
+
+    keys = {row: key(row) for row in np.unique(groups).tolist()}
+    return first_rows(keys[row] for row in groups.tolist())
+
+
 def _selections(table: Table) -> list[str]:
+    """Each row's selection, with any player and line that columns of their own give."""
     names = table.text("selection")
     if not names.count():
         return [f"line {line}" for line in table.lines]
     if names.has_nulls():
         table.refuse(names.is_null(), "selection", "is empty.", "Name it.")
-    return names.to_list()
+    parts = [table.text(role).to_list() for role in ("player", "selection", "line") if role in table]
+    return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
 
 
 def _terms(table: Table, roles: list[str]) -> tuple[Words, Words]:
@@ -96,19 +151,12 @@ def _terms(table: Table, roles: list[str]) -> tuple[Words, Words]:
     return np.where(lay, "lay", "back"), np.select(types[::-1], list(BET_TYPES)[::-1], "win")
 
 
-def _are_separate(table: Table, selection: list[str], odds: Floats, chance: Floats) -> bool:
-    """Whether rows with no market are separate bets, where their chances leave no doubt."""
-    once = np.unique(first_rows(map(str.lower, selection)))
+def _are_separate(picks: list[str], odds: Floats, chance: Floats, *, racing: bool) -> bool | None:
+    """Whether rows with no market are separate bets or rivals, where they leave no doubt."""
+    once = np.unique(first_rows(picks))
     total, book = np.nansum(chance[once]), np.nansum(1 / odds[once])
-    are_runners = table.header.column("selection").mentions("horse|runner|dog")
-    if total > SEPARATE and not are_runners:
-        return True
+    plain = not any(map(is_a_line, picks))
     # Two separate bets at 50% sum to 1 too, and as rivals they would pass for a sure win.
-    is_field = abs(total - 1) < 1 - WHOLE_FIELD and (are_runners or book > 1)
-    if is_field or len(once) == 1 or table.header.layout is CARD:
+    if abs(total - 1) < 1 - WHOLE_FIELD and (racing or (plain and book > 1)):
         return False
-    raise InputError(
-        "there is no market column, so these could be rivals in one race or separate bets.",
-        Phrase("{}, or add a column headed market.", Advice("independent", False, True)),
-        file=table.file,
-    )
+    return True if total > SEPARATE and plain and not racing else None

@@ -193,8 +193,8 @@ def batches_of(header: Header, positions: Collection[int]) -> Iterator[pl.DataFr
         yield from header.grid.batches(header.row, positions)
 
 
-def _whole(part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading) -> Table:
-    header = only_header(headers_of(part, fields, layouts, options))
+def table_of(header: Header, fields: Sequence[Role], options: Reading) -> Table:
+    """All the rows under a header."""
     table = Table(header=header, fields=fields, options=options, rows=pl.DataFrame())
     table.require(*(each.role for each in fields if each.required))
     batches = []
@@ -220,7 +220,20 @@ def read_tables(
     options: Reading = AS_FOUND,
 ) -> list[Table]:
     """A table for each file of these paths, folders, patterns or tables in memory."""
-    return [_whole(part, fields, layouts, options) for source in listed(sources) for part in parts_of(source)]
+    parts = [part for source in listed(sources) for part in parts_of(source)]
+    return [
+        table_of(only_header(headers_of(part, fields, layouts, options)), fields, options) for part in parts
+    ]
+
+
+def read_header(
+    source: Source, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading
+) -> Header:
+    """The header of one file or table in memory."""
+    parts = [part for each in listed(source) for part in parts_of(each)]
+    if len(parts) > 1:
+        raise InputError(f"{len(parts)} files were given where one is needed.", "Name one of them.")
+    return only_header(headers_of(parts[0], fields, layouts, options))
 
 
 def read_table(
@@ -232,7 +245,4 @@ def read_table(
     >>> table.text("horse").item(), table.odds("odds").item()
     ('Kite', 2.375)
     """
-    parts = [part for each in listed(source) for part in parts_of(each)]
-    if len(parts) > 1:
-        raise InputError(f"{len(parts)} files were given where one is needed.", "Name one of them.")
-    return _whole(parts[0], fields, layouts, options)
+    return table_of(read_header(source, fields, layouts, options), fields, options)

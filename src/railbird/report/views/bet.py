@@ -8,9 +8,19 @@ import polars as pl
 from railbird.api.bet import BetResult, BetSummary
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
-from railbird.report.views.stakes import CAVEATS, DECISIONS, METRICS, commission, money, rule, setting, share
+from railbird.report.views.stakes import (
+    CAVEATS,
+    DECISIONS,
+    METRICS,
+    commission,
+    if_wrong,
+    money,
+    rule,
+    setting,
+    share,
+)
 from railbird.staking.single import Decision
-from railbird.wording import OptionName, Phrase
+from railbird.wording import Advice, OptionName, Phrase
 
 Fields = Mapping[str, Any]
 
@@ -45,7 +55,7 @@ def view(result: BetResult) -> View:
     return View(
         title="One bet",
         answer=_answer(bet, summary),
-        sections=(*_tipster(summary), *_facts(bet, summary)),
+        sections=(*_tipster(summary), *_facts(bet, summary), *if_wrong(summary["if_wrong"], bet["bankroll"])),
         notes=tuple(_notes(bet, summary)),
         assumptions=assumptions,
     )
@@ -77,6 +87,7 @@ def _facts(bet: Fields, summary: BetSummary) -> Iterator[Facts]:
         ("Chance", setting(bet["probability"]) if "tipster" not in summary else share(bet["probability"])),
         *([("Commission on winnings", setting(summary["commission"]))] if summary["commission"] else []),
         ("Edge per unit staked", share(bet["edge"], "+")),
+        ("Lowest price with an edge", written(bet["worst_odds"], Style.ODDS)),
         ("Bankroll", money(bet["bankroll"])),
         *([("Recommended stake", of_bankroll("recommended"))] if summary["stake_given"] else []),
         ("Kelly stake", of_bankroll("kelly")),
@@ -126,6 +137,8 @@ def _answer(bet: Fields, summary: BetSummary) -> str:
 
 
 def _notes(bet: Fields, summary: BetSummary) -> Iterator[str]:
+    if summary["capped"]:
+        yield Phrase("The recommended stake is held to a cap. To change it, {}.", Advice("max_total"))
     if bet["probability"] == 1:
         yield "A chance of 100% takes the bet as unable to lose. If it can, give a lower one."
     if bet["edge"] > 0 and "tipster" in summary and summary["tipster"]["verdict"] != "edge":

@@ -8,15 +8,27 @@ import polars as pl
 from railbird.api.slate import Prospects, SlateResult, SlateSummary
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
-from railbird.report.views.stakes import DECISIONS, METRICS, commission, limit, money, readings, rule, share
+from railbird.report.views.stakes import (
+    DECISIONS,
+    METRICS,
+    commission,
+    if_wrong,
+    limit,
+    money,
+    readings,
+    rule,
+    share,
+)
 from railbird.staking.single import Decision
-from railbird.wording import OptionName, Phrase
+from railbird.wording import Advice, OptionName, Phrase
 
 COLUMNS = (
     Column("market", "Market"),
     Column("selection", "Selection"),
     Column("bet", "Bet"),
+    Column("bookmaker", "With"),
     Column("odds", "Odds", Style.ODDS),
+    Column("worst_odds", "Worst", Style.ODDS, optional=True),
     Column("edge", "Edge", Style.RETURN, optional=True),
     Column("held", "Held", Style.MONEY, optional=True),
     Column("proposed", "Yours", Style.MONEY),
@@ -46,7 +58,11 @@ def view(result: SlateResult) -> View:
     return View(
         title="The day's stakes",
         answer=" ".join([advice(summary), *_on_proposal(summary)]),
-        sections=(*([grid] if len(rows) else []), *_outlooks(summary)),
+        sections=(
+            *([grid] if len(rows) else []),
+            *_outlooks(summary),
+            *if_wrong(summary["if_wrong"], summary["bankroll"]),
+        ),
         notes=tuple(_notes(table, summary)),
         assumptions=tuple(_assumptions(table, summary)),
     )
@@ -67,7 +83,7 @@ def advice(summary: SlateSummary) -> str:
         )
         if summary["within_limit"] is False:
             return f"{said} Those already placed break the loss limit, and these come closest to it."
-        caps = ", within your caps" if summary["capped"] else ""
+        caps = ", within the caps on stakes" if summary["capped"] else ""
         return f"{said} If the chances are right, that is {rule(summary)}{caps}."
     if summary["within_limit"] is False:
         return f"No more bets. Those already placed break the limit of {limit(summary)}."
@@ -80,7 +96,7 @@ def advice(summary: SlateSummary) -> str:
     return "No bet: no edge is worth the smallest stake that your limits allow."
 
 
-def _figures(judged: Prospects, bankroll: float) -> dict[str, str]:
+def _figures(judged: Prospects, bankroll: float, *, both: bool = False) -> dict[str, str]:
     def profit(name: Literal["ev", "lp"]) -> str:
         return f"{written(judged[name] * bankroll, Style.PROFIT)} ({share(judged[name], '+')})"
 
@@ -94,13 +110,14 @@ def _figures(judged: Prospects, bankroll: float) -> dict[str, str]:
     }
     if judged["within_limit"] is not None:
         figures["Within the loss limit"] = written(judged["within_limit"], Style.TEXT)
-    return figures
+    return figures | {"Within the caps": written(judged["within_caps"], Style.TEXT)} if both else figures
 
 
 def _outlooks(summary: SlateSummary) -> Iterator[Tabular | Facts]:
     if "proposed" in summary:
         yours, best = (
-            _figures(each, summary["bankroll"]) for each in (summary["proposed"], summary["recommended"])
+            _figures(each, summary["bankroll"], both=True)
+            for each in (summary["proposed"], summary["recommended"])
         )
         rows = pl.DataFrame(
             {"figure": list(best), "yours": list(yours.values()), "best": list(best.values())}
@@ -121,6 +138,10 @@ def _on_proposal(summary: SlateSummary) -> Iterator[str]:
         yield "Reconsider your own stakes: they profit on average, but most likely shrink the bankroll."
     elif yours["within_limit"] is False:
         yield "Your own stakes are favourable, but break the loss limit."
+    elif not yours["within_caps"]:
+        past = (most := summary["max_total"]) is not None and yours["outlay"] > most
+        cap = f"the day's cap of {money(most or 0)}" if past else "a bet's max_stake"
+        yield f"Your own stakes are favourable, but are over {cap}."
     else:
         yield "Your own stakes are favourable."
 
@@ -128,10 +149,8 @@ def _on_proposal(summary: SlateSummary) -> Iterator[str]:
 def _notes(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
     yield from readings(summary)
     if events := summary["shared_events"]:
-        yield (
-            f"Money is on several markets of {', '.join(events):.200}. They were sized as independent, so if "
-            "they tend to lose together, the stakes are too high and the risk is understated."
-        )
+        said = f"Bets on {', '.join(events):.200} were sized for the worst way they could lose together."
+        yield Phrase("{} If they are independent, {}.", said, Advice("independent", True))
     if unpriced := table["odds"].null_count():
         yield f"With no price, {counted(unpriced, 'selection')} could not be staked."
     if summary["unsized"]:
@@ -152,8 +171,9 @@ def _notes(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
 
 def _assumptions(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
     yield f"The stakes are {rule(summary)}, rounded down to {summary['round_to']:g}."
-    yield "Markets are independent of each other, and one selection at most wins each."
+    yield "Events are independent, and one event's markets lose together as far as their chances allow."
     yield METRICS
+    yield "Worst is the price at which a bet has no edge left: a back's lowest, or a lay's highest."
     yield from commission(summary)
     if "confidence" in table.columns:
         yield "Each chance was first moved toward the market's, by its confidence."

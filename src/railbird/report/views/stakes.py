@@ -1,11 +1,14 @@
 """Wording that the bet, slate and simulate views share."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+import polars as pl
 
 from railbird.api.slate import Assumptions
 from railbird.report.figures import written
-from railbird.report.view import Style
+from railbird.report.view import Column, Style, Tabular
+from railbird.staking.doubts import Doubt
 from railbird.staking.policy import Rule
 from railbird.staking.single import Decision
 from railbird.wording import Advice, Phrase
@@ -63,11 +66,16 @@ def kelly(multiple: float | None) -> str:
 
 def readings(summary: Assumptions) -> Iterator[str]:
     """What was made of a slate's file, where it could have been meant otherwise."""
-    if summary["independent"] is not None:
-        taken = (
-            "separate, independent bets" if summary["independent"] else "rivals, of which one at most wins"
+    if summary["independent"]:
+        yield "Bets that are not rivals were taken as independent. If they can lose together, stake less."
+    elif summary["independent"] is not None:
+        yield "Each market's selections were taken as rivals, of which one at most wins."
+    elif names := summary["not_rivals"]:
+        where = "With no market column, the" if names == ["1"] else f"In {', '.join(names):.200}, the"
+        problem = (
+            f"{where} selections are not known to be rivals, so they were not taken to hedge each other."
         )
-        yield f"With no market column, the selections were taken as {taken}."
+        yield Phrase("{} If no two can both win, {}.", problem, Advice("independent", False))
     if unused := summary["unused_columns"]:
         advice = Advice("column", "HEADING", role="ROLE")
         yield Phrase("Columns not used: {}. If one matters, {}.", ", ".join(unused)[:200], advice)
@@ -83,3 +91,18 @@ def rule(summary: Rule) -> str:
 def commission(summary: Rule) -> tuple[str, ...]:
     rate = summary["commission"]
     return (f"Commission of {setting(rate)} is charged on each market's net win.",) if rate else ()
+
+
+def if_wrong(doubts: Sequence[Doubt], bankroll: float) -> Iterator[Tabular]:
+    cases = {1.0: "Your chances are right", 0.5: "Half the edge is real", 0.0: "The prices are right"}
+    if doubts:
+        rows = pl.DataFrame([dict(each) for each in doubts]).with_columns(
+            pl.col("real").replace_strict(cases), pl.col("ev", "lp") * bankroll
+        )
+        columns = (
+            Column("real", "If"),
+            Column("ev", "EV", Style.PROFIT),
+            Column("lp", "LP", Style.PROFIT),
+            Column("risk", f"Risk of ever losing {setting(doubts[0]['loss'])}", Style.PERCENT),
+        )
+        yield Tabular("What being wrong costs", rows, columns)

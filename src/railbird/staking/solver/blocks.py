@@ -1,4 +1,4 @@
-"""Block-diagonal matrices, with a block for each market."""
+"""Block-diagonal matrices, with a block for each event."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +36,15 @@ class Blocks:
             piece = weights[start : (start := start + count * rows)].reshape(count, 1, rows)
             parts.append((stack.mT * piece) @ stack)
         return parts
+
+    def summed(self, weights: Floats, layers: list[int]) -> "Blocks":
+        """With each row weighted, and each block's layers of rows laid on one another and added."""
+        parts, start = [], 0
+        for stack, depth in zip(self.stacks, layers, strict=True):
+            count, rows, columns = stack.shape
+            piece = weights[start : (start := start + count * rows)].reshape(count, rows, 1)
+            parts.append((stack * piece).reshape(count, depth, rows // depth, columns).sum(1))
+        return Blocks(parts)
 
     def by_column(self, matrix: Floats) -> list[Floats]:
         """A dense matrix with a row for each of these columns, cut into stacks alike."""

@@ -105,7 +105,7 @@ def _start(goal: Goal, size: float) -> tuple[Point, Wealth]:
     slacks = [problem.bounds - problem.limits @ x]
     if problem.commission:
         profit = problem.held + problem.payoff @ x
-        blur = gap / (problem.commission * problem.outcomes.chance)
+        blur = gap / (problem.commission * problem.outcomes.chance[problem.outcome])
         width = np.hypot(profit, 2 * blur)
         slacks += [blur + (width - profit) / 2, blur + (width + profit) / 2]
     shared = [problem.budget - problem.outlay @ x, gap / FIRST_RISK_DUAL][: 1 + goal.limited]
@@ -122,7 +122,7 @@ def _advance(newton: Newton, move: Point, reach: float, allowed_turn: float) -> 
     """Go most of the way to the nearest limit, or less where the linear model stops holding."""
     goal, point = newton.goal, newton.point
     length = min(1, reach * _room(point, move))
-    profit = newton.kept * (goal.problem.payoff @ move.x)
+    profit = newton.payoff @ move.x
     while True:
         x = point.x + length * move.x
         wealth = goal.wealth(x)

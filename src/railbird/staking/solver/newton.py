@@ -1,7 +1,7 @@
-"""One Newton step toward the best stakes, in time proportional to the number of markets.
+"""One Newton step toward the best stakes, in time proportional to the number of events.
 
-The Hessian is a block for each market plus a term of rank one for each node of the integral, so
-Woodbury's identity solves it. Commission puts a kink where an outcome's profit is 0, and the best
+The Hessian is a block for each event plus a term of rank one for each node of the integral, so
+Woodbury's identity solves it. Commission puts a kink where a leg's profit is 0, and the best
 stakes often sit on it. That profit is therefore split into a win and a loss, each with a dual, and
 the duals say what share of the commission applies.
 """
@@ -26,7 +26,7 @@ RIDGE = 1e-8
 class Point(NamedTuple):
     """A position or a move. Every limit has a slack and a dual, in this order:
 
-    the markets' own limits | each outcome's loss | each outcome's win | the budget | the loss limit
+    the events' own limits | each leg's loss | each leg's win | the budget | the loss limit
     """
 
     x: Floats
@@ -56,7 +56,7 @@ class Goal:
     def wealth(self, x: Floats) -> Wealth:
         problem = self.problem
         profit = after_commission(problem.held + problem.payoff @ x, problem.commission)
-        return Wealth(problem.outcomes, profit, self.aversion)
+        return Wealth(problem.outcomes, np.bincount(problem.outcome, profit).astype(float), self.aversion)
 
     def risk_dual(self, point: Point) -> float:
         return float(point.dual[-1] if self.limited else self.safest)
@@ -77,18 +77,15 @@ class Newton:
         self._stiffness = dual / slack
         weights = goal.weights(wealth, point)
         node_curvature = weights * wealth.t
-        tilted, squares = wealth.tilted, wealth.tilted @ node_curvature
-        # What a little more profit in each outcome is worth, and how much of it commission leaves.
-        self.gradient = tilted @ weights
-        self.kept: Floats | float = 1.0
+        # What a little more profit in each outcome is worth, and the payoff that commission leaves.
+        self.gradient, self.payoff = wealth.tilted @ weights, problem.payoff
         if problem.commission:
             rate = problem.commission / (dual[goal.loss] + dual[goal.win])
-            self.kept = 1 - rate * dual[goal.loss]
+            self.payoff = problem.payoff.summed(1 - rate * dual[goal.loss], problem.accounts)
             self._kink = 1 / (1 / self._stiffness[goal.loss] + 1 / self._stiffness[goal.win])
-            self._charge = rate * self.gradient
-            tilted, squares = tilted * self.kept[:, None], squares * self.kept**2 + self._charge * self._kink
+            self._charge = rate * self.gradient[problem.outcome]
 
-        means = problem.payoff.T @ tilted
+        means = self.payoff.T @ wealth.tilted
         charged = problem.limits.T @ dual[goal.own] + dual[goal.shared.start] * problem.outlay
         self.slope = means @ weights - goal.cost - charged
         self.risk_slope = -(means @ wealth.safety_weights)
@@ -96,12 +93,14 @@ class Newton:
         self.excess = np.array([0, wealth.risk + slack[-1]][: 1 + goal.limited])
         self._close = 1e-4 * min(*slack[goal.shared].tolist(), 1e-6)
         felt = node_curvature > 1e-12
-        self._factor(squares, means[:, felt] * np.sqrt(node_curvature[felt]))
+        self._factor(wealth.tilted @ node_curvature, means[:, felt] * np.sqrt(node_curvature[felt]))
 
     def _factor(self, squares: Floats, means: Floats) -> None:
         goal, problem = self.goal, self.goal.problem
         barriers = problem.limits.gram(self._stiffness[goal.own])
-        parts = problem.payoff.gram(squares), barriers, problem.payoff.by_column(means), goal.ridges
+        if problem.commission:
+            barriers = list(map(np.add, barriers, problem.payoff.gram(self._charge * self._kink)))
+        parts = self.payoff.gram(squares), barriers, problem.payoff.by_column(means), goal.ridges
         self._whiten = Blocks([_inverse_root(*part) for part in zip(*parts, strict=True)])
 
         # The terms of rank one: the nodes, the logarithm in the risk (subtracted), and the shared limits.
@@ -150,7 +149,7 @@ class Newton:
 
 
 def _inverse_root(squares: Floats, barrier: Floats, means: Floats, ridge: Floats) -> Floats:
-    """L⁻¹ for each market's block LLᵀ: its bets' second moments, less the products of their means."""
+    """L⁻¹ for each event's block LLᵀ: its bets' second moments, less the products of their means."""
     squares += barrier
     diagonal = np.einsum("mii->mi", squares)
     diagonal += ridge[..., 0] + 1e-13 * diagonal

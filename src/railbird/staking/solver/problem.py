@@ -8,7 +8,7 @@ import numpy as np
 
 from railbird.betting.payoffs import after_commission
 from railbird.numerics.arrays import Floats, Ints
-from railbird.staking.markets import Market
+from railbird.staking.events import Event
 from railbird.staking.solver.blocks import Blocks
 from railbird.staking.wealth import Scenarios
 
@@ -17,11 +17,15 @@ from railbird.staking.wealth import Scenarios
 class Problem:
     """Choose x with `limits @ x ≤ bounds` and `outlay @ x ≤ budget`, for profits of `held + payoff @ x`.
 
-    Each stake is measured in the `unit` that gives its profit a mean square of 1. A market with
-    several lays has one more variable, whose `bet` is -1: its outlay, which covers whichever runner wins.
+    Those profits are of legs: one account in one `outcome`. Commission is charged on each, and an outcome's
+    profit is the sum of its legs. Each stake is measured in the `unit` that gives its profit a mean square of
+    1. A market with several lays has one more variable, whose `bet` is -1: its outlay, which covers any
+    winner.
     """
 
     outcomes: Scenarios
+    outcome: Ints
+    accounts: list[int]  # of the events in each stack of the payoff
     held: Floats
     payoff: Blocks
     limits: Blocks
@@ -48,20 +52,27 @@ class _Part(NamedTuple):
 
 
 def problem_of(
-    markets: list[Market], held: Floats, cap: Floats, budget: float, commission: float, boldness: float
+    events: list[Event], held: Floats, cap: Floats, budget: float, commission: float, boldness: float
 ) -> Problem:
     """Amounts are shares of the bankroll. `boldness` is a guess at the answer as a multiple of Kelly."""
-    best = best_merit(markets, cap, commission)
+    best = best_merit(events, cap, commission)
     if commission:  # Bets of one market can keep an edge together that commission takes from each alone.
-        best = max(best, 0.3 * best_merit(markets, cap, 0))
+        best = max(best, 0.3 * best_merit(events, cap, 0))
     scale = boldness * (0.1 if held.any() else max(best, 1e-7)) ** 2
-    parts = sorted((_part(m, held, cap, budget, boldness, scale) for m in markets), key=_shape)
+    parts = sorted((_part(each, held, cap, budget, boldness, scale) for each in events), key=_shape)
     groups = [list(group) for _, group in groupby(parts, key=_shape)]
     outlay = np.concatenate([part.outlay for part in parts])
     inside = np.concatenate([part.inside for part in parts])
     shrink = min(1, 0.7 * budget / max(float(outlay @ inside), 1e-300))
+    outcomes = Scenarios.of([part.chance for part in parts])
+    legs = (
+        start + np.arange(len(part.held)) % len(part.chance)
+        for start, part in zip(outcomes.starts, parts, strict=True)
+    )
     return Problem(
-        outcomes=Scenarios.of([part.chance for part in parts]),
+        outcomes=outcomes,
+        outcome=np.concatenate(list(legs)),
+        accounts=[len(group[0].held) // len(group[0].chance) for group in groups],
         held=np.concatenate([part.held for part in parts]),
         payoff=Blocks([np.array([part.payoff for part in group]) for group in groups]),
         limits=Blocks([np.array([part.limits for part in group]) for group in groups]),
@@ -77,38 +88,45 @@ def problem_of(
 
 
 def _shape(part: _Part) -> tuple[int, ...]:
-    return part.payoff.shape + part.limits.shape
+    return part.chance.shape + part.payoff.shape + part.limits.shape
 
 
-def best_merit(markets: list[Market], cap: Floats, commission: float) -> float:
+def best_merit(events: list[Event], cap: Floats, commission: float) -> float:
     """The highest mean profit over root mean square of any open bet alone, and at least 0."""
     best = 0.0
-    for market in markets:
-        payoff = after_commission(market.payoff[:, cap[market.bets] > 0], commission)
-        best = (market.chance @ payoff / np.sqrt(market.chance @ payoff**2 + 1e-300)).max(initial=best)
+    for event in events:
+        payoff = np.add.reduce(after_commission(event.accounts[:, :, cap[event.bets] > 0], commission))
+        best = (event.chance @ payoff / np.sqrt(event.chance @ payoff**2 + 1e-300)).max(initial=best)
     return float(best)
 
 
-def _part(market: Market, held: Floats, cap: Floats, budget: float, boldness: float, scale: float) -> _Part:
-    size = np.sqrt(market.chance @ market.payoff**2)
-    free = (cap[market.bets] > 0) & (size > 0)
-    bet, unit = market.bets[free], 1 / size[free]
-    payoff, exposure, most = market.payoff[:, free] * unit, market.exposure[:, free] * unit, cap[bet] / unit
+def _part(event: Event, held: Floats, cap: Floats, budget: float, boldness: float, scale: float) -> _Part:
+    whole, legs = np.add.reduce(event.accounts), np.concatenate(event.accounts)
+    size, held = np.sqrt(event.chance @ whole**2), held[event.bets]
+    free = (cap[event.bets] > 0) & (size > 0)
+    bet, unit = event.bets[free], 1 / size[free]
+    payoff, most = legs[:, free] * unit, cap[bet] / unit
+    exposures = [each[:, free] * unit for each in event.exposures]
 
     # Each bet starts where it would stand alone behind a logarithmic barrier.
-    merit = market.chance @ payoff
-    inside = np.minimum(boldness / 2 * (merit + np.sqrt(merit**2 + 0.1 * scale / boldness)), most / 2)
+    merit = event.chance @ whole[:, free] * unit
+    inside = boldness / 2 / len(exposures) * (merit + np.sqrt(merit**2 + 0.1 * scale / boldness))
+    inside = np.minimum(inside, most / 2)
     identity = np.eye(len(bet))
-    capped = most * exposure.max(0) < budget
-    limits = np.concatenate([-identity, identity[capped]])
-    bounds = np.concatenate([np.zeros(len(bet)), most[capped]])
-    outlay = exposure[0]
-    if len(exposure) > 1:
-        tied = market.exposure @ held[market.bets]
-        limits = np.block([[limits, np.zeros((len(limits), 1))], [exposure, -np.ones((len(exposure), 1))]])
-        bounds = np.append(bounds, tied.max() - tied)
-        payoff = np.column_stack([payoff, np.zeros(len(payoff))])
-        inside = np.append(inside, 1.2 * (exposure @ inside).max() + scale)
-        outlay, bet, unit = np.append(np.zeros(len(bet)), 1), np.append(bet, -1), np.append(unit, 1)
-    already = market.payoff @ held[market.bets]
-    return _Part(market.chance, already, payoff, limits, bounds, outlay, bet, unit, inside)
+    capped = most * np.concatenate(exposures).max(0) < budget
+    falls, room = -event.order[:, free] * unit, np.maximum(event.order @ held, 0)
+    if event.guess is not None and len(falls):
+        inside = event.guess[free] / unit / len(exposures)
+        inside /= max(1, 2 * (falls @ inside / np.maximum(room, 1e-300)).max())
+    limits = np.concatenate([-identity, identity[capped], falls])
+    bounds = np.concatenate([np.zeros(len(bet)), most[capped], room])
+    outlay = sum((each[0] for each in exposures if len(each) == 1), np.zeros(len(bet)))
+    for exposure, of_all in zip(exposures, event.exposures, strict=True):
+        if len(exposure) > 1:
+            tied, wide = of_all @ held, np.pad(exposure, ((0, 0), (0, len(bet) - exposure.shape[1])))
+            limits = np.block([[limits, np.zeros((len(limits), 1))], [wide, -np.ones((len(wide), 1))]])
+            bounds = np.append(bounds, tied.max() - tied)
+            payoff = np.column_stack([payoff, np.zeros(len(payoff))])
+            inside = np.append(inside, 1.2 * (wide @ inside).max() + scale)
+            outlay, bet, unit = np.append(outlay, 1), np.append(bet, -1), np.append(unit, 1)
+    return _Part(event.chance, legs @ held, payoff, limits, bounds, outlay, bet, unit, inside)
