@@ -93,7 +93,7 @@ def forecasts(results):
 
     def ours(*hidden):
         unseen = [column for kind in hidden for column in EVIDENCE[kind]]
-        return walk_forward(results.drop(unseen), date.min)
+        return walk_forward(Runs.of(results.drop(unseen)), date.min).forecasts
 
     full, ordered = ours(), results["position"].count()
     return {
@@ -163,7 +163,7 @@ def ability_speed(results, roles):
     def ours():
         runs = Runs.of(results)
         parts = [Part(runs.code(role), 0.8, 0.4) for role in roles]
-        track_abilities(parts, runs.score[:, None], np.ones(1), np.ones(1), runs.races, runs.day)
+        track_abilities(parts, runs.score[:, None], np.ones(1), np.ones(1), runs)
 
     work = f"Abilities over {len(results):,} runs, of {', '.join(roles).replace('_id', '')}"
     return work, seconds(ours), "`openskill`", seconds(lambda: by_openskill(Runs.of(results), roles), 1)
@@ -175,7 +175,7 @@ def speed(results):
         (work, f"{ours:.2f} s", peer, f"{theirs:.2f} s", f"{theirs / ours:.0f}×")
         for work, ours, peer, theirs in timed
     ]
-    whole = seconds(lambda: walk_forward(results, date.min), 1)
+    whole = seconds(lambda: walk_forward(Runs.of(results), date.min), 1)
     rows.append((f"Every forecast of {len(results):,} runs", f"{whole:.2f} s", "", "", ""))
     print_table("Racing", ["Work", "Railbird", "Peer", "Its time", "Ratio"], rows)
 

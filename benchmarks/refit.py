@@ -19,7 +19,6 @@ from railbird.forecasting.combination import fit_combination
 from railbird.forecasting.refitting import refit_windows
 from railbird.numerics.logit import Gaussian, fit_logit
 from railbird.racing.features.matrix import features_of
-from railbird.racing.features.past import Past
 from railbird.racing.model.form import EVIDENCE, Weights, learn_form, order_shares
 from railbird.racing.model.record import FINISHES, TAIL, THEMES, record_effects, record_features
 from railbird.racing.rating.rates import learn_half_life
@@ -50,7 +49,7 @@ def with_records(results):
     """The results, with what a card would have said of each horse on the day."""
     runs = Runs.of(results)
     past, position = (
-        Past(runs.horse, runs.day, runs.decided),
+        runs.past_of(runs.horse),
         np.nan_to_num(runs.number("position"), nan=TAIL),
     )
     placed = position <= 3 if results["position"].count() else runs.number("placed") == 1
@@ -63,7 +62,7 @@ def with_records(results):
         )
     )
     record["days_off"] = past.days_since
-    record["days_since_placed"] = Past(runs.horse, runs.day, runs.decided & placed).days_since
+    record["days_since_placed"] = runs.past_of(runs.horse, placed).days_since
     for name in FINISHES:
         record[name] = position = past.last(position)
     return runs.table.with_columns(**record, has_form=True)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from railbird.api.odds import place_probabilities as place_probabilities
     from railbird.api.rating import published_rating as published_rating
     from railbird.api.result import Result as Result
+    from railbird.api.settle import settle_bets as settle_bets
     from railbird.api.simulate import simulate as simulate
     from railbird.api.slate import size_slate as size_slate
     from railbird.bettors.verdicts import Verdict as Verdict
@@ -39,6 +40,7 @@ _HOMES = {
     "published_rating": "api.rating",
     "rank_bettors": "api.bettors",
     "rate_card": "api.card",
+    "settle_bets": "api.settle",
     "simulate": "api.simulate",
     "size_slate": "api.slate",
 }

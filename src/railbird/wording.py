@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 
 class OptionName(NamedTuple):
@@ -46,6 +46,25 @@ def advice_in(text: object) -> list[Advice]:
     if isinstance(text, Phrase):
         return [advice for part in text.parts for advice in advice_in(part)]
     return [text] if isinstance(text, Advice) else []
+
+
+def plain_data(text: object) -> Any:
+    """A text as JSON can hold it, parts and all."""
+    match text:
+        case Phrase():
+            return {"template": text.template, "parts": list(map(plain_data, text.parts))}
+        case Advice() | OptionName():
+            return vars(text) if isinstance(text, Advice) else text._asdict()
+    return text
+
+
+def from_plain_data(data: Any) -> Any:
+    match data:
+        case {"template": template, "parts": parts}:
+            return Phrase(template, *map(from_plain_data, parts))
+        case {"option": option, "values": values, "role": role}:
+            return Advice(option, *values, role=role)
+    return OptionName(data["option"]) if isinstance(data, dict) else data
 
 
 class Wording:

@@ -157,7 +157,7 @@ def test_forecasts_match_by_date_and_name_and_strangers_are_reported():
     got = railbird.backtest(three_even_money_winners(), forecasts=picks)
     assert got.predictions["p_form"].to_list() == pytest.approx([0.7, 0.3])
     assert got.table["selection"].to_list() == ["u"]
-    assert [row["reason"] for row in got.skipped] == ["no such runner is in the results"]
+    assert [row["reason"] for row in got.skipped] == ["no such runner is listed"]
 
 
 def test_results_without_prices_are_scored_but_not_bet(neglectful):
@@ -169,7 +169,7 @@ def test_results_without_prices_are_scored_but_not_bet(neglectful):
 
 def test_the_report_fits_a_terminal_and_warns_about_final_prices(played):
     assert max(map(len, repr(played).splitlines())) <= 80
-    assert "Final prices could not have been known" in repr(played)
+    assert "chosen at final prices" in repr(played)
 
 
 @pytest.mark.parametrize(
@@ -216,8 +216,8 @@ def test_results_that_list_only_the_first_three_make_no_fortune(month):
 def test_forecasts_that_have_seen_the_results_are_doubted(neglectful):
     oracle = neglectful.with_columns(probability=(pl.col("position") == 1).cast(float))
     result = railbird.backtest(neglectful.head(4000), forecasts=oracle.head(4000))
-    assert np.isfinite(result.summary["roi_high"])
-    assert "have not seen the results" in " ".join(render(result).split())
+    assert result.summary["bets"] == 0
+    assert "must have seen the results" in " ".join(render(result).split())
 
 
 def test_chances_that_are_far_from_whole_are_reported(month):

@@ -250,9 +250,11 @@ def test_the_terminal_is_brief_and_shows_the_place_edge(examples, priced):
     assert "Place edge" in render(priced)
 
 
-def test_a_history_on_two_sheets_gets_advice_that_can_be_followed(today, history, tmp_path):
-    with xlsxwriter.Workbook(path := tmp_path / "results.xlsx") as book:
-        for name in ("May", "June"):
-            history.head(20).write_excel(book, name)
-    with pytest.raises(InputError, match="a file of its own"):
-        rate_card(today, path)
+def test_a_workbooks_sheets_are_one_history_unless_one_is_named(today, history, tmp_path):
+    days = history.partition_by("date")[:2]
+    with xlsxwriter.Workbook(path := tmp_path / "racing.xlsx") as book:
+        for name, rows in zip(("May", "June", "Today"), (*days, today), strict=True):
+            rows.write_excel(book, name)
+    races = [day["race_id"].n_unique() for day in days]
+    for sheet, expected in (("Today", sum(races)), ("Today,history.June", races[1])):
+        assert rate_card(path, path, sheet=sheet).summary["history"]["races"] == expected

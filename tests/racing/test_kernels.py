@@ -1,6 +1,7 @@
 """Each kernel against a slow and obvious version."""
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import betaincinv, log_softmax
 
 from railbird.forecasting.combination import fit_combination
+from railbird.forecasting.contests import Contests
+from railbird.forecasting.memory import Memory
 from railbird.numerics.beta_quantile import beta_quantile
 from railbird.numerics.groups import Groups
 from railbird.numerics.logit import Gaussian, fit_logit
@@ -25,13 +28,19 @@ def test_the_quantile_is_scipys(share):
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-5, 30), st.booleans()), min_size=1, max_size=30))
 def test_the_past_sums_strictly_earlier_days(rows):
-    subject, day, decided = map(np.array, zip(*rows, strict=True))
+    subject, day, decided = map(np.array, zip(*sorted(rows, key=lambda row: row[1]), strict=True))
     values = np.arange(1.0, len(rows) + 1)
     age = day[:, None] - day
     counts = (subject[:, None] == subject) & (subject > 0) & (age > 0) & decided
-    past = Past(subject, 1.0 * day, decided)
-    assert past.sums(values[:, None], 7)[:, 0] == pytest.approx((counts * 0.5 ** (age / 7)) @ values)
-    assert np.nan_to_num(past.days_since, nan=99) == pytest.approx(np.where(counts, age, 99).min(axis=1))
+    kept = {}
+    for part in filter(np.any, (day < 10, day >= 10)):
+        past = Past(subject[part], 1.0 * day[part], decided[part], Memory(kept, closed=True))
+        assert past.sums(values[part, None], 7)[:, 0] == pytest.approx(
+            (counts * 0.5 ** (age / 7))[part] @ values
+        )
+        assert np.nan_to_num(past.days_since, nan=99) == pytest.approx(
+            np.where(counts, age, 99).min(axis=1)[part]
+        )
 
 
 def test_the_logit_finds_the_mode_even_from_far_away():
@@ -55,7 +64,8 @@ def test_fading_a_belief_discounts_its_evidence():
 def tracked(horses, marks, days):
     horses, marks = np.array(horses), np.array(marks, float)[:, None]
     parts, races = [Part(horses, 1.0, 0.0)], Groups(np.full(len(horses) // 2, 2))
-    return track_abilities(parts, marks, np.ones(1), np.ones(1), races, np.repeat(days, 2) * 1.0)
+    runs = Contests(pl.Series("date", np.repeat(days, 2)).cast(pl.Date).to_frame(), races)
+    return track_abilities(parts, marks, np.ones(1), np.ones(1), runs)
 
 
 def test_one_race_moves_an_ability_by_the_kalman_gain():

@@ -5,16 +5,20 @@ import polars as pl
 import pytest
 
 from railbird import published_rating, rate_card
-from railbird.forecasting.refitting import TrainingSet, strengths
+from railbird.forecasting.refitting import TrainingSet, refit_windows, strengths
 from railbird.numerics.logit import Gaussian
-from railbird.racing.features.matrix import features_of
-from railbird.racing.features.past import Past
+from railbird.racing.features.matrix import NO_FACTORS, features_of
+from railbird.racing.model import walk_forward as walking
+from railbird.racing.model.form import evidence_of
 from railbird.racing.model.shipped import shipped
-from railbird.racing.model.walk_forward import study_form, walk_forward
 from railbird.racing.runs import Runs
 
 KEYS = ["event", "selection"]
 CHANCES = ["p_form", "p_win", "p_place"]
+
+
+def walk_forward(results, start):
+    return walking.walk_forward(Runs.of(results), start).forecasts
 
 
 @pytest.fixture(scope="module")
@@ -140,8 +144,11 @@ def test_an_even_margin_is_learned_from_earlier_days(simulated, read):
 
 def test_form_keeps_up_with_a_plain_rating_where_the_other_columns_are_noise(results, read):
     runs = Runs.of(read(results.drop("win_odds", "finish_seconds")))
-    study, late = study_form(runs), runs.day > np.median(runs.day)
-    plain = Past(runs.horse, runs.day, runs.decided).means(runs.score[:, None], 365, 2)
+    study, late = (
+        walking.Study.of(runs, refit_windows(runs), evidence_of(runs), NO_FACTORS),
+        runs.day > np.median(runs.day),
+    )
+    plain = runs.past_of(runs.horse).means(runs.score[:, None], 365, 2)
     training = TrainingSet(plain, runs.won, runs.decided, Gaussian.around([0.0], 2.0))
     ours, theirs = (
         -(runs.won * runs.races.log_chances(strength))[late].sum()

@@ -1,16 +1,26 @@
+from types import SimpleNamespace
+
 import pytest
 
-from railbird import InputError
-from railbird.options.groups import Reading
+from railbird import InputError, rate_card
+from railbird.api.histories import history_for_card
+from railbird.options.groups import Modelling, Reading
 from railbird.reading.formats.sources import Upload
 from railbird.reading.racing.cards import read_card
+from railbird.reading.racing.remarks import Remarks
+from railbird.shelves import Shelf
 
 CAREER = ("times_placed", "times_unplaced", "wins", "seconds")
 HISTORY = {"date": ["2025-01-01"] * 2, "race": [1, 1], "horse": ["Azamaara (IRE)", "O'Dea"], "pos": [1, 2]}
 
 
-def read(text, *history, **options):
-    return read_card(Upload("card.csv", text.encode()), *history, options=Reading(**options))
+def read(text, history=None, **options):
+    remarks, past = (
+        Remarks(),
+        history and history_for_card(history, Reading(**options), Modelling(), Remarks(), Shelf())[0],
+    )
+    runners = read_card(Upload("card.csv", text.encode()), Reading(**options), remarks, past)
+    return SimpleNamespace(runners=runners, history=past and past.runs, **vars(remarks))
 
 
 @pytest.mark.parametrize(
@@ -60,15 +70,18 @@ def test_non_runners_are_reported_and_leave_the_field():
 
 def test_names_match_across_files():
     card = read("horse\nazamaara\n2. O’DEA (GB)\nAzamaara (FR)", HISTORY)
-    assert card.runners["identity"].to_list() == [*card.history["identity"], 3]
+    *known, new = card.runners["identity"]
+    assert (known, new in known) == (card.history["identity"].to_list(), False)
 
 
 def test_columns_are_named_for_either_file():
     history = {"When": HISTORY["date"], "race": [1, 1], "horse": ["a", "b"], "Came": [1, 2]}
     with pytest.raises(InputError, match=r"column=..history\.date"):
-        read("horse\na", history)
-    card = read("Nag\na", history, column={"horse": "Nag", "history.date": "When", "position": "Came"})
-    assert card.history["won"].to_list() == [True, False]
+        rate_card({"horse": ["a"]}, history, column={"position": "Came"})
+    card = rate_card(
+        {"Nag": ["a"]}, history, column={"horse": "Nag", "history.date": "When", "position": "Came"}
+    )
+    assert card.table["past_runs"].item() == 1
 
 
 def test_the_cards_format_of_odds_is_not_forced_on_the_history():
@@ -82,11 +95,11 @@ def test_the_cards_format_of_odds_is_not_forced_on_the_history():
         ("horse,runs,wins,seconds,thirds\na,3,2,1,1", 'line 2: runs "3" is fewer than'),
         ("horse,runs,wins,seconds,thirds\na,3,-1,1,1", 'line 2: wins "-1"'),
         ("horse,runs,wins\na,3,1", "no seconds column"),
-        ("horse,placed,unplaced,days_since_placed\na,3,1,-4", 'days_since_placed "-4"'),
         ("horse,record\na,3: 2-1-1", "more wins, seconds and thirds than starts"),
         ("horse,form\na,great", 'form "great"'),
         ("horse,odds\na,2.5\nA,3.5", 'line 3: horse "A" is in its race twice'),
-        ("horse,odds\na,2.5\nb,0.5", 'line 3: odds "0.5"'),
+        ("horse,odds\na,0.2\nb,soon\nc,late", 'line 2: odds "0.2"'),
+        ("horse,odds\n" + "".join(f"h{n},3.5\n" for n in range(8)), "looks like several races"),
         ("horse,odds\na,NR", "every horse is a non-runner"),
         ("horse,colour\na,bay", "no runs column"),
         ("horse,odds\n" + "".join(f"h{n},9.5\n" for n in range(201)), "limit of 200 runners"),

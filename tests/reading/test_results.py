@@ -1,16 +1,18 @@
+from types import SimpleNamespace
+
 import polars as pl
 import pytest
 
 from railbird import InputError
 from railbird.options.groups import Reading
 from railbird.reading.formats.sources import Upload
+from railbird.reading.racing.remarks import Remarks
 from railbird.reading.racing.results import read_results
 
 
 def read(*texts, **options):
-    return read_results(
-        [Upload(f"{n}.csv", text.encode()) for n, text in enumerate(texts)], options=Reading(**options)
-    )
+    files, remarks = [Upload(f"{n}.csv", text.encode()) for n, text in enumerate(texts)], Remarks()
+    return SimpleNamespace(runs=read_results(files, Reading(**options), remarks).runs, **vars(remarks))
 
 
 def race(**columns):
@@ -121,9 +123,8 @@ def test_a_repeat_counts_once_and_is_reported():
     ("columns", "message"),
     [
         ({"position": ["1", "soon"]}, 'position "soon" must be a finishing position'),
-        ({"win_odds": ["2.5", "0.5"]}, 'win_odds "0.5" must be 1 or more'),
-        ({"weight": ["126", "heavy"]}, "column=..weight"),
-        ({"date": ["2025-01-01", None]}, "the date is empty"),
+        ({"win_odds": ["long", "short"]}, 'win_odds "long" must be 1 or more'),
+        ({"date": ["2025-01-01", None]}, "names no race or no day"),
         ({"position": list("112233")}, "looks like several races"),
     ],
 )

@@ -1,9 +1,10 @@
 import polars as pl
 import pytest
 
+from railbird.betting.schemas import with_prices
 from railbird.betting.settlement import net_profits
 from railbird.reading.racing.results import read_results
-from railbird.replay.offers import offers
+from railbird.replay import offers as replay_offers
 
 
 def race(positions, **columns):
@@ -11,10 +12,15 @@ def race(positions, **columns):
     horses = [f"h{number}" for number in range(len(positions))]
     columns = {"win_odds": [len(horses) / 1.2] * len(horses), "places_paid": [3] * len(horses)} | columns
     table = {"date": ["2025-01-01"] * len(horses), "race_id": ["r"] * len(horses), "horse": horses}
-    runs = read_results(table | {"position": [str(each) for each in positions]} | columns).runs
-    return runs.with_columns(
-        p_market=pl.when("ran").then(1 / pl.col("ran").sum()), second_discount=0.81, third_discount=0.65
-    )
+    results = read_results(table | {"position": [str(each) for each in positions]} | columns)
+    even = pl.when("ran").then(1 / pl.col("ran").sum())
+    chances = dict.fromkeys(("p_market", "p_final", "p_win", "p_place"), even)
+    runs = with_prices(results.outcomes(), results.quotes())
+    return runs.with_columns(**chances, horse="name", second_discount=0.81, third_discount=0.65)
+
+
+def offers(runs, markets):
+    return replay_offers.offers(runs, markets, replay_offers.Terms())
 
 
 def settle(on_offer, commission=0.0, **stakes):
@@ -65,10 +71,10 @@ def test_commission_is_charged_on_the_net_win_only():
     assert sum(settle(on_offer, commission=0.05, h0=10, h1=30)) == pytest.approx(-10)
 
 
-def test_a_book_under_100_percent_is_no_sure_win_but_settles_as_it_stood():
+def test_a_book_under_100_percent_is_no_sure_win_and_pays_no_more():
     on_offer = offers(race([1, 2], win_odds=[2.5, 2.5]), ["win"])
     assert on_offer["price"].to_list() == pytest.approx([2, 2])
-    assert settle(on_offer, h0=10) == [15]
+    assert settle(on_offer, h0=10) == pytest.approx([10])
 
 
 def test_a_race_with_a_price_missing_offers_nothing():
@@ -85,3 +91,8 @@ def test_a_dividend_settles_a_bet_and_never_chooses_one(column):
 def test_a_place_market_with_a_dividend_missing_is_void_as_a_whole():
     on_offer = offers(race([1, 2, 3, 4, 5, 6], place_dividend=[2.0, None, 2.5, None, None, None]), ["place"])
     assert settle(on_offer, h0=10, h1=10, h5=10) == [0, 0, 0]
+
+
+def test_a_withdrawal_cuts_place_winnings_by_its_chance_of_a_place():
+    on_offer = offers(race([1, 2, 3, 4, 5, "NR"], place_odds=[2.0] * 6), ["place"])
+    assert on_offer["odds"].to_list() == pytest.approx([1.5] * 5)

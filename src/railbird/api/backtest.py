@@ -2,37 +2,42 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from railbird.api.histories import own_factors, read_history
 from railbird.api.result import Result
-from railbird.betting.schemas import Forecasts
+from railbird.betting.schemas import SELECTION, Forecasts
 from railbird.errors import InputError, bad_option
-from railbird.forecasting.user_chances import count_rescaled, user_forecasts
+from railbird.forecasting.contests import Contests
+from railbird.forecasting.leaks import is_final_price, suspicion, too_good
+from railbird.forecasting.user_chances import count_rescaled, has_forecast, user_forecasts
 from railbird.options.commands import BacktestOptions
 from railbird.options.declaring import takes
-from railbird.options.groups import Policy
+from railbird.options.groups import USUAL_CAP, Policy
 from railbird.racing.model.walk_forward import walk_forward
+from railbird.racing.runs import Runs
 from railbird.racing.value import LONGSHOT_ODDS
 from railbird.reading.cells.typed import typed_day
 from railbird.reading.racing import results
 from railbird.reading.racing import user_forecasts as forecast_files
-from railbird.reading.skipped import Skipped
+from railbird.reading.racing.remarks import FileNotes, Remarks
 from railbird.reading.tables.pairs import naming_columns_of, split_options
 from railbird.replay import scores
 from railbird.replay.bankroll import StakingPlan
-from railbird.replay.offers import offers, win_book
+from railbird.replay.offers import Terms, book_of, offers
 from railbird.replay.run import Money, replay
 from railbird.staking.policy import Rule, rule_of
-from railbird.wording import Advice, OptionName, Phrase
+from railbird.wording import OptionName, Phrase
 
 # What the strategies that were not asked for stake, for comparison.
 USUAL_KELLY = 0.25
 USUAL_FLAT = 0.01
+VOLUMES = ("volume", "early_volume", "place_volume")
 
 
-class BacktestSummary(Money, Rule):
+class BacktestSummary(Money, Rule, FileNotes):
     start: date
     end: date
     races: int
@@ -43,13 +48,23 @@ class BacktestSummary(Money, Rule):
     usual_book: float | None
     forecasts: str
     bet: str
+    # The prices that bets were chosen at and paid at: "early" or "final".
+    chosen_at: str
+    settle: str
     max_total: float | None
     max_stake: float | None
+    volume_share: float | None
     scores: list[scores.Score]
+    factors: list[scores.Worth]
     calibration: list[dict[str, Any]]
     adds_to_market: bool | None
     combination: scores.MarketTest | None
+    # The columns that gave away results and were not used; and whether the forecasts seem to have seen
+    # results, with the column most likely to blame, or the final prices.
+    leaks: list[str]
     too_good: bool
+    likeliest_leak: str | None
+    saw_final_prices: bool
     published_longshots: scores.Longshots
 
 
@@ -76,6 +91,14 @@ class Backtest(Result[BacktestSummary]):
         return pl.DataFrame(self.summary["calibration"])
 
 
+class _Forecasting(NamedTuple):
+    forecasts: Forecasts
+    # The column with the chances that were made without the prices.
+    model: str
+    gains: pl.DataFrame
+    given: pl.DataFrame | None = None
+
+
 @takes(BacktestOptions)
 def backtest(options: BacktestOptions) -> Backtest:
     """Forecast, stake and settle each day from `start` on, knowing only the days before it.
@@ -84,23 +107,64 @@ def backtest(options: BacktestOptions) -> Backtest:
     loss limit's, unless `flat` or `kelly` asks for another. The test against the market is Benter's (1994),
     "Computer based horse race handicapping and wagering systems".
     """
-    plans, (history, given, skipped) = _plans(options), _read(options)
-    quotes, outcomes = history.quotes(), history.outcomes()
-    first = _first_day(outcomes["date"], options)
-    if given is None:
-        forecasts = walk_forward(history.runs, first)
+    plans, remarks = _plans(options), Remarks()
+    of_results, of_forecasts = split_options(options, results.FIELDS, {"forecasts": forecast_files.FIELDS})
+    history, whole, leaks = read_history(options.results, of_results, options, remarks, options.bookmakers)
+    first, terms = (
+        _first_day(history.runs["date"], options),
+        Terms(
+            early=whole.early,
+            paid_at_final=whole.early and options.settle == "final",
+            place_fraction=options.place_fraction,
+        ),
+    )
+    spoilt = [name for name in VOLUMES if suspicion(whole, whole.table[name]) > 1]
+    history = history._replace(
+        runs=history.runs.with_columns(pl.lit(None, pl.Float64).alias(name) for name in spoilt)
+    )
+    if options.forecasts is None:
+        walk = walk_forward(whole, first, own_factors(options))
+        made = _Forecasting(walk.forecasts, "p_form", walk.gains)
     else:
-        forecasts = user_forecasts(given, quotes, outcomes, combined=options.combine)
-        forecasts = Forecasts(
-            forecasts.join(outcomes.filter(pl.col("date") >= first), on="event", how="semi")
-        )
-    if scores.decided_runners(outcomes.join(forecasts, on="event", how="semi")).is_empty():
+        with naming_columns_of("forecasts"):
+            made = _yours(
+                whole,
+                forecast_files.read_forecasts(options.forecasts, history.runs, of_forecasts, remarks),
+                first,
+                options,
+            )
+    forecasts, chance = (
+        made.forecasts,
+        whole.table.select(SELECTION)
+        .join(made.forecasts, SELECTION, "left", maintain_order="left")[made.model]
+        .to_numpy(),
+    )
+    if not (whole.decided & (chance >= 0)).any():
         fix = Phrase("Give an earlier {}.", OptionName("start"))
         raise InputError(f"no race from {first} on has both a forecast and a result.", fix)
+    if incredible := too_good(whole, chance):
+        forecasts = Forecasts(forecasts.with_columns(trusted=False))
+
+    quotes = history.quotes()
+    limits = _limits(
+        options,
+        has_volume=bool(quotes.filter(when="early" if terms.paid_early else "final")["available"].count()),
+    )
     markets = ["win", "place"] if options.bet == "both" else [options.bet]
-    played = replay(forecasts, quotes, outcomes, plans, markets=markets, bankroll=options.bankroll)
-    scored, model = scores.decided_runners(played.runners), "p_form" if given is None else "p_yours"
-    (adds, test), accuracy = scores.against_the_market(scored, model), scores.scores(scored)
+    played = replay(
+        forecasts,
+        quotes,
+        history.outcomes(),
+        [replace(plan, **limits) for plan in plans],
+        markets=markets,
+        bankroll=options.bankroll,
+        terms=terms,
+    )
+    scored = scores.decided_runners(
+        played.runners if whole.early else played.runners.with_columns(p_final=pl.lit(None, pl.Float64))
+    )
+    adds, test = scores.against_the_market(scored, made.model)
+    rated = offers(played.runners, ["win"], terms) if made.given is None else played.offers.clear()
     summary: BacktestSummary = {
         "start": scored["date"].sort()[0],
         "end": scored["date"].sort()[-1],
@@ -108,48 +172,55 @@ def backtest(options: BacktestOptions) -> Backtest:
         "runners": len(scored),
         "races_on_offer": played.offers["event"].n_unique(),
         "races_trusted": played.offers.filter("trusted")["event"].n_unique(),
-        "races_rescaled": 0 if given is None else count_rescaled(scored, given),
-        "usual_book": scored.select(win_book().median()).item(),
-        "forecasts": "railbird" if given is None else "yours combined" if options.combine else "yours",
+        "races_rescaled": 0 if made.given is None else count_rescaled(scored, made.given),
+        "usual_book": scored.select(
+            book_of(pl.col("early_odds" if whole.early else "win_odds")).median()
+        ).item(),
+        "forecasts": "railbird" if made.given is None else "yours combined" if options.combine else "yours",
         "bet": options.bet,
+        "chosen_at": "early" if whole.early else "final",
+        "settle": "early" if terms.paid_early else "final",
         **rule_of(replace(plans[0].policy, kelly=None)),
         "kelly": options.kelly,
         "max_total": options.max_total,
-        "max_stake": options.max_stake,
+        "max_stake": limits.get("max_stake"),
+        "volume_share": limits.get("volume_share"),
         **played.money,
-        "scores": accuracy,
+        **remarks.summary(),
+        "scores": scores.scores(scored),
+        "factors": scores.worth(scored, made.gains),
         "calibration": scores.calibration(scored).to_dicts(),
-        "adds_to_market": adds,
+        "adds_to_market": adds and not incredible,
         "combination": test,
-        "too_good": scores.too_good(scored, "p_yours"),
-        "published_longshots": scores.top_rated_longshots(offers(played.runners, ["win"]), LONGSHOT_ODDS),
+        "leaks": [*leaks.columns, *spoilt],
+        "too_good": incredible,
+        "likeliest_leak": leaks.likeliest if incredible else None,
+        "saw_final_prices": is_final_price(whole, chance),
+        "published_longshots": scores.top_rated_longshots(rated, LONGSHOT_ODDS),
     }
+    if summary["saw_final_prices"] and summary["verdict"] == "edge":
+        summary["verdict"], summary["luck_bound"] = "unproven", None
     ids = {"event": "race_id", "selection": "horse_id"}
     chances = played.runners.filter("ran").select(
-        *ids, pl.col(model).alias("p_form"), "p_market", "p_win", "p_place"
+        *ids, pl.col(made.model).alias("p_form"), "p_market", "p_win", "p_place"
     )
     return Backtest(
         table=played.statement,
         summary=summary,
-        skipped=skipped,
+        skipped=tuple(remarks.skipped),
         predictions=chances.rename(ids),
         _paths=played.paths,
     )
 
 
-def _read(options: BacktestOptions) -> tuple[results.Results, pl.DataFrame | None, tuple[Skipped, ...]]:
-    """The results, any forecasts of them, and the rows left out of either."""
-    if options.forecasts is None:
-        if options.combine:
-            fix = Phrase("{} too.", Advice("forecasts"))
-            raise bad_option("combine", None, "blends your own forecasts with the prices.", fix)
-        history = results.read_results(options.results, options)
-        return history, None, history.skipped
-    of_results, of_forecasts = split_options(options, results.FIELDS, forecast_files.FIELDS, "forecasts")
-    history = results.read_results(options.results, of_results)
-    with naming_columns_of("forecasts"):
-        given, unmatched = forecast_files.read_forecasts(options.forecasts, history.runs, of_forecasts)
-    return history, given, history.skipped + unmatched
+def _yours(whole: Runs, given: pl.DataFrame, first: date, options: BacktestOptions) -> _Forecasting:
+    contests = Contests(
+        whole.table.join(given, SELECTION, "left", maintain_order="left"), whole.races, whole.early
+    )
+    wanted = has_forecast(contests) & (whole.table["date"] >= first).to_numpy()
+    return _Forecasting(
+        user_forecasts(contests, wanted, combined=options.combine)[0], "p_yours", pl.DataFrame(), given
+    )
 
 
 def _plans(options: BacktestOptions) -> list[StakingPlan]:
@@ -159,16 +230,27 @@ def _plans(options: BacktestOptions) -> list[StakingPlan]:
         problem = Phrase("and {} each choose the strategy to follow.", OptionName("kelly"))
         raise bad_option("flat", None, problem, "Give one of them.")
     limit, share = replace(Policy.of(options), kelly=None), USUAL_FLAT if flat is None else flat
-    cap = float("inf") if options.max_stake is None else options.max_stake
     fractional = replace(limit, kelly=kelly or USUAL_KELLY)
     plans = [
-        StakingPlan(name="loss limit", policy=limit, max_stake=cap),
-        StakingPlan(name=f"{fractional.kelly:g} Kelly", policy=fractional, max_stake=cap),
-        StakingPlan(
-            name=f"flat {100 * share:g}%", policy=limit, max_stake=cap, flat=share * options.bankroll
-        ),
+        StakingPlan(name="loss limit", policy=limit),
+        StakingPlan(name=f"{fractional.kelly:g} Kelly", policy=fractional),
+        StakingPlan(name=f"flat {100 * share:g}%", policy=limit, flat=share * options.bankroll),
     ]
     return [plans.pop(2 if flat is not None else 1 if kelly is not None else 0), *plans]
+
+
+def _limits(options: BacktestOptions, *, has_volume: bool) -> dict[str, Any]:
+    """With no volumes to say what the market would take, no bet grows past what the first day could stake."""
+    usual = (
+        None
+        if has_volume
+        else max(USUAL_CAP * options.bankroll, (options.flat or 0) * options.bankroll, options.max_total or 0)
+    )
+    limits = {
+        "max_stake": usual if options.max_stake is None else options.max_stake,
+        "volume_share": options.volume_share if has_volume else None,
+    }
+    return {name: limit for name, limit in limits.items() if limit is not None}
 
 
 def _first_day(dates: pl.Series, options: BacktestOptions) -> date:

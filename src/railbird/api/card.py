@@ -1,24 +1,30 @@
 """Rate and price a race card."""
 
-from dataclasses import asdict, dataclass
-from datetime import date
+from dataclasses import asdict, dataclass, replace
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, NotRequired, TypedDict, cast
 
 import polars as pl
 
+from railbird.api.histories import history_for_card, own_factors
 from railbird.api.rating import rating_settings
 from railbird.api.result import Result
 from railbird.errors import InputError, bad_option
 from railbird.forecasting.combination import Powers
 from railbird.options.commands import CardInputs, CardOptions, RatingMethod
 from railbird.options.declaring import takes
-from railbird.options.groups import Limits, Policy
+from railbird.options.groups import Policy
 from railbird.racing import value
-from railbird.racing.card import CardForecast, day_of, forecast_card
+from railbird.racing.card import CardForecast, Method, forecast_card, met_on
+from railbird.racing.leaks import Leaks
 from railbird.racing.rating.careers import MULTIPLES, Careers, RatingSettings
 from railbird.reading.cells.typed import typed_day
-from railbird.reading.racing.cards import read_card
+from railbird.reading.racing import cards, results
+from railbird.reading.racing import user_forecasts as forecast_files
+from railbird.reading.racing.remarks import FileNotes, Remarks
 from railbird.reading.skipped import Skipped
+from railbird.reading.tables.pairs import naming_columns_of, split_options
+from railbird.shelves import Shelf, current_shelf
 from railbird.wording import Advice, Phrase
 
 if TYPE_CHECKING:
@@ -27,6 +33,8 @@ if TYPE_CHECKING:
 
 # The share of a rate's distribution between `rate_low` and `rate_high`.
 INTERVAL = 0.9
+# No whole field runs again this soon.
+SAME_MEETING = timedelta(days=2)
 
 
 class Coverage(TypedDict):
@@ -38,11 +46,17 @@ class Coverage(TypedDict):
     missing_columns: list[str]
 
 
-class Findings(TypedDict):
+class Findings(FileNotes):
     races: int
     runners: int
     standings: dict[str, int]
+    forecasts: str
+    early: bool
     form_adds: bool
+    # As in a backtest.
+    leaks: list[str]
+    too_good: bool
+    likeliest_leak: str | None
     combination: Powers
     live_longshots: list[str]
     date: date | None
@@ -115,6 +129,8 @@ class CardStudy:
     """The slow part of rating a card, on which no setting of the rating or the stakes bears."""
 
     table: pl.DataFrame
+    # Each price on the card, with its `row` of the table.
+    offers: pl.DataFrame
     findings: Findings
     skipped: tuple[Skipped, ...]
     forecast: CardForecast
@@ -122,27 +138,77 @@ class CardStudy:
 
 def study_card(options: CardInputs) -> CardStudy:
     """Read and forecast a card once, for `finish_card` to rate and stake under any settings."""
-    day = typed_day(options.as_of, "as_of", options.date_order)
-    runners, past, skipped = read_card(options.card, options.history, options)
+    options.check()
+    day, remarks, history, leaks = (
+        typed_day(options.as_of, "as_of", options.date_order),
+        Remarks(),
+        None,
+        Leaks([], None),
+    )
+    others = {"history": results.FIELDS, "forecasts": forecast_files.FIELDS}
+    (of_card, of_history, of_forecasts), shelf = (
+        split_options(options, cards.FIELDS, others),
+        current_shelf() if options.cache else Shelf(),
+    )
+    if options.history is not None and not (
+        isinstance(options.history, list | tuple) and not options.history
+    ):
+        with naming_columns_of("history"):
+            history, leaks = history_for_card(options.history, of_history, options, remarks, shelf)
+    past = history.runs if history else None
+    _check_history(options, past)
+    offers = cards.read_card(
+        options.card, of_card, remarks, history, options.factor, options.form_order, options.bookmakers
+    )
     if options.places:
-        runners = runners.with_columns(places_paid=pl.lit(options.places, pl.Int64))
+        offers = offers.with_columns(places_paid=pl.lit(options.places, pl.Int64))
+    runners, given = cards.one_row_each(offers), None
     assumed = past is not None and day is None and not runners["date"].count()
-    runners, day = _with_dates(runners, day_of(runners, past) if past is not None and assumed else day)
-    forecast = forecast_card(runners, past)
-    table = value.judge_prices(runners, forecast)
+    runners, day = _with_dates(runners, past, day, remarks)
+    if options.forecasts is not None:
+        with naming_columns_of("forecasts"):
+            given = forecast_files.read_forecasts(options.forecasts, past, of_forecasts, remarks, runners)
+    method = Method(
+        own=own_factors(options), early=options.early, given=given, combined=options.combine, shelf=shelf
+    )
+    forecast = forecast_card(runners, past, method)
+    table = value.judge_prices(runners, forecast, yours=given is not None)
     standings = table.unique("race")["standing"]
     findings: Findings = {
         "races": len(standings),
         "runners": len(table),
         "standings": {each.value: int(standings.eq(each.value).sum()) for each in value.Standing},
-        "form_adds": forecast.combination.adds,
+        "forecasts": "railbird" if given is None else "yours combined" if options.combine else "yours",
+        "early": options.early,
+        "form_adds": forecast.combination.adds and not forecast.too_good,
+        "leaks": leaks.columns,
+        "too_good": forecast.too_good,
+        "likeliest_leak": leaks.likeliest if forecast.too_good else None,
         "combination": forecast.combination.summary(),
         "live_longshots": table.filter("live_longshot")["horse"].to_list(),
+        **remarks.summary(),
         "date": day,
         "date_assumed": assumed,
         "history": None if past is None else _coverage(runners, past, forecast),
     }
-    return CardStudy(table=table, findings=findings, skipped=skipped, forecast=forecast)
+    rows = runners.select("race", "identity").with_row_index("row")
+    offers = offers.join(rows, ["race", "identity"], maintain_order="left")
+    return CardStudy(
+        offers=offers.select(
+            "row",
+            "bookmaker",
+            "place_odds",
+            "max_stake",
+            "held",
+            "pool_size",
+            "place_pool_size",
+            odds="win_odds",
+        ),
+        table=table,
+        findings=findings,
+        skipped=tuple(remarks.skipped),
+        forecast=forecast,
+    )
 
 
 @takes(CardOptions)
@@ -161,16 +227,20 @@ def rate_card(options: CardOptions) -> CardResult:
 
 
 def finish_card(study: CardStudy, options: CardOptions) -> CardResult:
-    if options.bankroll is None and (limits := list(vars(Limits.of(options)))):
+    if options.bankroll is None and (limits := list(vars(Policy.of(options)))):
         raise bad_option(
             limits[0], None, "sizes stakes, so it needs a bankroll.", Phrase("{} too.", Advice("bankroll"))
         )
     settings = rating_settings(options, study.forecast.half_life_days)
     table = _with_ratings(study.table, study.forecast.careers, settings)
     summary = cast(CardSummary, {**study.findings, **asdict(settings)})
-    stakes = None if options.bankroll is None else _stakes(table, Policy.of(options), options.bankroll)
+    stakes = (
+        None
+        if options.bankroll is None
+        else _stakes(table, study.offers, Policy.of(options), options.bankroll)
+    )
     if stakes:
-        table = table.hstack(stakes.table.select(pl.col("^(fraction|stake|place_stake.*)$")))
+        table = table.hstack(_by_runner(stakes.table, study.offers))
         summary["stakes"] = {**stakes.summary}
     return CardResult(
         table=table,
@@ -185,9 +255,35 @@ def finish_card(study: CardStudy, options: CardOptions) -> CardResult:
 _RANK = pl.col("rating").round(12).rank("min", descending=True).over("race").cast(pl.Int64)
 
 
-def _with_dates(runners: pl.DataFrame, day: date | None) -> tuple[pl.DataFrame, date | None]:
-    """Every runner with a date, and the card's last. Only a card with no history can do without one."""
-    dates = runners.select(pl.coalesce(pl.lit(day, pl.Date), "date")).to_series()
+def _check_history(options: CardInputs, past: pl.DataFrame | None) -> None:
+    for name in ("factor", "past_factor", "combine", "early") if past is None else ():
+        if getattr(options, name):
+            raise bad_option(
+                name, None, "needs earlier races to learn from.", Phrase("{} too.", Advice("history"))
+            )
+    if options.early and past is not None and not past["early_odds"].count():
+        fix = Phrase("Add them, or {}.", Advice("column", "HEADING", role="history.early_odds"))
+        raise bad_option("early", None, "needs early prices in the history.", fix)
+
+
+def _with_dates(
+    runners: pl.DataFrame, past: pl.DataFrame | None, day: date | None, remarks: Remarks
+) -> tuple[pl.DataFrame, date | None]:
+    """Every runner with its `given_date`, and the `date` from which it sees no result; and the card's last.
+
+    An undated card is for the day after the history ends, unless the history holds one of its races.
+    """
+    runners = runners.with_columns(given_date=pl.coalesce(pl.lit(day, pl.Date), "date"))
+    dates = runners["given_date"]
+    if past is not None and dates.n_unique() == 1:
+        met, given = met_on(runners, past), dates[0]
+        if given is None:
+            dates = dates.fill_null(met[0] if len(met) else past["date"].sort()[-1] + timedelta(days=1))
+        elif len(met := met.filter(met.is_between(given - SAME_MEETING, given, "left"))):
+            remarks.note(
+                f"The history has a race of this card on {met[0]}, so nothing from that day on was used."
+            )
+            dates = dates.clear(len(dates)).fill_null(met[0])
     return runners.with_columns(date=dates.fill_null(date.min)), dates.sort()[-1]
 
 
@@ -203,17 +299,44 @@ def _with_ratings(table: pl.DataFrame, careers: Careers, settings: RatingSetting
     return rated.select(*first, pl.exclude(first))
 
 
-def _stakes(table: pl.DataFrame, policy: Policy, bankroll: float) -> "SlateResult":
+def _stakes(table: pl.DataFrame, offers: pl.DataFrame, policy: Policy, bankroll: float) -> "SlateResult":
     from railbird.api.slate import stake_slate
     from railbird.staking.slate import MAX_BETS, Listing, Slate
 
-    if len(table) > MAX_BETS:
+    if len(offers) > MAX_BETS:
         raise InputError(f"stakes are limited to {MAX_BETS:,} runners.", "Give one day at a time.")
+    rows = table.select("p_place", "places", probability="p_win", shut=pl.col("max_stake") == 0)[
+        offers["row"]
+    ].hstack(offers)
     on_place = pl.when(pl.col("place_odds").count() > 0).then(pl.col("p_place", "places"))
-    numbers = table.select("odds", pl.col("p_win").alias("probability"), on_place, "place_odds", "max_stake")
-    listing = Listing.of_backs(table["race"].to_list(), table["horse"].to_list())
-    slate = Slate(listing, {each.name: each.cast(pl.Float64).to_numpy() for each in numbers})
-    return stake_slate(slate, policy, bankroll)
+    numbers = rows.select(
+        "odds",
+        "probability",
+        on_place,
+        "place_odds",
+        "held",
+        max_stake=pl.when("shut").then(0.0).otherwise("max_stake"),
+    )
+    listing = Listing.of_backs(table["race"].to_list(), table["horse"].to_list())[offers["row"].to_numpy()]
+    if offers["bookmaker"].count():
+        listing = replace(listing, bookmaker=offers["bookmaker"].fill_null("").to_list())
+    return stake_slate(
+        Slate(listing, {each.name: each.cast(pl.Float64).to_numpy() for each in numbers}), policy, bankroll
+    )
+
+
+def _by_runner(stakes: pl.DataFrame, offers: pl.DataFrame) -> pl.DataFrame:
+    """Each runner's stakes and worst price, and with several bookmakers the mean price that it gets."""
+    sums = [pl.col("^(fraction|stake|place_stake.*)$").sum(), pl.col("worst_odds").drop_nans().max()]
+    for kind in ("", "place_") if offers["bookmaker"].count() else ():
+        if f"{kind}stake" in stakes:
+            stake = pl.col(f"{kind}stake")
+            sums.append(
+                ((stake * pl.col(f"{kind}odds")).sum() / stake.sum())
+                .fill_nan(None)
+                .alias(f"{kind}odds_taken")
+            )
+    return stakes.with_columns(offers["row"]).group_by("row").agg(sums).sort("row").drop("row")
 
 
 def _coverage(runners: pl.DataFrame, past: pl.DataFrame, forecast: CardForecast) -> Coverage:

@@ -1,9 +1,8 @@
 """How a file is understood."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, TypedDict
 
 import polars as pl
@@ -18,17 +17,17 @@ from railbird.reading.bets.fields import FIELDS
 from railbird.reading.bets.reader import BetReader, Planner
 from railbird.reading.bets.words import Status
 from railbird.reading.formats.sources import Source, replayable
+from railbird.reading.racing import cards, results
+from railbird.reading.racing.remarks import Remarks
+from railbird.reading.racing.sheets import survey_runners
+from railbird.reading.slate import fields as slate_fields
+from railbird.reading.slate.bookmakers import with_bookmakers
+from railbird.reading.slate.reader import read_slate
 from railbird.reading.tables.headings import Header
 from railbird.reading.tables.roles import Role
-from railbird.reading.tables.table import read_table, survey
+from railbird.reading.tables.table import survey, table_of
 from railbird.wording import advice_in
 
-# The module that reads each other kind of file, and its reader.
-_READERS = {
-    "card": ("racing.cards", "read_card"),
-    "results": ("racing.results", "read_results"),
-    "slate": ("slate.reader", "read_slate"),
-}
 # How a format or a convention reads to a person. Any other that is text stands as it is.
 _WORDS = {"american": "American", "hong_kong": "Hong Kong", ",": "decimal comma", ".": ""}
 _WORDS |= {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -85,19 +84,19 @@ def inspect_file(options: InspectOptions) -> Inspection:
     kind, source, problem = options.kind, replayable(options.source), None
     if kind == "bets":
         planner = Planner(BetReading.of(options))
-        fields, found = (
-            FIELDS,
-            _Findings(survey(source, FIELDS, layouts=planner.layouts, options=planner.reading)),
-        )
+        fields: Sequence[Role] = FIELDS
+        found = _Findings(survey(source, FIELDS, layouts=planner.layouts, options=planner.reading))
+    elif kind == "slate":
+        fields = slate_fields.FIELDS
+        found = _Findings(survey(source, fields, layouts=slate_fields.LAYOUTS, options=Reading.of(options)))
     else:
-        module, reading = import_module(f"railbird.reading.{_READERS[kind][0]}"), SlateReading.of(options)
-        fields = module.FIELDS
-        found = _Findings(survey(source, fields, layouts=getattr(module, "LAYOUTS", ()), options=reading))
+        wanted = cards.WANTED if kind == "card" else results.WANTED
+        fields, found = wanted.fields, _Findings(survey_runners(source, wanted, Reading.of(options)))
     try:
         if kind == "bets":
             _read_bets(BetReader(source, planner), found)
         else:
-            _read_other(source, fields, getattr(module, _READERS[kind][1]), reading, found)
+            _read_other(source, fields, kind, SlateReading.of(options), found)
     except InputError as refusal:
         problem = refusal.message
         found.readings = found.readings or {
@@ -140,15 +139,17 @@ def _read_bets(reader: BetReader, found: _Findings) -> None:
 
 
 def _read_other(
-    source: Source,
-    fields: Sequence[Role],
-    reader: Callable[..., Any],
-    reading: Reading,
-    found: _Findings,
+    source: Source, fields: Sequence[Role], kind: str, reading: SlateReading, found: _Findings
 ) -> None:
-    table = read_table(source, fields, options=reading)
+    if kind == "slate":
+        found.header, _ = with_bookmakers(found.header, (), reading)
+    table, remarks = table_of(found.header, fields, reading), Remarks()
     found.readings, found.rows.counts = table.formats, Counter(data=len(table), **table.clutter_counts())
-    found.rows.skipped = list(reader(source, options=reading)[-1])
+    if kind == "slate":
+        remarks.skipped += read_slate(source, reading)[1]
+    else:
+        (cards.read_card if kind == "card" else results.read_results)(source, Reading.of(reading), remarks)
+    found.rows.skipped, found.rows.notes = remarks.skipped, remarks.notes
     for role in table.header.positions:
         if role.endswith("odds"):
             table.odds(role, strict=False)

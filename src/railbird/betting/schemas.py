@@ -16,17 +16,24 @@ QUOTES = dict.fromkeys(("event", "selection", "market", "when", "bookmaker"), pl
 # A row for each entrant. What is not known is null, so in an event with no winner nobody lost.
 Outcomes = NewType("Outcomes", pl.DataFrame)
 OUTCOMES = (
-    {"date": pl.Date, "event": pl.String, "selection": pl.String, "name": pl.String}
-    | dict.fromkeys(("ran", "won", "placed"), pl.Boolean)
+    {"date": pl.Date, **dict.fromkeys(("fixture", "event", "selection", "name"), pl.String)}
+    | dict.fromkeys(("ran", "won", "placed", "whole"), pl.Boolean)
     | {"position": pl.Int64, "places_paid": pl.Int64, "place_dividend": pl.Float64}
 )
 # A row for each selection that was forecast. Money follows `p_win` and `p_place` where they are `trusted`.
 Forecasts = NewType("Forecasts", pl.DataFrame)
-MODELS = {name: f"p_{name}" for name in ("yours", "form", "market", "combination", "published")}
+MODELS = {name: f"p_{name}" for name in ("yours", "form", "market", "final", "combination", "published")}
 FORECASTS = {"event": pl.String, "selection": pl.String, "trusted": pl.Boolean} | dict.fromkeys(
     ("p_win", "p_place", "second_discount", "third_discount", "rating", *MODELS.values()), pl.Float64
 )
 SELECTION = ("event", "selection")
+# The columns in which a table of entrants has its quotes.
+PRICES = {
+    "win_odds": ("win", "final"),
+    "place_odds": ("place", "final"),
+    "early_odds": ("win", "early"),
+    "early_place_odds": ("place", "early"),
+}
 
 
 class TicketKind(IntEnum):
@@ -56,10 +63,9 @@ def conform(rows: pl.DataFrame, schema: Mapping[str, type[pl.DataType]]) -> pl.D
 
 
 def with_prices(outcomes: pl.DataFrame, quotes: Quotes) -> pl.DataFrame:
-    """Each entrant with its best final `win_odds` and `place_odds`."""
-    for market in ("win", "place"):
-        best = quotes.filter(market=market, when="final").group_by(SELECTION).agg(pl.max("odds"))
-        outcomes = outcomes.join(
-            best.rename({"odds": f"{market}_odds"}), SELECTION, "left", maintain_order="left"
-        )
+    """Each entrant with its best price of each kind in `PRICES`, and the money "available at" each."""
+    for name, (market, when) in PRICES.items():
+        best = quotes.filter(market=market, when=when).group_by(SELECTION).agg(pl.max("odds", "available"))
+        best = best.rename({"odds": name, "available": f"available at {name}"})
+        outcomes = outcomes.join(best, SELECTION, "left", maintain_order="left")
     return outcomes

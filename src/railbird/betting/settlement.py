@@ -5,12 +5,18 @@ import polars as pl
 from railbird.betting.payoffs import after_commission, payout, profit
 
 EVENT = "event"
-LOWEST_CUT_PRICE = 1.01
+LOWEST_CUT_PRICE, LARGEST_FACTOR = 1.01, 0.95
 
 
 def cut_for_non_runners(odds: pl.Expr, winners: pl.Expr) -> pl.Expr:
     """Prices after withdrawals. A priced non-runner takes its share of the book out of every other price."""
-    withdrawn = ((1 / odds).filter(~pl.col("ran")).sum() / (1 / odds).sum()).over(EVENT)
+    # A place market's factors add up to its places, and not to 100%.
+    factor = (winners / odds / (1 / odds).sum()).clip(upper_bound=LARGEST_FACTOR).filter(~pl.col("ran"))
+    withdrawn = (
+        pl.when(winners > 1)
+        .then((1 - (1 - factor).product()).over(EVENT))
+        .otherwise(factor.sum().over(EVENT))
+    )
     # With several winners only the winnings are cut, as a short place price would otherwise fall under 1.
     cut = pl.when(winners > 1).then(1 + (odds - 1) * (1 - withdrawn)).otherwise(odds * (1 - withdrawn))
     return pl.when(withdrawn > 0).then(cut.clip(odds.clip(upper_bound=LOWEST_CUT_PRICE))).otherwise(odds)

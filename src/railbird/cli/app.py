@@ -13,7 +13,7 @@ from railbird.cli.serve import serve
 from railbird.cli.wording import CommandWording, flag_of
 from railbird.options import commands
 from railbird.options.declaring import Option, Options
-from railbird.options.values import Choice, Files, Headings, Switch
+from railbird.options.values import Choice, Files, Headings, Names, Switch
 from railbird.wording import worded_by
 
 # Each command's options, the library's function that takes them, and the options of its output.
@@ -25,6 +25,7 @@ COMMANDS: dict[str, tuple[type[Options], str, type[Output]]] = {
     "simulate": (commands.SimulateOptions, "simulate", Output),
     "odds": (commands.OddsOptions, "convert_odds", Output),
     "backtest": (commands.BacktestOptions, "backtest", BacktestOutput),
+    "settle": (commands.SettleOptions, "settle_bets", Output),
     "inspect": (commands.InspectOptions, "inspect_file", InspectOutput),
 }
 
@@ -71,7 +72,7 @@ def _parameter(option: Option[Any], group: cyclopts.Group) -> Parameter:
     """Values stay text, for the library to read."""
     parser, is_argument = option.parser, option.flag.isupper()
     many = isinstance(parser, Files) and parser.many
-    hint: Any = list[str] if isinstance(parser, Headings) or (many and not is_argument) else str
+    hint: Any = list[str] if isinstance(parser, Headings | Names) or (many and not is_argument) else str
     if isinstance(parser, Switch | Choice):
         hint = bool if isinstance(parser, Switch) else Literal[tuple(parser.choices)]
     details = cyclopts.Parameter(

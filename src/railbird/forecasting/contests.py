@@ -1,6 +1,7 @@
 """Events as arrays, in one order whatever the order of their rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from dataclasses import field as with_default
 from functools import cached_property
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from railbird.betting.schemas import SELECTION
+from railbird.forecasting.memory import Memory
 from railbird.numerics.arrays import Flags, Floats
 from railbird.numerics.groups import Groups
 from railbird.odds.margins import remove_margin
@@ -23,12 +25,21 @@ class Contests:
 
     table: pl.DataFrame
     races: Groups
+    # Whether bets are chosen at `early_odds`, and not at the final `win_odds`.
+    early: bool = False
+    memory: Memory = with_default(default_factory=Memory)
 
     @classmethod
-    def of(cls, outcomes: pl.DataFrame) -> Self:
+    def of(cls, outcomes: pl.DataFrame, *, early: bool = False) -> Self:
         """From the columns of `Outcomes`, and `win_odds`. Non-runners are left out."""
         table = outcomes.filter("ran").sort("date", *SELECTION)
-        return cls(table, Groups.of(table.select(pl.struct("date", "event").rle_id()).to_series().to_numpy()))
+        return cls(
+            table, Groups.of(table.select(pl.struct("date", "event").rle_id()).to_series().to_numpy()), early
+        )
+
+    def stretch(self, rows: slice, memory: Memory) -> Self:
+        """Some whole days, which follow those that the memory holds."""
+        return replace(self, table=self.table[rows], races=Groups.of(self.races.codes[rows]), memory=memory)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -78,12 +89,26 @@ class Contests:
 
     @cached_property
     def market(self) -> Floats:
-        """Chances from the prices with their margin removed, or NaN in a race where any price is missing.
+        """The chances in the final prices, which teach."""
+        return self._fair(self.number("win_odds"))
+
+    @cached_property
+    def odds(self) -> Floats:
+        """The prices that bets are chosen at."""
+        return self.number("early_odds" if self.early else "win_odds")
+
+    @cached_property
+    def offered(self) -> Floats:
+        """The chances in those."""
+        return self._fair(self.odds) if self.early else self.market
+
+    def _fair(self, odds: Floats) -> Floats:
+        """Chances with the margin removed, or NaN in a race where any price is missing.
 
         The margin is taken to fall mostly on longshots, unless an even one has better foretold the winners
         of earlier days.
         """
-        odds, chances = self.number("win_odds"), np.full((2, len(self)), np.nan)
+        chances = np.full((2, len(self)), np.nan)
         priced = self.races.everyone(~np.isnan(odds))
         if priced.any():
             race = self.races.among(priced).codes
@@ -91,6 +116,8 @@ class Contests:
                 chance[priced] = remove_margin(odds[priced], race, method=method)
         usual, even = chances[0], chances[1]
         gain = np.where(priced & self.decided, self.won * np.log(even / usual), 0)
-        lead: Floats = np.append(0, np.cumsum(gain))[np.searchsorted(self.day, self.day)]
+        lead = np.append(0, np.cumsum(gain))[np.searchsorted(self.day, self.day)] + self.memory.carried(
+            "lead", gain.sum()
+        )
         market: Floats = np.where(lead > EVEN_MARGIN_LEAD, even, usual)
         return market

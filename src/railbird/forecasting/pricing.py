@@ -27,11 +27,12 @@ class Combined:
 
 def combine(contests: Contests, chance: Floats, informed: Flags, windows: list[slice]) -> Combined:
     """Forecasts and prices together, by powers learned where the forecasts had something to go on."""
-    market, starts = contests.market, contests.races.starts
+    market, starts = contests.offered, contests.races.starts
     informed = informed & ~np.isnan(market)
     usable, window = contests.decided & informed, window_of_rows(windows)
     held = posteriors(TrainingSet(log_terms(chance, market), contests.won, usable, PRIOR), contests, windows)
-    before = np.searchsorted(starts[usable[starts]], [each.start for each in windows]).tolist()
+    before = np.searchsorted(starts[usable[starts]], [each.start for each in windows])
+    before = (before + int(contests.memory.carried("combined", usable[starts].sum()))).tolist()
     fits = [Combination.of(posterior, races) for posterior, races in zip(held, before, strict=True)]
     adds = np.array([each.adds for each in fits])[window] & informed
     powers = np.where(adds[:, None], np.array([each.powers for each in fits])[window], (0.0, 1.0))
@@ -43,11 +44,11 @@ def win_chances(contests: Contests, p_form: Floats, powers: Floats) -> Floats:
 
     Where prices are missing, the unpriced keep their form chances and the priced share the rest by price.
     """
-    races, implied = contests.races, np.nan_to_num(1 / contests.number("win_odds"))
-    combined = races.chances(np.sum(log_terms(p_form, contests.market) * powers, axis=1))
+    races, implied = contests.races, np.nan_to_num(1 / contests.odds)
+    combined = races.chances(np.sum(log_terms(p_form, contests.offered) * powers, axis=1))
     rest, book = (races.spread(races.totals(values)) for values in (p_form * (implied > 0), implied))
     patched = np.where(implied > 0, rest * implied / np.maximum(book, LEAST_CHANCE), p_form)
-    return np.where(np.isnan(contests.market), patched, combined)
+    return np.where(np.isnan(contests.offered), patched, combined)
 
 
 def _learn_discounts(contests: Contests, p_win: Floats, windows: list[slice]) -> Floats:
@@ -68,7 +69,8 @@ def chance_columns(contests: Contests, p_win: Floats, windows: list[slice], want
     discounts = _learn_discounts(contests, p_win, windows)[window_of_rows(windows)][wanted]
     rows, race = contests.table.filter(wanted), contests.races.among(wanted).codes
     return rows.select(SELECTION).with_columns(
-        p_market=pl.Series(contests.market[wanted], nan_to_null=True),
+        p_market=pl.Series(contests.offered[wanted], nan_to_null=True),
+        p_final=pl.Series(contests.market[wanted], nan_to_null=True),
         p_win=p_win[wanted],
         p_place=place_chances(p_win[wanted], race, rows["places_paid"].to_numpy(), discounts=discounts),
         second_discount=discounts[:, 0],

@@ -3,35 +3,41 @@
 import numpy as np
 import polars as pl
 
-from railbird.betting.schemas import FORECASTS, SELECTION, Forecasts, Outcomes, Quotes, conform, with_prices
+from railbird.betting.schemas import FORECASTS, SELECTION, Forecasts, conform
+from railbird.forecasting.combination import Combination
 from railbird.forecasting.contests import Contests
 from railbird.forecasting.pricing import chance_columns, combine
 from railbird.forecasting.refitting import refit_windows
+from railbird.numerics.arrays import Flags
 
 # Rounding, or a late withdrawal, can leave an event's chances this far from 1.
 SLACK = 0.1
 
 
-def user_forecasts(given: pl.DataFrame, quotes: Quotes, outcomes: Outcomes, *, combined: bool) -> Forecasts:
-    """Whole fields for the events in which `given` has a `p_yours`, and perhaps a `p_place_yours`."""
-    # Events with no forecast stay for now, as the market's chances are learned from them too.
-    contests = Contests.of(with_prices(outcomes, quotes).join(given, on=SELECTION, how="left"))
-    table, market = contests.table, pl.Series(contests.market, nan_to_null=True)
-    covered = table.select((pl.col("p_yours").sum() > 0).over("event")).to_series().to_numpy()
+def user_forecasts(contests: Contests, wanted: Flags, *, combined: bool) -> tuple[Forecasts, Combination]:
+    """The wanted runners' forecasts, from `p_yours` and `p_place_yours`; and the latest combination.
+
+    Events with no forecast teach the market's chances too. Their runners have those, and are not `trusted`.
+    """
+    table, market = contests.table, pl.Series(contests.offered, nan_to_null=True)
+    covered = has_forecast(contests)
     chance = table.with_columns(p_market=market).select(_whole_field()).to_series().to_numpy()
     windows = refit_windows(contests)
     both = combine(contests, chance, covered, windows)
-    own = table.with_columns(
-        trusted=both.adds if combined else pl.col("p_yours").is_not_null(),
+    own = table.select(
+        "p_place_yours",
+        trusted=both.adds if combined else pl.col("p_yours").is_not_null() & pl.Series(covered),
         p_yours=chance,
-        p_combination=pl.Series(np.where(np.isnan(contests.market), np.nan, both.p_win), nan_to_null=True),
-    ).filter(covered)
-    chances = chance_columns(contests, both.p_win if combined else chance, windows, covered).hstack(
-        own.drop(SELECTION)
-    )
+        p_combination=pl.Series(np.where(np.isnan(contests.offered), np.nan, both.p_win), nan_to_null=True),
+    ).filter(wanted)
+    chances = chance_columns(contests, both.p_win if combined else chance, windows, wanted).hstack(own)
     if not combined:
         chances = chances.with_columns(p_place=pl.coalesce("p_place_yours", "p_place").clip("p_win"))
-    return Forecasts(conform(chances, FORECASTS))
+    return Forecasts(conform(chances, FORECASTS)), both.latest
+
+
+def has_forecast(contests: Contests) -> Flags:
+    return contests.races.mean(np.nan_to_num(contests.number("p_yours"))) > 0
 
 
 def count_rescaled(runners: pl.DataFrame, given: pl.DataFrame) -> int:

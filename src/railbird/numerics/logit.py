@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from railbird.errors import SolverError
-from railbird.numerics.arrays import Floats
+from railbird.numerics.arrays import Flags, Floats
 from railbird.numerics.groups import Groups
 
 MAX_STEPS = 100
@@ -38,6 +38,13 @@ class Gaussian:
         precision = kept * self.precision + (1 - kept) * prior.precision
         pull = (1 - kept) * prior.precision @ (prior.mean - self.mean)
         return Gaussian(self.mean + np.linalg.solve(precision, pull), precision)
+
+    def mean_without(self, dropped: Flags) -> Floats:
+        """The mean if these weights were held at 0, with the others making up for them as they can."""
+        mean, kept = np.where(dropped, 0.0, self.mean), ~dropped
+        pull = self.precision[np.ix_(kept, dropped)] @ self.mean[dropped]
+        mean[kept] += np.linalg.solve(self.precision[np.ix_(kept, kept)], pull)
+        return mean
 
 
 def _slope_and_curvature(

@@ -16,7 +16,9 @@ from railbird.options.groups import (
     Following,
     Judging,
     Limits,
+    Modelling,
     Policy,
+    PriceReading,
     Reading,
     SlateReading,
 )
@@ -84,7 +86,7 @@ class BettorsOptions(Commission, Judging):
 
 
 @dataclass(eq=False)
-class CardInputs(Reading):
+class CardInputs(Modelling, PriceReading):
     """All that the slow part of rating a card depends on."""
 
     card: Option[Source] = Option(
@@ -99,6 +101,16 @@ class CardInputs(Reading):
         "The places paid. Usually that is 3 from eight runners and 2 from five.",
         Whole(1, MOST_RUNNERS), label="Places paid", otherwise="by field size",
     )
+    early: Option[bool] = Option(
+        "The card's prices are like the history's early_odds.", Switch(), False, label="Early prices"
+    )
+    cache: Option[bool] = Option(
+        "Keep the study of the history, so that the next card is quick.", Switch("--no-cache"), True
+    )
+    form_order: Option[str | None] = Option(
+        "Which end of a form string is the latest run.",
+        Choice(["latest_last", "latest_first"]), otherwise="by its style"
+    )
     as_of: Option[date | None] = Option(
         "The day of the races, like 2026-08-20. Only earlier results count.",
         label="Race day", otherwise="the card's",
@@ -106,7 +118,7 @@ class CardInputs(Reading):
 
 
 @dataclass(kw_only=True, eq=False)
-class CardOptions(CardInputs, Limits):
+class CardOptions(CardInputs, Policy):
     """Rate and price the runners of a race card.
 
     Example: railbird card today.csv --history results.csv --bankroll 1000
@@ -222,7 +234,7 @@ class OddsOptions(Reading):
 
 
 @dataclass(eq=False)
-class BacktestOptions(Policy, Reading):
+class BacktestOptions(Policy, Modelling, PriceReading):
     """Replay past races: score the forecasts, stake on them, and tell skill from luck.
 
     Example: railbird backtest results.csv --from 2025-01-01 --ledger bets.csv
@@ -236,14 +248,40 @@ class BacktestOptions(Policy, Reading):
         "The first day to forecast.", flag="--from", otherwise="halfway through, or your first forecast"
     )
     _: KW_ONLY
-    forecasts: Option[Source | None] = Option(
-        "Your own win chances, by race_id and horse, in place of Railbird's.", Files("forecasts")
+    bet: Option[str] = Option(
+        "Which markets to bet in.", Choice(["win", "place", "both", "each_way"]), "win", label="Bet on"
     )
-    combine: Option[bool] = Option("Combine your forecasts with the prices before staking.", Switch(), False)
-    bet: Option[str] = Option("Which markets to bet in.", Choice(["win", "place", "both"]), "win")
+    place_fraction: Option[float | None] = Option(
+        "The share of the odds that an each-way bet pays for a place.", ANY_SHARE, otherwise="1/4 or 1/5"
+    )
+    settle: Option[str] = Option(
+        "Where there are early prices to choose at, which price pays.",
+        Choice(["early", "final"]), "early", label="Paid at",
+    )
+    volume_share: Option[float] = Option("The most of a runner's volume that a bet gets.", ANY_SHARE, 0.1)
     bankroll: Option[float] = Option("The starting bankroll.", BANKROLL, USUAL_BANKROLL)
     flat: Option[float | None] = Option("Follow level stakes of this share of the bankroll.", ANY_SHARE)
-    max_stake: Option[float | None] = Option("The most money on one bet.", MONEY)
+    max_stake: Option[float | None] = Option(
+        "The most money on one bet.", MONEY, label="Largest bet", otherwise="a quarter, or by volume"
+    )
+
+
+@dataclass(eq=False)
+class SettleOptions(Commission, Reading):
+    """Settle a card's bets from the results, into a ledger.
+
+    Example: railbird settle bets.csv --results results.csv --output ledger.csv
+    """
+
+    bets: Option[Sources] = Option(
+        "Cards that were saved with their stakes.", Files("card", many=True), flag="FILE", required=True
+    )
+    results: Option[Sources] = Option("Their races' results.", Files("results", many=True), required=True)
+    _: KW_ONLY
+    settle: Option[str] = Option(
+        "Whether the card's price pays, or the final one as in a tote.", Choice(["early", "final"]), "early"
+    )
+    bettor: Option[str] = Option("Whose bets they are.", default="you")
 
 
 @dataclass(eq=False)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from railbird.errors import bad_option
 from railbird.options.declaring import Option, Options
-from railbird.options.values import MONEY, Choice, Encoding, Files, Headings, Number, Share, Switch
-from railbird.wording import OptionName, Phrase
+from railbird.options.values import MONEY, Choice, Encoding, Files, Headings, Names, Number, Share, Switch
+from railbird.wording import Advice, OptionName, Phrase
 
 if TYPE_CHECKING:
     from railbird.numerics.arrays import Floats
@@ -37,7 +37,7 @@ class Reading(Options):
         "The heading of each role that was not recognised, as in odds=Price. An empty one means none.",
         Headings(), {}, otherwise="found by name",
     )
-    sheet: Option[str | None] = Option("The sheet of a workbook.")
+    sheet: Option[str | None] = Option("The sheet of a workbook, or of two as in Card,history.Results.")
     odds_format: Option[OddsFormat | None] = Option(
         "How prices are written, where that is ambiguous.", Choice(get_args(OddsFormat))
     )
@@ -151,12 +151,52 @@ class Policy(Limits):
 
 
 @dataclass(kw_only=True, eq=False)
-class SlateReading(Reading):
+class PriceReading(Reading):
+    TITLE = "Reading files"
+
+    bookmakers: Option[Sequence[str]] = Option(
+        "The bookmakers whose columns of prices to use, as in Alpha,Beta.",
+        Names(), (), otherwise="found by their prices"
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class Modelling(Options):
+    """What a card's or a backtest's chances come from."""
+
+    TITLE = "Your own model"
+
+    forecasts: Option["Sources | None"] = Option(
+        "Your own win chances, by race and horse, in place of Railbird's.",
+        Files("forecasts", many=True), label="Your forecasts",
+    )
+    combine: Option[bool] = Option(
+        "Combine your forecasts with the prices before staking.", Switch(), False, label="Combine with prices"
+    )
+    factor: Option[Sequence[str]] = Option(
+        "Columns for the model to learn from, which are known before the race.",
+        Names(), (), label="Factors", otherwise="none",
+    )
+    past_factor: Option[Sequence[str]] = Option(
+        "Columns that are known only afterwards, to be used from earlier runs alone.",
+        Names(), (), label="Past factors", otherwise="none",
+    )
+
+    def check(self) -> None:
+        if self.forecasts is None and self.combine:
+            fix = Phrase("{} too.", Advice("forecasts"))
+            raise bad_option("combine", None, "blends your own forecasts with the prices.", fix)
+        for name in ("factor", "past_factor") if self.forecasts is not None else ():
+            if getattr(self, name):
+                raise bad_option(name, None, "is for a model that your forecasts replace.", "Give one.")
+        for both in {*self.factor} & {*self.past_factor}:
+            raise bad_option("factor", both, "cannot be known only afterwards too.", "Give it once.")
+
+
+@dataclass(kw_only=True, eq=False)
+class SlateReading(PriceReading):
     independent: Option[bool | None] = Option(
         "Take bets on one event as independent, or all of a market's rows as rivals of which one can win.",
         Switch("--one-market", ("Rivals in one", "Separate bets")),
         label="Markets", otherwise="as in the file",
-    )
-    bookmakers: Option[Sequence[str] | None] = Option(
-        "The headings of several bookmakers' prices, as in Alpha,Beta.", otherwise="found by their prices"
     )

@@ -111,6 +111,17 @@ class Switch(Parser):
         return ""
 
 
+class Names(Parser):
+    """A list of names, which text sets apart with commas."""
+
+    def parse(self, value: Any, option: str) -> tuple[str, ...]:
+        given = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
+        names = (
+            name for each in given for name in (each.split(",") if isinstance(each, str) else [str(each)])
+        )
+        return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+
+
 class Duration(Parser):
     """A positive length of time, which must carry its unit.
 

@@ -4,27 +4,32 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from railbird.forecasting.contests import Contests
-from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.arrays import Flags, Floats, Ints
+from railbird.racing.features.past import Past
 
 # Lags behind the race's median time, as shares of it. Further back a horse is being eased, not measured.
 TIME_SCALE, TIME_LIMIT = 0.007, 2.5
 # No price says more against a horse than this chance does.
 LEAST_CHANCE = 1e-3
+# Multiplying by these scatters a number's bits.
+_ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 class Runs(Contests):
     """Races from a table of `reading.racing.results`."""
 
     def code(self, name: str) -> Ints:
-        """A column as codes from 1, with 0 where it is empty or absent."""
-        if name not in self.table.columns:
+        """A key for each cell of a column, which is 0 where it is empty or absent."""
+        if name not in self.table.columns or not (column := self.table[name]).count():
             return np.zeros(len(self), np.int64)
-        column = self.table[name]
-        names = column.drop_nulls().unique(maintain_order=True)
-        return (column.cast(pl.Enum(names)).to_physical().cast(pl.Int64) + 1).fill_null(0).to_numpy()
+        return np.where(column.is_null(), 0, _key(column.cast(pl.String).hash().to_numpy()))
+
+    def past_of(self, subject: Ints, among: Flags | bool = True) -> Past:
+        return Past(subject, self.day, self.decided & among, self.memory)
 
     @cached_property
     def horse(self) -> Ints:
@@ -67,8 +72,13 @@ class Runs(Contests):
 
 
 def joint_code(first: Ints, *others: Ints) -> Ints:
-    """A code for each combination, or 0 where the first part is unknown."""
-    code = first
+    """A key for each combination, or 0 where the first part is unknown."""
+    code = first.astype(np.uint64)
     for other in others:
-        code = np.unique(code * (other.max(initial=0) + 1) + other, return_inverse=True)[1] + 1
-    return np.where(first > 0, code, 0)
+        code = (code * _ODD >> np.uint64(7)) * _ODD + other.astype(np.uint64) * _OTHER_ODD
+    return _key(code) * (first > 0)
+
+
+def _key(hashes: NDArray[np.uint64]) -> Ints:
+    """Keys depend on nothing but their subject, so they hold from day to day. A float holds one exactly."""
+    return ((hashes >> np.uint64(12)) | np.uint64(1)).astype(np.int64)

@@ -27,29 +27,44 @@ class Standing(StrEnum):
     SHORT_BOOK = "short_book"
     LITTLE_FORM = "little_form"
     FORM_ADDS_NOTHING = "form_adds_nothing"
+    NO_FORECAST = "no_forecast"
+    TOO_GOOD = "too_good"
 
 
-def judge_prices(card: pl.DataFrame, forecast: CardForecast) -> pl.DataFrame:
-    """The chances against the prices. `max_stake` is 0 where nothing should be staked, and null elsewhere."""
+def judge_prices(card: pl.DataFrame, forecast: CardForecast, *, yours: bool) -> pl.DataFrame:
+    """The chances against the prices. `max_stake` is 0 where nothing should be staked."""
     odds, edge, adds = pl.col("odds"), pl.col("edge"), pl.col("trusted")
-    book = (1 / odds).sum().over("race")
+    book = (1 / pl.col("win_odds")).sum().over("race")
+    shut = Standing.NO_FORECAST if yours else Standing.LITTLE_FORM
+    shut = (
+        shut if forecast.combination.adds or forecast.chances["trusted"].any() else Standing.FORM_ADDS_NOTHING
+    )
     place_book = pl.coalesce(1 / pl.col("place_odds"), "p_place").sum() / pl.col("p_place").sum()
     standing = (
         pl.when(pl.col("p_market").is_null())
         .then(pl.lit(Standing.UNPRICED.value))
         .when((book < LEAST_BOOK) | (place_book.over("race") < LEAST_PLACE_BOOK))
         .then(pl.lit(Standing.SHORT_BOOK.value))
-        .when(adds)
+        .when(adds.any().over("race"))
         .then(pl.lit(Standing.OPEN.value))
-        .otherwise(
-            pl.lit((Standing.LITTLE_FORM if forecast.combination.adds else Standing.FORM_ADDS_NOTHING).value)
-        )
+        .otherwise(pl.lit((Standing.TOO_GOOD if forecast.too_good else shut).value))
     )
     backable = (pl.col("standing") == Standing.OPEN.value) & (odds > 1)
     # Where part of the book is missing, so is the market's check on form, and every edge would be guesswork.
     priced = pl.when(pl.col("p_market").is_not_null())
     return (
-        card.select("race", "horse", "place_odds", odds="win_odds", places="places_paid")
+        card.select(
+            "race",
+            "horse",
+            "number",
+            "bookmaker",
+            "odds",
+            "win_odds",
+            "place_odds",
+            "max_stake",
+            date="given_date",
+            places="places_paid",
+        )
         .hstack(forecast.chances)
         .with_columns(standing=standing, edge=priced.then(pl.col("p_win") * odds - 1))
         .select(
@@ -59,9 +74,12 @@ def judge_prices(card: pl.DataFrame, forecast: CardForecast) -> pl.DataFrame:
             place_edge=priced.then(pl.col("p_place") * pl.col("place_odds") - 1),
             live_longshot=backable & (odds >= LONGSHOT_ODDS) & (edge > 0),
             standing="standing",
-            max_stake=pl.when(~backable).then(0.0),
+            max_stake=pl.when(~backable).then(0.0).otherwise("max_stake"),
             past_runs="past_runs",
             reasons=_reasons(forecast.effects),
+            date="date",
+            number="number",
+            bookmaker="bookmaker",
         )
     )
 

@@ -6,10 +6,14 @@ import polars as pl
 
 from railbird.options.groups import AS_FOUND, Reading
 from railbird.reading.formats.sources import Source
-from railbird.reading.racing.runners import every, prices, race_labels
+from railbird.reading.matches import match_header, match_table, offers_in
+from railbird.reading.racing.fields import every
+from railbird.reading.racing.prices import prices
+from railbird.reading.racing.runners import race_labels
 from railbird.reading.skipped import Skipped
+from railbird.reading.tables.headings import Header
 from railbird.reading.tables.roles import Role
-from railbird.reading.tables.table import Table, read_table
+from railbird.reading.tables.table import Table, read_header, read_table, table_of
 from railbird.wording import Advice, Phrase
 
 # With a point and no am or pm, a time may be a dog's seconds.
@@ -29,10 +33,28 @@ NAMING = (
     Role("off", ["off time", "race time", "post time"], ["time"], fits=every(_CLOCK)),
 )
 FIELDS = (
-    Role("market", [], ["market id", "market name"]),
+    Role("market", [], ["market id", "market name", "market key"]),
     *NAMING,
-    Role("selection", [], ["horse", "runner", "pick", "outcome", "team", "name", "horse id"]),
-    Role("odds", ["price", "win odds", "decimal odds"], ["dec", "sp", "bsp"], required=True),
+    Role(
+        "selection",
+        [],
+        [
+            "horse",
+            "runner",
+            "pick",
+            "outcome",
+            "team",
+            "selection name",
+            "horse name",
+            "runner name",
+            "name",
+            "horse id",
+        ],
+    ),
+    Role("bookmaker", ["bookie", "sportsbook"], ["bookmaker title", "bookmaker name", "bookmaker key"]),
+    Role("line", [], ["point", "line", "handicap"]),
+    *(Role(side, [], [f"{side} team"]) for side in ("home", "away")),
+    Role("odds", ["price", "win odds", "decimal odds"], ["dec", "sp", "bsp", "decimal"], required=True),
 )
 
 
@@ -55,10 +77,16 @@ def without_totals(table: Table) -> tuple[Table, tuple[Skipped, ...]]:
 
 def read_markets(source: Source, options: Reading = AS_FOUND) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """`market`, `selection` and `odds` from a row for each selection. With no market column there is one."""
-    table, skipped = without_totals(read_table(source, FIELDS, options=options))
+    header = read_header(source, FIELDS, (), options, nested=True)
+    if "odds" not in header.positions and (matches := match_header([header.grid])):
+        return _markets_of_matches(matches, options)
+    table, skipped = without_totals(table_of(header, FIELDS, options))
     names = pl.DataFrame([carried_down(table, role) for role in ("event", "market", "date", "course", "off")])
-    race = pl.concat_str("event", "market", separator=" ", ignore_nulls=True).replace("", None)
-    market = race_labels(names.with_columns(race=race, course_name="course"))
+    event = pl.coalesce(pl.format("{} v {}", table.text("home"), table.text("away")), "event")
+    # The sides of a handicap have opposite lines.
+    parts = event, "market", table.text("line").str.strip_chars("+-"), table.text("bookmaker")
+    race = pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None)
+    market = race_labels(names.with_columns(race=race, course_name="course").drop("market"))
     rows = pl.select(market=market, selection=table.text("selection"), odds=prices(table, "odds"))
     repeated = rows.select(~pl.struct("market", "selection").is_first_distinct()).to_series()
     table.refuse(
@@ -69,6 +97,27 @@ def read_markets(source: Source, options: Reading = AS_FOUND) -> tuple[pl.DataFr
     )
     number = pl.int_range(1, pl.len() + 1).over("market").cast(pl.String)
     return rows.with_columns(pl.col("selection").fill_null(number)), skipped
+
+
+def _markets_of_matches(header: Header, options: Reading) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
+    """A market for each match and each bookmaker that has priced it."""
+    (table, match), offers = match_table(header, options), offers_in(header)
+    match = race_labels(pl.DataFrame({"race": match, "date": table.text("date")}))
+    sides = [
+        pl.select(
+            line=table.lines,
+            market=match + f" {offer.name}{' closing' * offer.closing}".rstrip() * (len(offers) > 1),
+            selection=pl.lit(side.title()) if side == "draw" or side not in table else table.text(side),
+            odds=prices(table, str(at)),
+        )
+        for offer in offers
+        if not offer.are_chances
+        for side, at in offer.columns.items()
+    ]
+    if not sides:
+        raise header.missing("odds")
+    rows = pl.concat(sides).sort("line", maintain_order=True).drop("line")
+    return rows.filter(pl.col("odds").count().over("market") > 0), table.skipped
 
 
 def read_markets_across(

@@ -5,10 +5,19 @@ from typing import TypedDict, cast
 import numpy as np
 import polars as pl
 
-from railbird.betting.schemas import Ledger
+from railbird.betting.schemas import Ledger, TicketKind
+from railbird.betting.statements import as_statement, closing_prices
 from railbird.replay.bankroll import Play
 from railbird.replay.intervals import ratio, return_on_stakes
 from railbird.replay.offers import chance_of_offer
+
+# Where a match has several markets, the match is the event.
+_NAMED = {
+    "event": pl.col("fixture"),
+    "market": pl.when(pl.col("event") == pl.col("fixture"))
+    .then("market")
+    .otherwise(pl.col("event").str.strip_prefix(pl.col("fixture")).str.strip_chars(": ")),
+}
 
 
 class Account(TypedDict):
@@ -27,6 +36,10 @@ class Account(TypedDict):
     roi: float | None
     roi_low: float | None
     roi_high: float | None
+    # The mean of odds × the final prices' fair chance - 1, where bets are chosen at early ones.
+    clv: float | None
+    clv_low: float | None
+    clv_high: float | None
     actual_ev: float | None
     actual_ev_low: float | None
     actual_ev_high: float | None
@@ -62,6 +75,7 @@ def account(strategy: str, play: Play, path: pl.DataFrame) -> Account:
         **settled.select(staked=pl.sum("stake"), profit=pl.sum("profit")).row(0, named=True),
         "worst_drawdown": path["drawdown"].max(),
         **return_on_stakes(settled).named("roi"),
+        **ratio(settled.drop_nulls("closing"), pl.col("odds") * pl.col("closing") - 1, each).named("clv"),
         **predicted.row(0, named=True),
         **ratio(days, returned, each, bounds=(-1, np.inf)).named("actual_ev"),
         **{name: None if log is None else float(np.expm1(log)) for name, log in growth.items()},
@@ -69,28 +83,28 @@ def account(strategy: str, play: Play, path: pl.DataFrame) -> Account:
     return cast(Account, totals)
 
 
-def statement(play: Play, bettor: str) -> pl.DataFrame:
+def statement(play: Play, bettor: str, *, with_closing: bool) -> pl.DataFrame:
     """The bets as a person would list them, which is the form in which they are saved."""
-    payout = pl.col("payout")
-    # A pool may only hand back the stake.
-    words = {
-        "void": payout.is_null(),
-        "lost": payout == 0,
-        "won": payout == pl.col("odds"),
-        "push": payout == 1,
-    }
-    result = pl.coalesce(
-        *(pl.when(holds).then(pl.lit(word)) for word, holds in words.items()), pl.lit("dead heat")
+    rows = play.bets.with_columns(
+        bettor=pl.lit(bettor), selection="name", probability=chance_of_offer(), **_NAMED
     )
-    return play.bets.with_columns(
-        bettor=pl.lit(bettor), selection="name", probability=chance_of_offer(), result=result
-    ).select(
-        "date", "bettor", "event", "market", "selection", "probability", "odds", "stake", "result", "profit"
-    )
+    return as_statement(rows, with_closing=with_closing)
 
 
-def ledger(play: Play, bettor: str) -> Ledger:
-    decided = play.bets.filter(pl.col("payout") != 1).with_columns(bettor=pl.lit(0, pl.UInt32), bets=1.0)
-    kept = ("bettor", "date", "event", "market", "selection", "odds", "bets", "profit")
-    tickets = decided.select(*kept, wins=pl.col("payout") / pl.col("odds"), staked="stake")
+def ledger(play: Play, bettor: str, *, with_closing: bool) -> Ledger:
+    each_way = pl.col("market") == "each_way"
+    decided = play.bets.filter((pl.col("payout") != 1) | (each_way & pl.col("payout").is_not_null()))
+    tickets = decided.select(
+        "date",
+        "selection",
+        "odds",
+        "profit",
+        **_NAMED,
+        **(closing_prices() if with_closing else {}),
+        bettor=pl.lit(0, pl.UInt32),
+        bets=1.0 - each_way,
+        wins=~each_way * pl.col("payout") / pl.col("odds"),
+        staked="stake",
+        kind=pl.when(each_way).then(pl.lit(TicketKind.OTHER, pl.UInt8)),
+    )
     return Ledger(tickets, pl.DataFrame({"bettor": [bettor], "unreadable": [0], "incomplete": [False]}))

@@ -13,7 +13,7 @@ from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.replay import accounts
 from railbird.replay.bankroll import StakingPlan, carry_bankroll, with_an_edge
-from railbird.replay.offers import offers
+from railbird.replay.offers import Terms, offers
 
 # Growth that luck alone gives at most 1 time in this many.
 UNLIKELY_GROWTH = 40
@@ -64,12 +64,13 @@ def replay(
     *,
     markets: Collection[str],
     bankroll: float,
+    terms: Terms,
 ) -> Replay:
     """Stake and settle each day of the events that were forecast, under each plan."""
     runners = with_prices(outcomes.join(forecasts, on="event", how="semi", maintain_order="left"), quotes)
     runners = runners.join(forecasts, on=SELECTION, how="left", maintain_order="left")
-    on_offer, dates, chosen = offers(runners, markets), runners["date"].unique().sort(), plans[0].name
-    live = with_an_edge(on_offer)
+    on_offer, dates, chosen = offers(runners, markets, terms), runners["date"].unique().sort(), plans[0].name
+    live = with_an_edge(on_offer if terms.early else on_offer.with_columns(closing=pl.lit(None, pl.Float64)))
     plays = {plan.name: carry_bankroll(live, plan, bankroll) for plan in plans}
     paths = {name: accounts.path(play, dates, bankroll) for name, play in plays.items()}
     totals = [accounts.account(name, plays[name], paths[name]) for name in plays]
@@ -77,13 +78,15 @@ def replay(
     money: Money = {
         "bankroll_start": bankroll,
         **totals[0],
-        **_judge(accounts.ledger(plays[chosen], chosen), plans[0].policy.commission),
+        **_judge(
+            accounts.ledger(plays[chosen], chosen, with_closing=terms.paid_early), plans[0].policy.commission
+        ),
         "strategies": totals,
         "path": cast(list[Day], paths[chosen].to_dicts()),
         "luck_bound": 1 / growth if growth >= UNLIKELY_GROWTH else None,
     }
     every = pl.concat(path.select(pl.lit(name).alias("strategy"), pl.all()) for name, path in paths.items())
-    statement = accounts.statement(plays[chosen], chosen)
+    statement = accounts.statement(plays[chosen], chosen, with_closing=terms.paid_early)
     return Replay(runners, on_offer, money, statement, every.clear() if on_offer.is_empty() else every)
 
 

@@ -13,8 +13,6 @@ from railbird.replay.intervals import ratio, return_on_stakes
 
 BIN_EDGES = (0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55)
 Z_95 = 1.96
-# Markets reach a pseudo-R² of about 0.2.
-TOO_GOOD = 0.4
 
 
 class Score(TypedDict):
@@ -38,8 +36,17 @@ class MarketTest(Powers):
     gain_high: float | None
 
 
+class Worth(TypedDict):
+    """The pseudo-R² that a factor adds to form, alone and with prices. Each has a `_low` and a `_high`."""
+
+    factor: str
+    form: float | None
+    market: float | None
+
+
 class Longshots(TypedDict):
-    bets: int
+    # Runners who tie share their race's one bet.
+    bets: float
     least_odds: float
     roi: float | None
     roi_low: float | None
@@ -70,10 +77,18 @@ def scores(runners: pl.DataFrame) -> list[Score]:
     return cast(list[Score], rows)
 
 
-def too_good(runners: pl.DataFrame, column: str) -> bool:
-    """Whether these forecasts score so far above any market that they may have seen the results."""
-    races = _by_race(runners.drop_nulls(column), pl.col(column))
-    return (ratio(races, pl.col("blind") - pl.col("loss"), pl.col("blind")).low or 0) > TOO_GOOD
+def worth(runners: pl.DataFrame, gains: pl.DataFrame) -> list[Worth]:
+    """From each runner's gain in log chance, for each `factor`."""
+    share, rows = pl.col("share"), []
+    runners = runners.select("date", EVENT, "selection", "share", blind=share * pl.len().over(EVENT).log())
+    for (factor,), own in gains.group_by("factor", maintain_order=True) if len(gains) else ():
+        both = runners.join(own, [EVENT, "selection"])
+        found = (
+            ratio(both.drop_nulls(to), share * pl.col(to), pl.col("blind")).named(to)
+            for to in ("form", "market")
+        )
+        rows.append({"factor": factor} | next(found) | next(found))
+    return cast(list[Worth], rows)
 
 
 def against_the_market(runners: pl.DataFrame, column: str) -> tuple[bool | None, MarketTest | None]:
@@ -124,7 +139,9 @@ def top_rated_longshots(win_offers: pl.DataFrame, least_odds: float) -> Longshot
         .with_columns(profit=profit(pl.col("stake"), pl.col("payout")))
     )
     roi, low, high = return_on_stakes(picks)
-    return Longshots(bets=len(picks), least_odds=least_odds, roi=roi, roi_low=low, roi_high=high)
+    return Longshots(
+        bets=round(float(picks["stake"].sum()), 6), least_odds=least_odds, roi=roi, roi_low=low, roi_high=high
+    )
 
 
 def _by_race(runners: pl.DataFrame, chance: pl.Expr) -> pl.DataFrame:

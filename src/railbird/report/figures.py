@@ -12,6 +12,7 @@ HUGE = 1e12
 _FORMATS = {
     Style.NUMBER: ",.3f",
     Style.SIGNED: "+z,.3f",
+    Style.FINE: "+z,.4f",
     Style.ODDS: ",.2f",
     Style.MONEY: "z,.2f",
     Style.PROFIT: "+z,.2f",

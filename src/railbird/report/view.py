@@ -17,6 +17,7 @@ class Style(Enum):
     COUNT = auto()  # 1,204 or 6.5
     NUMBER = auto()  # 0.254
     SIGNED = auto()  # +0.254
+    FINE = auto()  # +0.0025
     ODDS = auto()  # 3.50
     MONEY = auto()  # 1,204.50
     PROFIT = auto()  # +1,204.50

@@ -25,6 +25,7 @@ NUMBER_FORMATS = {
     Style.COUNT: "General",
     Style.NUMBER: "#,##0.000",
     Style.SIGNED: "+#,##0.000;-#,##0.000;0.000",
+    Style.FINE: "+0.0000;-0.0000;0.0000",
     Style.ODDS: "#,##0.00",
     Style.MONEY: "#,##0.00",
     Style.PROFIT: "+#,##0.00;-#,##0.00;0.00",

@@ -11,6 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from railbird.forecasting.contests import Contests
+from railbird.forecasting.memory import Subjects
 from railbird.numerics.arrays import Floats, Ints
 from railbird.numerics.groups import Groups
 
@@ -27,7 +29,7 @@ class Part:
 
 
 def track_abilities(
-    parts: Sequence[Part], marks: Floats, noise: Floats, pace: Floats, races: Groups, day: Floats
+    parts: Sequence[Part], marks: Floats, noise: Floats, pace: Floats, runs: Contests
 ) -> tuple[Floats, Floats]:
     """Each part's ability on the morning of each run, and the first part's variance.
 
@@ -35,17 +37,21 @@ def track_abilities(
     `noise` as a standard deviation and its `pace` as a multiple of the drift. The first part is the horse: a
     newcomer starts at the mean of the known horses that it meets. Abilities are runs × parts × marks.
     """
-    sizes = [part.subject.max(initial=0) + 1 for part in parts]
+    races, day, everyone = runs.races, runs.day, [Subjects(part.subject, runs.memory) for part in parts]
+    sizes = [each.count for each in everyone]
     offsets = np.cumsum(sizes) - sizes
-    slots = np.column_stack([part.subject for part in parts]) + offsets
+    slots = np.column_stack([each.codes for each in everyone]) + offsets
     real = np.ones(sum(sizes))
     real[offsets] = 0
     first_variance = (real * np.repeat([part.sd**2 for part in parts], sizes))[:, None]
     drift = (real * np.repeat([part.drift_per_year**2 / YEAR for part in parts], sizes))[:, None] * pace**2
 
     width = marks.shape[1]
-    mean, variance = np.zeros((len(real), width)), np.tile(first_variance, width)
-    last_seen = np.full(mean.shape, np.nan)
+    state = np.zeros((len(real), 3, width))
+    mean, variance, last_seen = state[:, 0], state[:, 1], state[:, 2]
+    variance[:], last_seen[:] = first_variance, np.nan
+    for each, own in zip(everyone, np.split(state, offsets[1:]), strict=True):
+        each.recall("ability", own)
     abilities, horse_variance = np.empty((*slots.shape, width)), np.empty(marks.shape)
     known = ~np.isnan(marks)
 
@@ -76,4 +82,6 @@ def track_abilities(
         mean[used] = level + spread * pulled
         variance[used] = np.where(gained > 0, spread, variance[used])
         last_seen[used] = np.where(gained > 0, day[rows.start], last_seen[used])
+    for each, own in zip(everyone, np.split(state, offsets[1:]), strict=True):
+        each.remember("ability", own)
     return abilities, horse_variance

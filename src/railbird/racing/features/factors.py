@@ -13,7 +13,6 @@ import numpy as np
 from railbird.numerics.arrays import Floats
 from railbird.numerics.groups import Groups
 from railbird.racing.features.inputs import FactorInputs
-from railbird.racing.features.past import Past
 from railbird.racing.runs import TIME_SCALE, joint_code
 
 Named = Iterator[tuple[str, Floats]]
@@ -37,10 +36,10 @@ def rivals(inputs: FactorInputs) -> Named:
     runs, horse = inputs.runs, inputs.ability["horse"]
     surprises = {"finishes": runs.score - horse["finish"], "prices": runs.support - horse["price"]}
     values = inputs.races.centred(np.column_stack([*surprises.values()]))
-    race = inputs.races.codes.astype(np.float64) + 1
+    race = inputs.races.codes + 1 + runs.memory.carried("races", len(inputs.races))
     for which in ("last", "earlier"):
         race = inputs.past.last(race)
-        shown = inputs.past_of(np.nan_to_num(race).astype(np.int64)).means(values, np.inf, 3)
+        shown = inputs.runs.past_of(np.nan_to_num(race).astype(np.int64)).means(values, np.inf, 3)
         for mark, column in zip(surprises, shown.T, strict=True):
             yield f"opposition: later {mark} of {which} rivals", column
             yield f"opposition: later {mark} of {which} rivals × inexperience", 2 * column * inputs.green
@@ -86,7 +85,7 @@ def _race_speed(inputs: FactorInputs) -> Floats:
     time = inputs.races.mean(np.log(runs.number("finish_seconds")))
     time = runs.once_decided(np.where(time == 0, np.nan, time))
     metres = np.nan_to_num(runs.number("distance")).astype(np.int64)
-    par = inputs.past_of(joint_code(metres, inputs.track)).means(time[:, None], 2 * YEAR, 1e-9)[:, 0]
+    par = inputs.runs.past_of(joint_code(metres, inputs.track)).means(time[:, None], 2 * YEAR, 1e-9)[:, 0]
     speed = np.clip(np.where(par > 0, par - time, np.nan) / TIME_SCALE, -4, 4)
     return Groups.of((runs.day - runs.day[0]).astype(np.int64)).centred(speed)
 
@@ -140,7 +139,7 @@ def freshness(inputs: FactorInputs) -> Named:
     yield "experience: second run", 1.0 * (inputs.starts == 1)
     yield "experience: log runs", np.log1p(inputs.starts)
     for name, feat in (("win", inputs.runs.won > 0), ("place", inputs.runs.number("placed") == 1)):
-        days = Past(inputs.runs.horse, inputs.runs.day, inputs.runs.decided & feat).days_since
+        days = inputs.runs.past_of(inputs.runs.horse, feat).days_since
         yield f"past runs: log days since a {name}", np.log(days / 100)
         yield f"past runs: never a {name}", 1.0 * np.isnan(days)
     yield "experience: doubt about ability", inputs.ability_sd
@@ -163,13 +162,13 @@ def suits(inputs: FactorInputs) -> Named:
         "course": inputs.track,
     }
     for theme, setting in settings.items():
-        count, score, wins = inputs.past_of(joint_code(setting, runs.horse)).sums(marks, YEAR).T
+        count, score, wins = inputs.runs.past_of(joint_code(setting, runs.horse)).sums(marks, YEAR).T
         last = inputs.past.last(1.0 * setting)
         yield f"{theme}: new since last run", 1.0 * ((last != setting) & (last > 0) & (setting > 0))
         yield f"{theme}: runs together", np.log1p(count)
         yield f"{theme}: finishes together", score / (count + 2)
         yield f"{theme}: wins together", wins / (count + 2)
-    alike = inputs.past_of(joint_code(inputs.track, inputs.trip, runs.horse))
+    alike = inputs.runs.past_of(joint_code(inputs.track, inputs.trip, runs.horse))
     marks = np.column_stack([runs.score, runs.pace, runs.support])
     yield "course: new to it at this distance", np.isnan(alike.days_since) * (inputs.track > 0) * 1.0
     for memory, table in {"last run": alike.last(marks), "usual": alike.means(marks, 120, 1)}.items():
@@ -191,7 +190,7 @@ def people(inputs: FactorInputs) -> Named:
     }
     values = np.column_stack([*marks.values()])
     for name, (subject, half_life) in records.items():
-        means = inputs.past_of(subject).means(values, half_life, 15)
+        means = inputs.runs.past_of(subject).means(values, half_life, 15)
         yield from ((f"{name}, {mark}", 3 * column) for mark, column in zip(marks, means.T, strict=True))
 
 

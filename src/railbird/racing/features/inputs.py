@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.arrays import Floats
 from railbird.racing.features.abilities import Part, track_abilities
-from railbird.racing.features.past import Past
 from railbird.racing.runs import Runs, joint_code
 
 
@@ -19,7 +18,7 @@ class FactorInputs:
         self.trip = np.nan_to_num(np.round(self.log_distance * 10)).astype(np.int64)
         course, surface = runs.code("course"), runs.code("surface")
         self.track = np.where(course + surface > 0, joint_code(course + 1, surface), 0)
-        self.past = self.past_of(runs.horse)
+        self.past = runs.past_of(runs.horse)
         self.starts = self.past.sums(np.ones((len(runs), 1)), np.inf)[:, 0]
         self.green = 1 / (1 + self.starts)
         self.rest = np.nan_to_num(np.log(self.past.days_since / 25))
@@ -30,9 +29,6 @@ class FactorInputs:
         self.level = self.races.centred(self.ability["horse"]["price"] + self.ability["horse"]["finish"])
         # How unequal the prices were in each horse's last race: they are close in a handicap.
         self.inequality = self.past.last(np.sqrt(self.races.mean(self.races.centred(runs.support) ** 2)))
-
-    def past_of(self, subject: Ints) -> Past:
-        return Past(subject, self.runs.day, self.runs.decided)
 
     def _tracked(self) -> tuple[dict[str, dict[str, Floats]], Floats]:
         runs = self.runs
@@ -57,8 +53,6 @@ class FactorInputs:
             "price and finish": (runs.support + runs.score / 2, 0.2, 4),
         }
         values, noise, pace = (np.array(column) for column in zip(*marks.values(), strict=True))
-        ability, variance = track_abilities(
-            [*parts.values()], values.T.copy(), noise, pace, self.races, runs.day
-        )
+        ability, variance = track_abilities([*parts.values()], values.T.copy(), noise, pace, runs)
         named = {part: dict(zip(marks, ability[:, i].T, strict=True)) for i, part in enumerate(parts)}
         return named, np.sqrt(variance[:, 0])

@@ -1,58 +1,81 @@
 """What is known of a horse, jockey or trainer on the morning of a race: sums over strictly earlier days."""
 
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from railbird.forecasting.memory import Memory, Subjects
 from railbird.numerics.arrays import Flags, Floats, Ints
 
 
 class Past:
-    """Links each run to the same subject's latest earlier day with a result.
+    """Links each run to the same subject's latest earlier day with a result. Runs are in order of day.
 
-    >>> past = Past(np.array([1, 1, 1]), np.array([0.0, 10, 20]), np.array([True, True, False]))
+    A cell is one subject's runs of one day. Each subject's first cell stands for all that is remembered of
+    it.
+
+    >>> past = Past(np.array([1, 1, 1]), np.array([0.0, 10, 20]), np.array([True, True, False]), Memory())
     >>> past.sums(np.array([[4.0], [1], [9]]), half_life=10).ravel(), past.days_since
     (array([0. , 2. , 1.5]), array([nan, 10., 10.]))
     """
 
-    def __init__(self, subject: Ints, day: Floats, decided: Flags) -> None:
+    def __init__(self, subject: Ints, day: Floats, decided: Flags, memory: Memory) -> None:
         """Subject 0 is unknown, and has no past."""
-        when = (day - day.min(initial=0)).astype(np.int64)
-        span = when.max(initial=0) + 1
-        stamp = subject * span + when
-        order = np.argsort(stamp, kind="stable")
-        # A cell is one subject's runs of one day, and its turn is how many cells that subject had before.
-        rows = order[(decided & (subject > 0))[order]]
-        opens = np.diff(stamp[rows], prepend=-1) > 0
-        cells = stamp[rows[opens]]
-        turn = np.arange(len(cells)) - np.searchsorted(cells, cells // span * span)
-        # Cells are kept by turn, so that each turn is a slice. A last slot stands for no past.
-        by_turn = np.argsort(turn, kind="stable")
-        slot = np.full(len(cells) + 1, len(cells))
-        slot[by_turn] = np.arange(len(cells))
-        self._turns = [slice(*ends) for ends in pairwise(np.cumsum(np.bincount(turn)).tolist())]
-        self._previous, self._gap = slot[by_turn - 1], np.diff(cells, prepend=0)[by_turn]
-        self._first_rows = np.append(rows[opens][by_turn], 0)
-        self._other_rows, self._other_slots = rows[~opens], slot[np.cumsum(opens)[~opens] - 1]
+        self._subjects = subjects = Subjects(subject, memory)
+        self._calls, codes = count(), subjects.codes
+        # Short codes sort by their digits, which is several times as fast.
+        order = np.argsort(codes.astype(np.min_scalar_type(subjects.count)), kind="stable")
+        who, when, counts = codes[order], day[order], (decided & (codes > 0))[order]
+        begins = np.flatnonzero((np.diff(who, prepend=-1) != 0) | (np.diff(when, prepend=np.nan) != 0))
+        group = np.repeat(np.arange(len(begins)), np.diff(begins, append=len(order)))
+        opens = counts.copy()
+        opens[counts] = np.diff(group[counts], prepend=-1) > 0
+        # A cell's turn is how many cells its subject had before. Cells are kept by turn, so each turn is a
+        # slice.
+        owner, cells = who[opens], np.bincount(who[opens], minlength=subjects.count)
+        first = np.cumsum(cells) - cells
+        turn = np.arange(len(owner)) - first[owner]
+        by_turn = np.argsort(turn.astype(np.min_scalar_type(cells.max())), kind="stable")
+        slot = np.zeros(len(owner) + 1, np.intp)
+        slot[by_turn] = subjects.count + np.arange(len(owner))
+        self._turns = [
+            slice(*ends)
+            for ends in pairwise((subjects.count + np.cumsum(np.append(0, np.bincount(turn)))).tolist())
+        ]
+        self._previous = np.append(
+            np.arange(subjects.count), np.where(turn > 0, np.roll(slot[:-1], 1), owner)[by_turn]
+        )
+        self._first_rows = order[opens][by_turn]
+        cell = np.cumsum(opens) - 1
+        self._other_rows, self._other_slots = order[counts & ~opens], slot[cell[counts & ~opens]]
+        self._ends = np.where(cells > 0, slot[first + cells - 1], np.arange(subjects.count))
 
-        latest = np.empty_like(order)
-        latest[order] = np.searchsorted(cells, stamp[order]) - 1
-        before = np.append(cells, -1)[latest]
-        self._seen = before // span == subject
-        self._latest = slot[np.where(self._seen, latest, -1)]
-        self.days_since: Floats = np.where(self._seen, stamp - before, np.nan)
+        before = (cell - opens)[begins][group]
+        self._latest = np.empty_like(order)
+        self._latest[order] = np.where(before >= first[who], slot[before], who)
+        days = self._kept(
+            np.append(subjects.recall("day", np.full(subjects.count, np.nan)), day[self._first_rows]), "day"
+        )
+        self._gap = np.nan_to_num(days - days[self._previous])
+        self.days_since: Floats = day - days[self._latest]
 
     def sums(self, values: Floats, half_life: ArrayLike, *, resting: bool = True) -> Floats:
         """Each column summed over earlier runs, each decayed by its own age in days.
 
         Without `resting`, ages are counted to the latest of those runs instead of to today.
         """
-        rate = np.log(2) / np.atleast_1d(half_life)
-        cells, decay = self._cells(values), np.exp(-self._gap[:, None] * rate)
+        rate, name = np.log(2) / np.atleast_1d(half_life), str(next(self._calls))
+        cells, others = self._cells(values, name, 0.0), values.take(self._other_rows, axis=0)
+        for runs in (cells, others):
+            np.putmask(runs, np.isnan(runs), 0)
+        width, decay = values.shape[1], np.exp(-self._gap[:, None] * rate)
+        np.add.at(
+            cells.ravel(), (self._other_slots[:, None] * width + np.arange(width)).ravel(), others.ravel()
+        )
         for turn in self._turns:
             cells[turn] += cells.take(self._previous[turn], axis=0) * decay[turn]
-        sums = cells.take(self._latest, axis=0)
+        sums = self._kept(cells, name).take(self._latest, axis=0)
         return sums * np.exp(-np.nan_to_num(self.days_since)[:, None] * rate) if resting else sums
 
     def means(self, values: Floats, half_life: float, pseudo_runs: float) -> Floats:
@@ -64,18 +87,18 @@ class Past:
 
     def last(self, values: Floats) -> Floats:
         """The values of the latest earlier run, or NaN."""
-        last: Floats = values.take(self._first_rows[self._latest], axis=0)
-        last[~self._seen] = np.nan
-        return last
+        name = str(next(self._calls))
+        return self._kept(self._cells(values, name, np.nan), name).take(self._latest, axis=0)
 
-    def _cells(self, values: Floats) -> Floats:
-        """The sum of each cell's known values, and a last row of zeros for those with no past."""
-        cells, others = (values.take(rows, axis=0) for rows in (self._first_rows, self._other_rows))
-        for runs in (cells, others):
-            np.putmask(runs, np.isnan(runs), 0)
-        width = values.shape[1]
-        np.add.at(
-            cells.ravel(), (self._other_slots[:, None] * width + np.arange(width)).ravel(), others.ravel()
-        )
-        cells[-1] = 0
+    def _cells(self, values: Floats, name: str, nothing: float) -> Floats:
+        """What is remembered of each subject, and then the values of each cell's first run."""
+        count = self._subjects.count
+        cells = np.empty((count + len(self._first_rows), *values.shape[1:]))
+        cells[:count] = nothing
+        self._subjects.recall(name, cells[:count])
+        cells[count:] = values.take(self._first_rows, axis=0)
+        return cells
+
+    def _kept(self, cells: Floats, name: str) -> Floats:
+        self._subjects.remember(name, cells.take(self._ends, axis=0))
         return cells

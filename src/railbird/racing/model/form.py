@@ -6,8 +6,9 @@ winners, weighs the forecasts that those two made beforehand against a plain rat
 which the shipped weights mislead soon falls back on that.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
 import numpy as np
@@ -15,12 +16,13 @@ import numpy as np
 from railbird.forecasting.refitting import TrainingSet, posteriors, strengths
 from railbird.numerics.arrays import Floats, without_blas_threads
 from railbird.numerics.logit import Gaussian
-from railbird.progress import steps
 from railbird.racing.features.matrix import Features
 from railbird.racing.runs import Runs
 
 # How far a circuit's weights are expected to lie from the shipped ones.
 TEACHER_SD = {"market": 0.6, "results": 0.1}
+# Nothing is known of a factor of the user's own, so results may move it further.
+OWN_SD = 0.2
 BLEND_SD = (0.3, 0.3, 0.5, 0.05, 0.1)
 PLAIN_RATING = "past runs: ability by finish"
 # Finishers share a race in proportion to exp(this × normal score): of twelve, 63%, 16%, 8%, ...
@@ -47,6 +49,8 @@ class Form:
     # Windows × features: what each feature added to strength in each window, to first order.
     effects: Floats
     latest: Weights
+    # The strengths without each of some themes.
+    without: dict[str, Floats]
 
 
 def evidence_of(runs: Runs) -> str:
@@ -61,39 +65,50 @@ def order_shares(runs: Runs) -> Floats:
     return runs.races.chances(ORDER_SHARPNESS * np.nan_to_num(runs.score))
 
 
-def learn_form(runs: Runs, features: Features, windows: list[slice], start: Weights) -> Form:
+def learn_form(
+    runs: Runs, features: Features, windows: list[slice], start: Weights, spared: Sequence[str] = ()
+) -> Form:
     """Each runner's strength, by weights that begin at `start` and learn from every earlier window."""
-    races, live, values = runs.races, features.live, features.values
+    live, values, is_own = features.live, features.values, np.char.startswith(features.themes, "+")
     targets = {"market": runs.market, "results": order_shares(runs)}
     weights = np.array([start["market"], start["results"]])[:, None].repeat(len(windows), axis=1)
-    priors = [
-        Gaussian.around(held[0, live], TEACHER_SD[name]) for name, held in zip(targets, weights, strict=True)
-    ]
     learners = [
-        posteriors(TrainingSet(values, target, runs.decided & ~np.isnan(target), prior), runs, windows)
-        for target, prior in zip(targets.values(), priors, strict=True)
+        posteriors(
+            TrainingSet(
+                values,
+                target,
+                runs.decided & ~np.isnan(target),
+                Gaussian.around(held[0], np.maximum(TEACHER_SD[name], OWN_SD * is_own)),
+                live,
+            ),
+            runs,
+            windows,
+        )
+        for (name, target), held in zip(targets.items(), weights, strict=True)
     ]
-    views = np.empty((len(learners), len(runs)))
+    views = np.empty((1 + len(spared), len(learners), len(runs)))
     # These two are most of the work, so they take each window side by side.
     with without_blas_threads(), ThreadPoolExecutor() as pool:
-        for at, window in enumerate(steps(windows, "Learning from form")):
-            weights[:, at, live] = means = np.array(
-                [posterior.mean for posterior in pool.map(next, learners)]
-            )
-            views[:, window] = means @ values[window].T
+        for at, window in enumerate(windows):
+            eves = list(pool.map(next, learners))
+            weights[:, at, live] = means = np.array([eve.mean for eve in eves])
+            others = [[eve.mean_without(features.themes[live] == theme) for eve in eves] for theme in spared]
+            views[:, :, window] = np.array([means, *others]) @ values[window].T
 
-    # The last two terms let the winners say whether standouts, and lopsided races, are overrated.
-    mean = np.mean(views, axis=0)
-    bounded = np.clip(mean, -3, 3)
-    spread = np.sqrt(races.mean(bounded**2))
     plain = np.array(features.names) == PLAIN_RATING
-    terms = np.column_stack(
-        [*views, values[:, plain[live]].sum(axis=1), bounded**2, bounded * (spread - USUAL_SPREAD)]
-    )
+    terms, *reduced = (_terms(runs, each, values[:, plain[live]].sum(axis=1)) for each in views)
     training = TrainingSet(terms, runs.won, runs.decided, Gaussian.around(start["blend"], BLEND_SD))
     strength, blend = strengths(training, runs, windows)
     effects = np.einsum("st,tsf->sf", blend[:, :2], weights) + np.outer(blend[:, 2], plain)
     latest = Weights(
         market=weights[0, -1].tolist(), results=weights[1, -1].tolist(), blend=blend[-1].tolist()
     )
-    return Form(strength, effects, latest)
+    without = (strengths(replace(training, features=each), runs, windows)[0] for each in reduced)
+    return Form(strength, effects, latest, dict(zip(spared, without, strict=True)))
+
+
+def _terms(runs: Runs, views: Floats, rating: Floats) -> Floats:
+    """The last two let the winners say whether standouts, and lopsided races, are overrated."""
+    bounded = np.clip(np.mean(views, axis=0), -3, 3)
+    spread = np.sqrt(runs.races.mean(bounded**2))
+    return np.column_stack([*views, rating, bounded**2, bounded * (spread - USUAL_SPREAD)])

@@ -27,7 +27,7 @@ from railbird.reading.bets.structures import CURRENT
 from railbird.reading.bets.tickets import read_entries, settle_entries
 from railbird.reading.formats.sources import File, Frame, Sources
 from railbird.reading.tables.headings import Header, assign_roles, only_header
-from railbird.reading.tables.pairs import naming_columns_of, split_options
+from railbird.reading.tables.pairs import SharedSheet, naming_columns_of, split_options
 from railbird.reading.tables.roles import locate_column
 from railbird.reading.tables.table import batches_of, headers_of
 from railbird.wording import Advice, advice_in
@@ -49,7 +49,9 @@ class Planner:
     def __post_init__(self) -> None:
         given = self.options
         self.layouts: Sequence[Platform] = LAYOUTS if given.layout is None else [read_layout(given.layout)]
-        self.reading, of_markets = split_options(given, FIELDS, resolutions.FIELDS[1:2], "resolutions")
+        self.reading, of_markets = split_options(given, FIELDS, {"resolutions": resolutions.FIELDS[1:2]})
+        if isinstance(of_markets.sheet, SharedSheet):
+            of_markets = replace(of_markets, sheet=None)
         with naming_columns_of("resolutions"):
             self.markets = (
                 None

@@ -13,6 +13,7 @@ from railbird.reading.bets.entries import (
     STAKE,
     Fault,
     amend,
+    code,
     is_any,
     mark,
     reject,
@@ -124,6 +125,10 @@ def _kinds(rows: pl.DataFrame, table: Table) -> pl.DataFrame:
     if "place_stake" in table and "stake" in rows.columns:
         on_place = table.number("place_stake", strict=False).fill_null(0)
         rows, each_way = rows.with_columns(stake=STAKE + on_place), each_way | (on_place > 0)
+    if each_way.any():
+        # Of an each-way bet, this is said of the horse.
+        placed = each_way & table.says("^placed$", "result")
+        rows = amend(rows, placed & is_any(Status.OPEN), status=code(Status.PLACED))
     free = table.says(words.FREE_BET, "bet_type", "stake")
     flags = {
         "each_way": each_way,

@@ -20,12 +20,12 @@ _JSON = r'\s*(\{\s*["}]|\[\s*[\[\]{])'
 _JSON_BELOW_A_LINE = r'.*\n[\s\[]*\{\s*"\w+"\s*:'
 
 
-def grids_of(part: File | Frame, options: Reading) -> list[Grid]:
+def grids_of(part: File | Frame, options: Reading, *, nested: bool = False) -> list[Grid]:
     """Every way to see a file or a table in memory as rows and columns."""
     if not isinstance(part, File):
         return [memory_grid(part)]
     with refusing_damage(part.name):
-        grids = _file_grids(replace(part, encoding=options.encoding), options.sheet)
+        grids = _file_grids(replace(part, encoding=options.encoding), options.sheet, nested=nested)
     return [_partitioned(grid, part) for grid in grids] if part.partition else grids
 
 
@@ -46,7 +46,7 @@ def refusing_damage(file: str) -> Iterator[None]:
         ) from None
 
 
-def _file_grids(file: File, sheet: str | None) -> list[Grid]:
+def _file_grids(file: File, sheet: str | None, *, nested: bool) -> list[Grid]:
     with file.opened() as stream:
         magic = stream.read(4)
     if magic == b"PAR1":
@@ -64,7 +64,7 @@ def _file_grids(file: File, sheet: str | None) -> list[Grid]:
                 "this line is not part of the JSON below it.", "Remove it.", file=file.name, line=1
             )
         return delimited_grids(file, start)
-    grids = json_grids(file)
+    grids = json_grids(file, nested=nested)
     if sheet is not None and len(grids) > 1:
         chosen = named_sheet([grid.sheet or "" for grid in grids], sheet, file.name)
         return [grid for grid in grids if (grid.sheet or "") == chosen]

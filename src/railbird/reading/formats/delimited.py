@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,8 @@ BLOCK_PIECES = 16
 # Only a file whose lines end in bare returns has a longer stretch without a line feed.
 _LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# We say ourselves when text does not decode.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def utf8(data: bytes, file: File) -> bytes:

@@ -28,6 +28,8 @@ class Grid:
     named: bool = False
     # Numbers that were made in Python are never American odds or cents.
     in_memory: bool = False
+    # How many of the first columns are the records' own, where the rest come from the objects around them.
+    own_columns: int | None = None
     # The decimal mark that this container implies, where no cell shows one.
     usual_mark: str | None = "."
 

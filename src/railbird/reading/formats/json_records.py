@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,12 +13,18 @@ from railbird.reading import limits
 from railbird.reading.formats.delimited import utf8
 from railbird.reading.formats.frames import frame_grid
 from railbird.reading.formats.grid import Grid, check_width
+from railbird.reading.formats.nested import nested_records
 from railbird.reading.formats.sources import File
 
 
-def json_grids(file: File) -> list[Grid]:
-    """Each list of records in a JSON or JSON Lines file, however deep, as if it were a sheet."""
+def json_grids(file: File, *, nested: bool) -> list[Grid]:
+    """Each list of records in a JSON or JSON Lines file, however deep, as if it were a sheet.
+
+    If they are `nested`, lists of one name are one sheet, whose records take on the cells around them.
+    """
     documents = _documents(utf8(file.whole(limits.JSON_BYTES), file).decode(), file.name)
+    if nested and (grids := list(_nested_grids(documents, file.name))):
+        return grids
     # JSON Lines of one row is an object with nothing but cells.
     first = documents[0] if len(documents) == 1 else None
     is_row = isinstance(first, dict) and len(first) > 1 and all(map(_is_cell, first.values()))
@@ -32,6 +39,24 @@ def json_grids(file: File) -> list[Grid]:
         frame_grid(pl.DataFrame(list(_columns(records, file.name))), file.name, "JSON", path or None)
         for path, records in found.items()
     ]
+
+
+def _nested_grids(documents: list[Any], file: str) -> Iterator[Grid]:
+    lists = nested_records(documents if len(documents) > 1 else documents[0])
+    # A table that pandas saved by columns is an object of like objects too.
+    if any("".join(records[0][0].keys() - {"key"}).isdigit() for records in lists.values()):
+        return
+    for path, records in lists.items():
+        own = list(_columns([cells for cells, _ in records], file))
+        names = {column.name for column in own}
+        outer = [
+            column for column in _columns([around for _, around in records], file) if column.name not in names
+        ]
+        if own:
+            grid = frame_grid(
+                pl.DataFrame([*own, *outer]), file, "JSON", ".".join(filter(None, path)) or None
+            )
+            yield replace(grid, own_columns=len(own))
 
 
 def _documents(text: str, file: str) -> list[Any]:

@@ -6,27 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from railbird.racing.model.record import FINISHES, TAIL
-from railbird.reading.racing.runners import lower, part
-from railbird.reading.tables.roles import Role
+from railbird.reading.racing.measures import part
+from railbird.reading.racing.prices import lower
+from railbird.reading.racing.remarks import Remarks
 from railbird.reading.tables.table import Table
+from railbird.wording import Advice, Phrase
 
-FIELDS = (
-    Role("runs", ["starts", "sts", "career starts", "career runs"]),
-    Role("wins", ["1st", "1sts", "firsts", "career wins"], ["win", "w"]),
-    Role("seconds", ["2nd", "2nds", "second"], ["place", "p"]),
-    Role("thirds", ["3rd", "3rds", "third", "show", "shows"], ["s"]),
-    # Seconds and thirds together, as Australia and Britain count them, unless thirds have a column too.
-    Role("places", ["placings"]),
-    Role("placed", ["in the money", "itm", "top 3"]),
-    Role("unplaced", ["out of the money"]),
-    Role("days_since_placed", ["since placed"]),
-    Role("days_since_unplaced", ["since unplaced"]),
-    Role("seconds_since_placed"),
-    Role("seconds_since_unplaced"),
-    Role("days_off", ["days since run", "days since last run", "dslr"], ["days"]),
-    Role("record", ["career", "career record", "lifetime", "lifetime record"]),
-    Role("form", ["form figures", "recent form", "last 6 runs", "last 6", "last 5", "last 10", "musique"]),
-)
 LARGEST_COUNT = 1e12
 SECONDS_A_DAY = 86_400
 
@@ -55,10 +40,11 @@ _NOTATIONS = (
     # Whole positions, set apart: 1-12-3 or 1, 12, 3.
     Notation(r"^(?:(?:1?[0-9]|[a-z]{1,3})(?:[ ,–-]+|$))+$", r",|\w[ –-]+\w+[ –-]+\w", r"\w+", False),
 )
+_FRENCH = _NOTATIONS[1]
 _USUAL = Notation(_FIGURES, "", "[0-9a-su-w]", False)
 
 
-def records(table: Table, *, optional: bool) -> pl.DataFrame:
+def records(table: Table, remarks: Remarks, form_order: str | None, *, optional: bool) -> pl.DataFrame:
     """The columns that `racing.record` reads, null where the card is silent.
 
     If a record is `optional`, a lone column of wins or places is taken for something else, such as a result.
@@ -66,11 +52,15 @@ def records(table: Table, *, optional: bool) -> pl.DataFrame:
     form = lower(table, "form")
     form_is_record = "record" not in table and form.count() and form.drop_nulls().str.contains(_RECORD).all()
     written = _record_strings(table, "form" if form_is_record else "record")
-    counted = _counts(table, optional=optional)
+    counted = _counts(table, remarks, optional=optional, spare=bool(form.count() or written["wins"].count()))
     career = pl.DataFrame([counted[name].fill_null(written[name]) for name in written.columns])
-    ages = _ages(table)
+    ages = _ages(table, remarks)
     shows_form = "form" in table and not form_is_record
-    finishes = _finishes(table) if shows_form else pl.Series([[]] * len(table), dtype=pl.List(pl.Float64))
+    finishes = (
+        _finishes(table, remarks, form_order)
+        if shows_form
+        else pl.Series([[]] * len(table), dtype=pl.List(pl.Float64))
+    )
     recent, experienced = pl.col("recent"), pl.col("times_placed") + pl.col("times_unplaced") > 0
     return (
         career.with_columns(**ages, recent=finishes)
@@ -85,16 +75,17 @@ def records(table: Table, *, optional: bool) -> pl.DataFrame:
     )
 
 
-def _ages(table: Table) -> dict[str, pl.Series]:
+def _ages(table: Table, remarks: Remarks) -> dict[str, pl.Series]:
     """Days since the last place, the last miss and the last run."""
 
     def age(role: str) -> pl.Series:
         # A card may follow the days with those since a run of another kind, as in "21 (45J)".
-        noted = pl.select(part(pl.lit(lower(table, role)), r"^([0-9]+)\s*(?:d|days|\(\w+\))$")).to_series()
+        noted = pl.select(
+            part(pl.lit(lower(table, role)), r"^([0-9]+)\s*(?:d|days|\([\w ,]+\))$")
+        ).to_series()
         number = table.number(role, strict=False).fill_null(noted)
         bad = ~table.blank(role) & ~(number >= 0).fill_null(False)
-        table.refuse(bad, role, "must be a number, 0 or more.")
-        return number
+        return remarks.blanked(table, role, number, bad, "21")
 
     ages = {
         f"days_since_{run}": age(f"days_since_{run}").fill_null(age(f"seconds_since_{run}") / SECONDS_A_DAY)
@@ -120,10 +111,20 @@ def _count_roles(table: Table) -> list[str]:
     return ["runs", "wins", "seconds", "thirds"]
 
 
-def _counts(table: Table, *, optional: bool) -> pl.DataFrame:
+def _counts(table: Table, remarks: Remarks, *, optional: bool, spare: bool) -> pl.DataFrame:
+    """Part of a record is refused, unless the card can `spare` it."""
     roles, nothing = _count_roles(table), pl.Series([None] * len(table), dtype=pl.Float64)
     present = {role for role in roles if role in table}
-    if not present or (optional and not present & {"runs", "thirds", "unplaced"}):
+    if (
+        not present
+        or (optional and not present & {"runs", "thirds", "unplaced"})
+        or (spare and present < {*roles})
+    ):
+        remarks.unused |= {
+            table.header.heading(role): None
+            for role in roles
+            if role in present and (spare or "odds" in table)
+        }
         return _career(nothing, nothing, nothing, nothing)
     table.require(*roles)
     # Counts of places may be decayed, or halved by a dead heat.
@@ -180,7 +181,7 @@ def _record_strings(table: Table, role: str) -> pl.DataFrame:
     return _career(placed, starts - placed, wins, seconds)
 
 
-def _finishes(table: Table) -> pl.Series:
+def _finishes(table: Table, remarks: Remarks, order: str | None) -> pl.Series:
     """Each horse's finishes, the latest first. A fall or a pull-up counts as finishing at the tail."""
     # A program that took the figures for a number may have written 312 as 312.0.
     text = lower(table, "form").str.replace(_UNRACED, "-").str.replace(r"^([0-9]+)\.0$", "${1}")
@@ -190,10 +191,22 @@ def _finishes(table: Table) -> pl.Series:
     )
     notation = next(fitting, _USUAL)
     unread = (text != "-") & ~text.str.contains(notation.every)
-    table.refuse(unread, "form", "must be form figures, like /31P-2 or 14067-.")
+    if 2 * unread.sum() > text.count():
+        table.refuse(unread, "form", "must be form figures, like /31P-2 or 14067-.")
+    text = remarks.blanked(table, "form", text, unread, "/31P-2")
+    latest_first = order == "latest_first" if order else notation.latest_first
+    if not order and notation is not _FRENCH and text.str.contains(r"\w.*\w").any():
+        said = f"Form figures were read with the latest run {'first' if latest_first else 'last'}."
+        remarks.note(
+            Phrase(
+                "{} If it is not, {}.",
+                said,
+                Advice("form_order", "latest_last" if latest_first else "latest_first"),
+            )
+        )
 
     def finishes(form: str) -> list[float]:
-        runs = re.findall(notation.run, form)[:: 1 if notation.latest_first else -1]
+        runs = re.findall(notation.run, form)[:: 1 if latest_first else -1]
         return [float(run) or TAIL if run.isdigit() else TAIL for run in runs]
 
     return pl.Series([finishes(form or "") for form in text], dtype=pl.List(pl.Float64))

@@ -2,12 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import polars as pl
 
 from railbird.reading.tables.roles import plain
 
-_NAME = re.compile(r"(?:\d{1,2}\.\s+)?(.+?)\s*(?:[(\[]([A-Za-z]{2,3}|[A-Z]\d{3})[)\]])?", re.S)
+# The most names that honest ids give to several horses, and the most ids whose horses change their names.
+NAMESAKES, RENAMED = 0.1, 0.3
+# One name is two horses if they were born this many years apart, or if it did not run for this long.
+BORN_APART, RETIRED = 3, timedelta(days=5 * 365)
+_NAME = re.compile(r"(?:\d{1,2}\.\s+)?(.+?)\s*(?:[(\[]([A-Za-z]{2,3}|[A-Z]{1,2}\d{3})[)\]])?", re.S)
 
 
 def name_parts(name: str) -> tuple[str, str]:
@@ -28,6 +33,11 @@ class Register:
     # Each name's horses, by country.
     _by_name: dict[str, dict[str, int]] = field(default_factory=dict)
     _count: int = 0
+
+    def copy(self) -> "Register":
+        return Register(
+            dict(self._by_id), {name: dict(each) for name, each in self._by_name.items()}, self._count
+        )
 
     def identify(self, rows: pl.DataFrame) -> pl.Series:
         """A number for the horse of each row of one file, from its `given_id` and `horse`."""
@@ -69,3 +79,76 @@ class Register:
             del countries[""]
         if country or number not in countries.values():
             countries[country] = number
+
+
+def ids_mislead(rows: pl.DataFrame) -> bool:
+    """Whether many horses have several ids, as in Australia, or many of a file's ids have several horses."""
+    named = rows.filter(pl.col("given_id") != pl.col("horse"))
+    horses = named["horse"].unique()
+    named = named.select(
+        "given_id",
+        "file",
+        name=pl.col("horse").replace_strict(
+            horses, ["".join(name_parts(name)) for name in horses], return_dtype=pl.String
+        ),
+    )
+    for key, other, most in ((["name"], "given_id", NAMESAKES), (["file", "given_id"], "name", RENAMED)):
+        several = (
+            named.group_by(key).agg(pl.len(), pl.col(other).n_unique() > 1).filter(pl.col("len") > 1)[other]
+        )
+        if several.sum() > max(most * len(several), 2):
+            return True
+    return False
+
+
+def namesakes_apart(rows: pl.DataFrame) -> pl.Series:
+    """The identities, split where horses with no ids were born years apart, or ran years or codes apart."""
+    born, horse = pl.col("born"), pl.col("identity")
+    rows = rows.select(
+        "identity", "date", "code", "given_id", born=pl.col("date").dt.year() - pl.col("age")
+    ).with_row_index()
+    span = pl.col("date").max() - pl.col("date").min()
+    doubt = (
+        (born.max() - born.min() >= BORN_APART)
+        | (span > RETIRED)
+        | (pl.col("code").drop_nulls().n_unique() > 1)
+    )
+    doubtful = rows.group_by(horse).agg(doubt=doubt & (pl.col("given_id").count() == 0)).filter("doubt")
+    if doubtful.is_empty():
+        return rows["identity"]
+    known = pl.col("born", "code").forward_fill().backward_fill().over(horse)
+    split = (
+        rows.join(doubtful, "identity", "semi")
+        .sort("identity", "date")
+        .with_columns(known)
+        .sort("identity", "code", "born", "date")
+    )
+    breaks = (
+        (born.diff() >= BORN_APART)
+        | (pl.col("date").diff() > RETIRED)
+        | pl.col("code").ne_missing(pl.col("code").shift())
+    )
+    split = split.with_columns(
+        new=horse + 2**32 * breaks.fill_null(False).cum_sum().over(horse).cast(pl.Int64)
+    )
+    return rows["identity"].clone().scatter(split["index"], split["new"])
+
+
+def among_namesakes(card: pl.DataFrame, runs: pl.DataFrame) -> pl.Series:
+    """A card's identities: each is the latest horse of its name in the history that it could be, or new."""
+    born = pl.col("date").dt.year() - pl.col("age")
+    named = runs.join(card, left_on="by_name", right_on="identity", how="semi")
+    known = named.group_by("by_name", "identity").agg(
+        last=pl.max("date"),
+        its_birth=born.median(),
+        its_code=pl.col("code").drop_nulls().first(),
+        sure=pl.col("given_id").count() > 0,
+    )
+    apart = (
+        ((born - pl.col("its_birth")).abs() >= BORN_APART)
+        | (pl.col("date") - pl.col("last") > RETIRED)
+        | (pl.col("code") != pl.col("its_code"))
+    )
+    pairs = card.select("date", "age", "code", by_name="identity").with_row_index().join(known, "by_name")
+    found = pairs.filter(pl.col("sure") | ~apart.fill_null(False)).sort("last").unique("index", keep="last")
+    return (card["identity"] + 2**45).scatter(found["index"], found["identity"])

@@ -1,5 +1,7 @@
 """Files of race results, with a full finishing order or only who won and who placed."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -11,47 +13,36 @@ from railbird.options.commands import MOST_RUNNERS
 from railbird.options.groups import AS_FOUND, Reading
 from railbird.reading import limits
 from railbird.reading.formats.sources import Sources
-from railbird.reading.racing import runners
-from railbird.reading.racing.register import Register
-from railbird.reading.racing.runners import WITHDRAWN, every, lower, part
-from railbird.reading.skipped import Skipped
-from railbird.reading.tables.roles import Role
-from railbird.reading.tables.table import FLAGS, Table, read_tables
+from railbird.reading.racing import joins
+from railbird.reading.racing.fields import WORDS, roles
+from railbird.reading.racing.register import Register, ids_mislead, namesakes_apart
+from railbird.reading.racing.remarks import Remarks
+from railbird.reading.racing.result_rows import race_rows, runner_rows
+from railbird.reading.racing.runners import RACE_NAMES, race_labels
+from railbird.reading.racing.sheets import NAMING, Wanted, find_tables
+from railbird.reading.tables.table import Table
 
 RUNS = 3_000_000
-_CLOCK = r"(?:([0-9]+)[:.m]\s*)??([0-9]{1,3}(?:[.,][0-9]+)?)s?"
-_FINISH = r"^(?:=|dh)?\s*([0-9]{1,3})(?:[.,]0)?(?:st|nd|rd|th)?\s*(?:=|\(?dh\)?|(?:/|of)\s*[0-9]+)?$"
-# Pulled up, fell, unseated, brought down, refused, ran out, disqualified, void and their kin.
-_NO_FINISH = (
-    r"^(?:[pfubrsodlcv]|pu|ur|bd|ro|su|co|rr|fe|lr|ff|rtr|ref|lft|dnf|tnp|dq|dsq|disq|voi|void|unpl?|unplaced"
-    r"|fell|pulled up|unseated(?: rider)?|brought down|refused|ran out|disqualified|did not finish|also ran)$"
+FIELDS = tuple(
+    replace(each, role="win_odds") if each.role == "odds" else each
+    for each in roles("race", "runner", "price", "result")
 )
-_OUTCOMES = FLAGS | dict.fromkeys(["won", "win", "winner", "w", "placed"], True)
-_OUTCOMES |= dict.fromkeys(["lost", "lose", "loser", "l", "unplaced"], False)
-
-FIELDS = (
-    Role(
-        "date",
-        ["race date", "meeting date"],
-        ["local meeting date", "event date", "event dt", "day"],
-        required=True,
-    ),
-    Role(
-        "race_id", [], ["race id", "win market id", "market id", "race", "race no", "race number", "event id"]
-    ),
-    runners.HORSE,
-    Role(
-        "position",
-        ["pos", "finish position", "finishing position", "fin pos", "placing"],
-        ["finish", "fin", "plc", "pl"],
-    ),
-    Role("won", ["winner", "win result", "win lose", "is winner"], ["win"], fits=every("|".join(_OUTCOMES))),
-    Role("placed", ["place result", "is placed"]),
-    Role("result", [], ["result", "place", "rank"]),
-    Role("win_odds", [], runners.PRICE_NAMES),
-    Role("place_dividend", ["place div", "place payout"]),
-    *runners.FIELDS,
-    Role("finish_seconds", ["finish time", "finishing time"], ["secs", "time"], fits=every(_CLOCK)),
+WANTED = Wanted(FIELDS, ("position", "won", "result"))
+# Leaving out more than this share of the races could skew the rest.
+MOST_LEFT_OUT = 0.05
+# Prices that add up to this are those of several races. One very short price does not show that.
+SEVERAL_BOOKS, BOOK = 1.9, (1 / pl.col("win_odds")).clip(upper_bound=0.6)
+_WORKING = (
+    "course_name",
+    "meeting_no",
+    "off",
+    "file",
+    "line",
+    "fault",
+    "stamp",
+    "in_place_market",
+    "bookmaker",
+    "field_size",
 )
 
 
@@ -59,130 +50,165 @@ class Results(NamedTuple):
     """A row for each runner.
 
     `runs` has the columns of `Outcomes`, with the name as `horse`. It also has `identity` (one number for a
-    horse, however it is spelt), `win_odds`, `place_odds`, `finish_seconds` and the race's conditions.
+    horse, however it is spelt, and `by_name` before namesakes were parted), its prices, `finish_seconds` and
+    the race's conditions.
     """
 
     runs: pl.DataFrame
     register: Register
-    skipped: tuple[Skipped, ...]
+    # Whether the files' ids were used to know a horse.
+    has_ids: bool
 
     def outcomes(self) -> Outcomes:
         return Outcomes(conform(self.runs.rename({"horse": "name"}), OUTCOMES))
 
     def quotes(self) -> Quotes:
-        markets = (self.runs.with_columns(market=pl.lit(m), odds=f"{m}_odds") for m in ("win", "place"))
-        prices = pl.concat(conform(each.with_columns(when=pl.lit("final")), QUOTES) for each in markets)
-        return Quotes(prices.drop_nulls("odds"))
+        columns = {
+            ("win", "final"): ("win_odds", pl.col("volume")),
+            ("place", "final"): ("place_odds", pl.coalesce("place_volume", "volume")),
+            ("win", "early"): ("early_odds", pl.coalesce("early_volume", "volume")),
+            ("place", "early"): ("early_place_odds", pl.coalesce("place_volume", "volume")),
+        }
+        prices = (
+            self.runs.select(
+                "event", "selection", market=pl.lit(market), when=pl.lit(when), odds=odds, available=money
+            )
+            for (market, when), (odds, money) in columns.items()
+        )
+        return Quotes(pl.concat(conform(each.drop_nulls("odds"), QUOTES) for each in prices))
 
 
-def read_results(sources: Sources, options: Reading = AS_FOUND) -> Results:
-    """Read one or more files of results as one history. A runner that is listed twice counts once."""
-    tables, register = read_tables(sources, FIELDS, options=options), Register()
+def read_results(
+    sources: Sources,
+    options: Reading = AS_FOUND,
+    remarks: Remarks | None = None,
+    extra: Sequence[str] = (),
+    bookmakers: Sequence[str] = (),
+) -> Results:
+    """Read files of results as one history. Each of the `extra` headings becomes a column "+heading"."""
+    remarks = remarks or Remarks()
+    tables, of_races = find_tables(
+        sources, replace(WANTED, extra=extra, bookmakers=bookmakers), options, remarks
+    )
     if sum(map(len, tables)) > RUNS:
         raise limits.too_large("the history", RUNS, "runs", "Give its latest years.", file=tables[-1].file)
-    files = [_rows(table).with_columns(file=index) for index, table in enumerate(tables)]
-    rows = pl.concat(each.with_columns(identity=register.identify(each)) for each in files)
-    rows = rows.with_columns(event=runners.race_labels(rows), selection=pl.coalesce("given_id", "horse"))
-    rows, repeats = _without_repeats(rows)
-    _check_races(rows, tables)
-    skipped = [row for table in tables for row in table.skipped]
-    skipped += [
-        Skipped(file=tables[file].file, line=line, reason=why) for file, line, why in repeats.iter_rows()
-    ]
-    working = ["race", "course_name", "off", "given_id", "file", "line"]
-    return Results(complete_results(rows).drop(working), register, tuple(skipped))
-
-
-def _rows(table: Table) -> pl.DataFrame:
-    """One file's rows as they stand."""
-    if "off" not in table:
-        table.require("race_id")
-    day, race = table.date("date"), table.text("race_id")
-    table.refuse(day.is_null(), None, "the date is empty.", "Give the day of the race.")
-    table.refuse(
-        race.is_null() & table.blank("off"), None, "the race is empty.", "Give its id or its number."
+    # Races may in turn belong to meetings, which have fewer names and so are joined last.
+    alike = sorted(
+        {frozenset(table.header.positions.keys() & NAMING) for table in of_races}, key=len, reverse=True
     )
-    order, winner = _result_roles(table)
-    time = "off" if "finish_seconds" not in table and runners.times_each_runner(table) else "finish_seconds"
-    rows = pl.DataFrame(
-        {
-            "date": day,
-            "race": race,
-            **runners.horses(table).to_dict(),
-            "ran": ~runners.withdrawn(table, order, winner, "win_odds"),
-            "position": _positions(table, order),
-            "won": _outcomes(table, winner),
-            "placed": _outcomes(table, "placed"),
-            "win_odds": runners.prices(table, "win_odds", zero_is_blank=True),
-            "place_dividend": runners.prices(table, "place_dividend", zero_is_blank=True),
-            "finish_seconds": runners.measure(table, time, _seconds, "83.25 or 1:23.25"),
-            **runners.conditions(table).to_dict(),
-            "line": table.lines.cast(pl.Int64),
-        }
-    )
-    # A place seldom pays more than a win, so a file in which most do gives its dividends for a larger ticket.
-    dearer = rows["place_dividend"] > rows["win_odds"]
-    if 2 * dearer.sum() > dearer.count() > 1:
-        fix = "Give dividends for a stake of 1, not for a ticket of 2 or 10."
-        table.refuse(dearer, "place_dividend", "is more than the win price.", fix)
-    return rows
-
-
-def _result_roles(table: Table) -> tuple[str, str]:
-    """The roles that give the order and the winner. A column headed Result or Place may be either."""
-    if "position" in table or "won" in table:
-        return "position", "won"
-    if "result" not in table:
-        raise table.header.missing("position")
-    has_order = lower(table, "result").str.contains(r"^[2-9]").any()
-    return ("result", "won") if has_order else ("position", "result")
-
-
-def _positions(table: Table, role: str) -> pl.Series:
-    text = lower(table, role)
-    position = text.str.extract(_FINISH).cast(pl.Int64)
-    unread = position.is_null() & ~text.str.contains(f"{_NO_FINISH}|{WITHDRAWN}")
-    table.refuse(unread, role, "must be a finishing position, or a code such as PU, F or NR.")
-    return position.replace(0, None)
-
-
-def _outcomes(table: Table, role: str) -> pl.Series:
-    outcome = table.words(role, _OUTCOMES | {"placed": role == "placed"}, strict=False)
-    unread = outcome.is_null() & ~lower(table, role).str.contains(f"{_NO_FINISH}|{WITHDRAWN}")
-    table.refuse(unread, role, "must be 1 or 0, or yes or no.")
-    return outcome
-
-
-def _seconds(text: pl.Expr, bare: pl.Expr) -> pl.Expr:
-    clock = f"^(?:0?0:)??{_CLOCK}$"
-    return bare.fill_null(60 * part(text, clock).fill_null(0) + part(text, clock, 2))
-
-
-def _without_repeats(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each runner's first row, or first with a result, and the file, line and reason of the others."""
-    known = pl.any_horizontal(pl.col("position", "won").is_not_null())
-    rows = rows.sort(~known, maintain_order=True)
-    # Two files may know one race by different ids, but a horse does not run in both on one day.
-    repeat = ~pl.struct("event", "identity").is_first_distinct()
-    if rows["file"].n_unique() > 1:
-        repeat |= pl.col("file") != pl.col("file").first().over("date", "identity")
-    repeated = rows.select(repeat).to_series()
-    reason = pl.format("{} is already listed on {}", "horse", "date")
-    repeats = (
-        rows.filter(repeated).sort("file", "line").head(limits.LISTED_ROWS).select("file", "line", reason)
-    )
-    return rows.filter(~repeated).sort("file", "line"), repeats
-
-
-def _check_races(rows: pl.DataFrame, tables: list[Table]) -> None:
-    """Refuse races that are really several, as when two meetings share race numbers with no course."""
-    tied = [(pl.col("position") == place).sum() > 1 for place in (1, 2, 3)]
-    merged = (pl.len() > MOST_RUNNERS) | pl.all_horizontal(tied) | (pl.col("won").sum() > 4)
-    races = rows.group_by("event", maintain_order=True).agg(pl.col("file", "line").first(), merged=merged)
-    for race, file, line, _ in races.filter("merged").head(1).iter_rows():
-        raise InputError(
-            f'race "{race:.60}" looks like several races: it has too many winners or runners.',
-            "Give each race its own id, or add a course column.",
-            file=tables[file].file,
-            line=line,
+    races = [
+        pl.concat(
+            (race_rows(each, remarks) for each in of_races if each.header.positions.keys() & NAMING == names),
+            how="vertical_relaxed",
         )
+        for names in alike
+    ]
+    files = [runner_rows(table, races, extra, remarks, alone=len(tables) == 1) for table in tables]
+    rows = pl.concat(
+        (each.with_columns(file=index) for index, each in enumerate(files)), how="vertical_relaxed"
+    )
+    rows, register = rows.with_columns(selection=pl.coalesce("given_id", "horse")), Register()
+    if misleading := ids_mislead(rows):
+        remarks.note("The horses' ids do not keep to their names, so horses were known by name.")
+        rows = rows.with_columns(given_id=pl.lit(None, pl.String))
+    rows = rows.with_columns(identity=pl.concat(map(register.identify, rows.partition_by("file"))))
+
+    def leave_out(left: pl.DataFrame, reason: pl.Expr) -> None:
+        for (file,), each in left.sort("file", "line").group_by("file", maintain_order=True):
+            remarks.leave_out(tables[file].file, each["line"], each.with_columns(reason=reason)["reason"])
+
+    rows, strays = joins.with_place_markets(rows)
+    if rows.is_empty():
+        raise InputError(
+            "these are place markets alone.", "Give the win markets' file too.", file=tables[0].file
+        )
+    leave_out(strays, pl.format("{} has a place price and no row in a win market", "horse"))
+    rows = joins.with_best_prices(_with_events(rows), "event")
+    if joins.are_picks(rows):
+        remarks.note(
+            "The rows are single bets and not whole markets, so each was set against its own losing."
+        )
+        rows = joins.with_other_sides(rows)
+    rows = rows.sort(pl.col("position").is_null() & pl.col("won").is_null(), maintain_order=True)
+    repeated = rows.select(joins.is_repeat() & pl.col("fault").is_null()).to_series()
+    leave_out(rows.filter(repeated), pl.format("{} is already listed on {}", "horse", "date"))
+    rows = _with_faults(_with_scratchings(rows.filter(~repeated).sort("file", "line")), tables)
+    leave_out(
+        rows.drop_nulls("fault"),
+        pl.format('race "{}" is left out: {}', pl.col("event").str.head(60), "fault"),
+    )
+    rows = rows.filter(pl.col("fault").is_null())
+    copies = joins.early_copies(rows)
+    leave_out(rows.join(copies, "event"), pl.format("the same race is there again on {}", "later"))
+    rows = _with_wholeness(rows.join(copies, "event", "anti", maintain_order="left"), remarks)
+    rows = rows.with_columns(
+        in_hong_kong=pl.col("course").str.contains(f"^(?:{WORDS['hong_kong']})$").fill_null(False)
+    )
+    runs = complete_results(rows).drop(*_WORKING, "in_hong_kong")
+    return Results(
+        runs.with_columns(identity=namesakes_apart(runs), by_name="identity"), register, not misleading
+    )
+
+
+def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row that names no race may be in that above it or that below, which are both spoilt."""
+    lost = pl.col("date").is_null() | pl.all_horizontal(pl.col("race", "race_no", "off").is_null())
+    if rows.select(lost.any()).item():
+        beside = lost.shift().fill_null(False) | lost.shift(-1).fill_null(False)
+        fault = pl.when(beside).then(pl.lit("a row beside it names no race or no day"))
+        filled = (
+            pl.when(lost)
+            .then(pl.when(~lost).then(name).forward_fill().backward_fill())
+            .otherwise(name)
+            .alias(name)
+            for name in RACE_NAMES
+        )
+        rows = rows.with_columns(*filled, fault=pl.coalesce("fault", fault))
+    event = race_labels(rows)
+    return rows.with_columns(
+        event=event, fixture=race_labels(rows.drop("market")) if rows["market"].count() else event
+    )
+
+
+def _with_scratchings(rows: pl.DataFrame) -> pl.DataFrame:
+    """A runner with no result and no price was scratched, if the others have both."""
+    unseen = pl.all_horizontal(pl.col("finished", "win_odds").is_null())
+    if not rows.select((unseen & pl.col("ran")).any() & pl.col("win_odds").count().gt(0)).item():
+        return rows.drop("finished")
+    others = (pl.col("win_odds").count() > 1) & (pl.col("finished").count() > 0)
+    return rows.with_columns(ran=pl.col("ran") & ~(unseen & others.over("event"))).drop("finished")
+
+
+def _with_faults(rows: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
+    """Give every runner its race's `fault`, and refuse the files if too many races have one."""
+    tied = [(pl.col("position") == place).sum() > 1 for place in (1, 2, 3)]
+    winners = pl.max_horizontal(pl.col("won").sum(), (pl.col("position") == 1).sum())
+    priced = (winners > 1) & (BOOK.filter("ran").sum() > SEVERAL_BOOKS)
+    merged = (pl.len() > MOST_RUNNERS) | pl.all_horizontal(tied) | (winners > 4) | priced
+    several = "it looks like several races, with too many winners or runners"
+    races = rows.group_by("event", maintain_order=True).agg(
+        pl.col("file", "line").sort_by(pl.col("fault").is_null(), maintain_order=True).first(),
+        fault=pl.coalesce(pl.col("fault").drop_nulls().first(), pl.when(merged).then(pl.lit(several))),
+    )
+    bad = races.drop_nulls("fault")
+    if len(bad) > max(MOST_LEFT_OUT * len(races), 1) or len(bad) == len(races):
+        race, file, line, fault = bad.row(0)
+        fix = "Give each race its own id, or add a course column." if fault == several else "Correct it."
+        more = f" {len(bad):,} of {len(races):,} races cannot be read." * (len(bad) > 1)
+        raise InputError(
+            f'race "{race:.60}" cannot be used: {fault}.', fix + more, file=tables[file].file, line=line
+        )
+    return rows.drop("fault").join(bad.select("event", "fault"), "event", "left", maintain_order="left")
+
+
+def _with_wholeness(rows: pl.DataFrame, remarks: Remarks) -> pl.DataFrame:
+    """`whole` is false in a race of which the file holds fewer runners than ran."""
+    ran = pl.max_horizontal(pl.max("field_size"), pl.max("position"), 0)
+    races = rows.group_by("event").agg(whole=pl.len() >= ran)
+    if short := (~races["whole"]).sum():
+        remarks.note(
+            f"The file holds fewer runners than ran in {short:,} of {len(races):,} races, which get no bet."
+        )
+    return rows.join(races, "event", maintain_order="left").with_columns(
+        whole=pl.col("whole") & pl.col("selection").ne(joins.OTHER_SIDE)
+    )

@@ -1,102 +1,149 @@
-"""A user's own forecasts, matched to the runners of their results."""
+"""A user's own forecasts, matched to the runners of their results or their card."""
+
+from dataclasses import replace
 
 import polars as pl
 
 from railbird.errors import InputError
-from railbird.options.groups import AS_FOUND, Reading
-from railbird.reading import limits
-from railbird.reading.formats.sources import Source
+from railbird.options.groups import Reading
+from railbird.reading.formats.sources import Sources
 from railbird.reading.racing import runners
+from railbird.reading.racing.fields import roles
+from railbird.reading.racing.prices import prices
 from railbird.reading.racing.register import name_parts
-from railbird.reading.skipped import Skipped
-from railbird.reading.tables.roles import Role
-from railbird.reading.tables.table import Table, read_table
+from railbird.reading.racing.remarks import Remarks
+from railbird.reading.racing.sheets import Wanted, find_tables
+from railbird.reading.tables.table import Table
 
-FIELDS = (
-    Role("race_id", [], ["race id", "market id", "race", "market"]),
-    Role("date", ["race date"]),
-    runners.HORSE,
-    runners.HORSE_ID,
-    Role(
-        "probability",
-        ["p win", "win probability", "win prob", "win chance"],
-        ["prob", "chance", "forecast", "prediction", "p form", "p"],
-    ),
-    Role("fair_odds", ["rated price", "model odds", "tissue"]),
-    Role("p_place", ["place probability", "place prob", "place chance"]),
+_USED = (
+    "date",
+    "course",
+    "off",
+    "race_id",
+    "race_no",
+    "market",
+    "horse_id",
+    "horse",
+    "number",
+    "probability",
+    "fair_odds",
+    "p_place",
 )
-# The ways to find a row's runner, surest first.
-KEYS = (("event", "selection"), ("event", "name"), ("date", "selection"), ("date", "name"))
+FIELDS = tuple(each for each in roles("race", "runner", "forecast") if each.role in _USED)
+KEYS = ("date", "event", "race", "race_no", "market", "course", "selection", "horse", "number")
+# The ways to find a row's race, surest first. A key serves only where it marks one runner.
+_RACES = (
+    ("date", "race", "market"),
+    ("race", "market"),
+    ("date", "race"),
+    ("event",),
+    ("race",),
+    ("date", "course", "race_no"),
+    ("date",),
+    (),
+)
 
 
 def read_forecasts(
-    source: Source, runs: pl.DataFrame, options: Reading = AS_FOUND
-) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
-    """`event`, `selection`, `p_yours` and `p_place_yours` for the runs that have a forecast."""
-    table = read_table(source, FIELDS, options=options)
-    if "date" not in table:
-        table.require("race_id")
-    if "fair_odds" not in table:
-        table.require("probability")
-    chance = table.chance("probability") if "probability" in table else 1 / runners.prices(table, "fair_odds")
-    if not (chance > 0).any():
-        raise InputError("no forecast is above 0.", "Give each runner's chance of winning.", file=table.file)
-    run = _runs_of(table, runs)
-    table.refuse(
-        run.is_not_null() & ~run.is_first_distinct(),
-        None,
-        "this runner already has a forecast.",
-        "Remove one.",
+    sources: Sources,
+    past: pl.DataFrame | None,
+    options: Reading,
+    remarks: Remarks,
+    card: pl.DataFrame | None = None,
+) -> pl.DataFrame:
+    """`event`, `selection`, `p_yours` and `p_place_yours` for the past runs and the card's."""
+    tables, _ = find_tables(
+        sources, Wanted(FIELDS, ("probability", "fair_odds")), options, replace(remarks, unused={})
+    )
+    rows = pl.concat(_rows(table, remarks).with_columns(file=file) for file, table in enumerate(tables))
+    if not (rows["p_yours"] > 0).any():
+        raise InputError(
+            "no forecast is above 0.", "Give each runner's chance of winning.", file=tables[0].file
+        )
+    runs = pl.concat((each.select(KEYS) for each in (past, card) if each is not None), how="vertical_relaxed")
+    run = runs_of(rows, runs.head(0 if past is None else len(past)))
+    if card is not None:
+        # An undated card is for the last day that is forecast.
+        today = card.with_columns(date=pl.col("given_date").fill_null(pl.lit(rows["date"].max(), pl.Date)))
+        on_card = runs_of(rows, today.select(KEYS), anywhere=True) + (len(runs) - len(card))
+        run = on_card.zip_with(rows["date"].is_not_null() | run.is_null(), run).fill_null(run)
+        if not on_card.count():
+            raise InputError(
+                "no forecast matches a runner on the card.",
+                "Spell its races and horses alike.",
+                file=tables[0].file,
+            )
+    rows = rows.with_columns(run=run)
+    again, said = (
+        ~pl.col("run").is_first_distinct() & pl.col("run").is_not_null(),
+        pl.struct("run", "p_yours"),
+    )
+    for file, line in (
+        rows.drop_nulls("p_yours")
+        .filter(again & said.is_first_distinct())
+        .select("file", "line")
+        .head(1)
+        .rows()
+    ):
+        raise InputError(
+            "this runner already has another forecast.", "Remove one.", file=tables[file].file, line=line
+        )
+    reasons = {
+        "no such runner is listed": pl.col("run").is_null(),
+        "the chance is empty": pl.col("p_yours").is_null(),
+        "the forecast is there twice": ~said.is_first_distinct(),
+    }
+    rows = rows.with_columns(
+        reason=pl.coalesce(pl.when(holds).then(pl.lit(why)) for why, holds in reasons.items())
+    )
+    used = rows.filter(pl.col("reason").is_null())
+    if not (used["p_yours"] > 0).any():
+        fix = "Give race_id (or date) and horse_id (or horse) as the results spell them."
+        raise InputError("no forecast matches a runner in the results.", fix, file=tables[0].file)
+    for (file,), left in rows.drop_nulls("reason").group_by("file", maintain_order=True):
+        remarks.leave_out(tables[file].file, left["line"], left["reason"])
+    return runs.select("event", "selection")[used["run"]].hstack(used["p_yours", "p_place_yours"])
+
+
+def _rows(table: Table, remarks: Remarks) -> pl.DataFrame:
+    chance = (
+        table.chance("probability") if "probability" in table else 1 / prices(table, "fair_odds", remarks)
     )
     place = table.chance("p_place")
     table.refuse(place < chance, "p_place", "is below the chance of winning, which it includes.")
-
-    reason = (
-        pl.when(run.is_null())
-        .then(pl.lit("no such runner is in the results"))
-        .when(chance.is_null())
-        .then(pl.lit("the chance is empty"))
+    # A saddle number alone is too easily another horse's.
+    return runners.who_and_where(table).with_columns(
+        p_yours=chance, p_place_yours=place, number=pl.lit(None, pl.String)
     )
-    rows = pl.select(line=table.lines, reason=reason, run=run, p_yours=chance, p_place_yours=place)
-    used = rows.filter(pl.col("reason").is_null())
-    if not (used["p_yours"] > 0).any():
-        raise InputError(
-            "no forecast matches a runner in the results.",
-            "Give race_id (or date) and horse_id (or horse) as the results spell them.",
-            file=table.file,
-        )
-    unused = rows.drop_nulls("reason").select("line", "reason").head(limits.LISTED_ROWS)
-    skipped = (
-        *table.skipped,
-        *(Skipped(file=table.file, line=line, reason=why) for line, why in unused.rows()),
-    )
-    return runs.select("event", "selection")[used["run"]].hstack(used["p_yours", "p_place_yours"]), skipped
 
 
-def _runs_of(table: Table, runs: pl.DataFrame) -> pl.Series:
-    """Each row's position in the results, or null."""
-    named = runners.horses(table)
-    rows = pl.select(
-        event=table.text("race_id"),
-        date=table.date("date"),
-        selection=named["given_id"].fill_null(named["horse"]),
-        name=_names(named["horse"]),
-    )
+def runs_of(rows: pl.DataFrame, runs: pl.DataFrame, *, anywhere: bool = False) -> pl.Series:
+    """Each row's position in the runs, or null. `anywhere` lets a row with no day be a horse's only run."""
     # A program that took the ids for numbers may have written 12 as 12.0.
-    ids = pl.col("event", "selection").str.replace(r"^([0-9]+)\.0$", "${1}")
-    rows, known = (
-        rows.with_columns(ids),
-        runs.with_columns(ids, name=_names(runs["horse"])).with_row_index("run"),
-    )
-    found = [
-        rows.join(
-            known.select(*key, "run").unique(key, keep="none"), on=key, how="left", maintain_order="left"
-        )["run"]
-        for key in KEYS
-    ]
-    return pl.select(pl.coalesce(found)).to_series()
+    ids = pl.col("event", "race", "selection").str.replace(r"^([0-9]+)\.0$", "${1}")
+    left = rows.with_columns(ids, name=_names(rows["horse"])).with_row_index("row")
+    known = runs.with_columns(ids, name=_names(runs["horse"])).with_row_index("run")
+    found = pl.Series([None], dtype=pl.UInt32).new_from_index(0, len(rows))
+    for key in (
+        [*race, runner]
+        for race in _RACES
+        for runner in ("selection", "name", "number")[: 2 + (race[:1] == ("date",) and len(race) > 1)]
+    ):
+        # A day, where both give one, must agree.
+        asking = (
+            left.drop_nulls(key)
+            if len(key) > 1
+            else left.filter(pl.col("date").is_null() & anywhere).drop_nulls(key)
+        )
+        if len(asking):
+            met = asking.join(known.select(*key, "run", day="date").unique(key, keep="none"), key)
+            met = met.filter(pl.col("date").eq(pl.col("day")).fill_null(True) | pl.lit("event" in key))
+            found, left = found.scatter(met["row"], met["run"]), left.join(met, "row", "anti")
+    return found
 
 
 def _names(horses: pl.Series) -> pl.Series:
-    distinct = horses.unique()
-    return horses.replace_strict(distinct, [name_parts(name)[0] for name in distinct])
+    distinct = horses.drop_nulls().unique()
+    return horses.replace_strict(
+        distinct, [name_parts(name)[0] for name in distinct], default=None, return_dtype=pl.String
+    )

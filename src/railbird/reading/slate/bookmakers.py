@@ -23,28 +23,25 @@ _LIMIT = ("max", "limit", "max stake", "available", "liquidity")
 _NEAR = 1.6
 
 
-def with_bookmakers(
-    header: Header, named: Sequence[str] | str | None, options: Reading
-) -> tuple[Header, list[str]]:
+def with_bookmakers(header: Header, names: Sequence[str], options: Reading) -> tuple[Header, list[str]]:
     """The bookmakers, and the header with a role for each one's prices and any limits."""
-    if named:
-        names = [name.strip() for name in (named.split(",") if isinstance(named, str) else named)]
+    if names:
         for name in names:
             if locate_column(header.headings, name) is None:
                 raise header.unheaded(name)
         places = sorted({locate_column(header.headings, name) or 0 for name in names})
     elif len(places := _price_columns(header, options)) < 2:
         return header, []
-    roles, names = {"odds": places[0]}, []
+    roles, found = {"odds": places[0]}, []
     for at in places:
         words = header.headings[at].split()
-        names.append(name := " ".join(word for word in words if plain(word) not in _PRICE) or " ".join(words))
+        found.append(name := " ".join(word for word in words if plain(word) not in _PRICE) or " ".join(words))
         roles[f"{name} odds"] = at
         limits = (locate_column(header.headings, f"{name} {word}") for word in _LIMIT)
         roles |= {f"{name} limit": limit for limit in limits if limit is not None}
     others = {role: at for role, at in header.positions.items() if at not in roles.values()}
     rivals = {role: each for role, each in header.rivals.items() if role != "odds"}
-    return replace(header, positions=others | roles, rivals=rivals), names
+    return replace(header, positions=others | roles, rivals=rivals), found
 
 
 def _price_columns(header: Header, options: Reading) -> list[int]:

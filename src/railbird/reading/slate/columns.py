@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from railbird.numerics.arrays import Flags, Floats, Ints
-from railbird.reading.racing.runners import prices
+from railbird.reading.racing.prices import prices
 from railbird.reading.tables.table import Table
 
 

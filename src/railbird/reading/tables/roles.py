@@ -23,7 +23,8 @@ def plain(text: str) -> str:
     ('cotacoes', 'profitloss', '#', 'unitsplusminus')
     """
     letters = unicodedata.normalize("NFKD", _spelt_out(text))
-    return "".join(filter(str.isalnum, letters)) or letters.strip()
+    # Japanese voicing marks are no accents: they make another word.
+    return "".join(each for each in letters if each.isalnum() or each in "\u3099\u309a") or letters.strip()
 
 
 def _spelt_out(text: str) -> str:

@@ -227,13 +227,19 @@ def read_tables(
 
 
 def read_header(
-    source: Source, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading
+    source: Source,
+    fields: Sequence[Role],
+    layouts: Sequence[Layout],
+    options: Reading,
+    *,
+    nested: bool = False,
 ) -> Header:
-    """The header of one file or table in memory."""
+    """The header of one file or table in memory. Of `nested` lists, it is that with the most roles."""
     parts = [part for each in listed(source) for part in parts_of(each)]
     if len(parts) > 1:
         raise InputError(f"{len(parts)} files were given where one is needed.", "Name one of them.")
-    return only_header(headers_of(parts[0], fields, layouts, options))
+    headers = find_headers(grids_of(parts[0], options, nested=nested), fields, layouts, options.column)
+    return only_header(headers) if headers[0].grid.own_columns is None else headers[0]
 
 
 def read_table(

@@ -9,15 +9,32 @@ from railbird.api.backtest import Backtest, BacktestSummary
 from railbird.replay.scores import Z_95
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
+from railbird.report.views.stakes import setting
+from railbird.report.views.wording import leaks, too_good
+from railbird.wording import Advice, Phrase
 
 MODELS = {
     "yours": "Your forecasts",
     "form": "Form",
     "market": "Market",
+    "final": "Final prices",
     "combination": "Combination",
     "published": "Published rating",
 }
 SHORT_BOOK = 0.97
+# A bankroll that ends below this share of its start is not to be excused by luck.
+RUINED = 0.5
+_PRICES = {
+    (
+        "final",
+        "final",
+    ): "Bets were chosen at final prices, which nobody could have seen in time. That flatters them.",
+    ("early", "final"): "Bets were chosen at early prices and paid at the final ones.",
+    ("early", "early"): Phrase(
+        "Bets were paid at the early prices. If those could not be taken, as in a tote, {}.",
+        Advice("settle", "final"),
+    ),
+}
 VERDICTS = {
     "edge": "Judged as a bettor, it has an edge: luck is an unlikely explanation.",
     "unproven": "Judged as a bettor, it is unproven: this may well be luck.",
@@ -27,14 +44,14 @@ VERDICTS = {
 
 def view(result: Backtest) -> View:
     summary = result.summary
-    sections: list[Tabular | Facts] = [_scores(summary), _calibration(result)]
+    sections: list[Tabular | Facts] = [_scores(summary), *_factors(summary), _calibration(result)]
     if any(strategy["bets"] for strategy in summary["strategies"]):
-        sections.append(_strategies(summary))
+        sections.insert(0, _strategies(summary))
     if summary["bets"]:
         sections.append(_account(summary))
     return View(
         title=f"Backtest of {counted(summary['races'], 'race')}, {summary['start']} to {summary['end']}",
-        answer=f"{_against_the_market(summary)} {_money(summary)}",
+        answer=_answer(summary),
         sections=tuple(sections),
         notes=tuple(_notes(summary)),
         assumptions=tuple(_assumptions(summary)),
@@ -74,6 +91,21 @@ def _scores(summary: BacktestSummary) -> Tabular:
     return Tabular("Forecasts of the winner, with 95% intervals", pl.DataFrame(rows), tuple(columns))
 
 
+def _factors(summary: BacktestSummary) -> Iterator[Tabular]:
+    if summary["factors"]:
+        rows = [
+            {"factor": row["factor"]}
+            | {name: _with_interval(row, name, Style.FINE) for name in ("form", "market")}
+            for row in summary["factors"]
+        ]
+        columns = (
+            Column("factor", "Factor"),
+            Column("form", "To form alone"),
+            Column("market", "On top of the prices"),
+        )
+        yield Tabular("The pseudo-R² that each factor added, with 95% intervals", pl.DataFrame(rows), columns)
+
+
 def _calibration(result: Backtest) -> Tabular:
     model = "form" if result.summary["forecasts"] == "railbird" else "yours"
     columns = (
@@ -92,10 +124,10 @@ def _strategies(summary: BacktestSummary) -> Tabular:
     columns = (
         Column("strategy", "Stakes"),
         Column("bets", "Bets", Style.COUNT),
-        Column("bankroll_end", "Ended with", Style.MONEY),
         Column("roi", "Return", Style.RETURN),
         Column("roi_low", "Low", Style.RETURN),
         Column("roi_high", "High", Style.RETURN),
+        Column("bankroll_end", "Ended with", Style.MONEY),
         Column("worst_drawdown", "Drawdown", Style.PERCENT),
     )
     title = f"Money, from a bankroll of {written(summary['bankroll_start'], Style.MONEY)}"
@@ -120,17 +152,25 @@ def _account(summary: BacktestSummary) -> Facts:
     return Facts(f"Following the {summary['strategy']} stakes", tuple(items))
 
 
+def _answer(summary: BacktestSummary) -> str:
+    if summary["too_good"]:
+        return too_good(summary["forecasts"], summary["likeliest_leak"])
+    parts = _money(summary), _against_the_market(summary)
+    return " ".join(parts if summary["bets"] else parts[::-1])
+
+
 def _against_the_market(summary: BacktestSummary) -> str:
     test = summary["combination"]
     if not test:
         return "No race has a full set of win prices, so the forecasts are only scored."
     subject, verb = ("Form", "adds") if summary["forecasts"] == "railbird" else ("Your forecasts", "add")
+    prices = "early prices" if summary["chosen_at"] == "early" else "prices"
     weight = f"weight {test['alpha']:z.2f} ± {Z_95 * test['alpha_se']:.2f}"
     if summary["adds_to_market"]:
-        return f"{subject} {verb} something to the prices ({weight})."
+        return f"{subject} {verb} something to the {prices} ({weight})."
     if test["suggestive"]:
-        return f"{subject} may add to the prices ({weight}), but these races are too few to rule out luck."
-    return f"{subject} {verb} nothing to the prices that these races can show ({weight})."
+        return f"{subject} may add to the {prices} ({weight}), but these races are too few to rule out luck."
+    return f"{subject} {verb} nothing to the {prices} that these races can show ({weight})."
 
 
 def _money(summary: BacktestSummary) -> str:
@@ -141,9 +181,12 @@ def _money(summary: BacktestSummary) -> str:
     start, end = (
         written(money, Style.MONEY) for money in (summary["bankroll_start"], summary["bankroll_end"])
     )
+    value = f" Their closing-line value was {_with_interval(summary, 'clv', Style.RETURN)}." * (
+        summary["clv"] is not None
+    )
     return (
-        f"The {summary['strategy']} stakes took {start} to {end} in {counted(summary['bets'], 'bet')}, "
-        f"returning {_with_interval(summary, 'roi', Style.RETURN)}. {_luck(summary)}"
+        f"The {summary['strategy']} stakes returned {_with_interval(summary, 'roi', Style.RETURN)} over "
+        f"{counted(summary['bets'], 'bet')}, and took {start} to {end}.{value} {_luck(summary)}"
     ).strip()
 
 
@@ -158,6 +201,10 @@ def _why_no_bet(summary: BacktestSummary) -> str:
 
 
 def _luck(summary: BacktestSummary) -> str:
+    if summary["bankroll_end"] < RUINED * summary["bankroll_start"]:
+        return "It lost most of the bankroll: do not follow it."
+    if summary["saw_final_prices"]:
+        return "But the forecasts are the final prices, which nobody knew that early, so this proves nothing."
     if summary["verdict"] != "edge" and (bound := summary["luck_bound"]):
         return (
             f"Judged as a bettor, with small hedges counted in full, it is {summary['verdict']}. "
@@ -167,11 +214,12 @@ def _luck(summary: BacktestSummary) -> str:
 
 
 def _notes(summary: BacktestSummary) -> Iterator[str]:
+    yield from (*summary["notes"], *leaks(summary["leaks"]))
     claim = summary["published_longshots"]
     if claim["bets"]:
         yield (
             f"The published rating's top pick at {claim['least_odds'] - 1:g}/1 or longer returned "
-            f"{_with_interval(claim, 'roi', Style.RETURN)} over {counted(claim['bets'], 'bet')}."
+            f"{_with_interval(claim, 'roi', Style.RETURN)} over {counted(round(claim['bets']), 'bet')}."
         )
     if summary["combination"] and (unpriced := summary["races"] - summary["races_on_offer"]) > 0:
         yield f"No bet was on offer in {counted(unpriced, 'race')}, for want of prices, runners or places."
@@ -179,9 +227,13 @@ def _notes(summary: BacktestSummary) -> Iterator[str]:
     if summary["void_bets"]:
         yield f"Void, for want of a result or a dividend: {counted(summary['void_bets'], 'bet')}."
     if summary["combination"]:
-        yield (
-            "Final prices could not have been known when staking, and real stakes would have moved them, "
-            "so a replay flatters any strategy."
+        yield _PRICES[summary["chosen_at"], summary["settle"]]
+    if summary["bets"] and summary["volume_share"] is not None:
+        yield f"No bet got more than {setting(summary['volume_share'])} of the money matched on its runner."
+    elif summary["bets"] and summary["max_stake"]:
+        most = written(summary["max_stake"], Style.MONEY)
+        yield Phrase(
+            "The file has no volumes, and no bet was over {}. To change that, {}.", most, Advice("max_stake")
         )
 
 
@@ -197,8 +249,6 @@ def _doubts(summary: BacktestSummary) -> Iterator[str]:
             f"In {counted(summary['races_rescaled'], 'race')} your chances were far from summing to 1, "
             "and were scaled. Check that they are chances of winning."
         )
-    if summary["too_good"]:
-        yield "Your forecasts score far better than any market. Check that they have not seen the results."
 
 
 def _assumptions(summary: BacktestSummary) -> Iterator[str]:
@@ -214,5 +264,5 @@ def _assumptions(summary: BacktestSummary) -> Iterator[str]:
         f"{written(summary['max_loss'], Style.PERCENT)} of the starting bankroll, if the chances are right."
     )
     yield f"Commission is {written(summary['commission'], Style.PERCENT)} of each market's net win."
-    yield "A book under 100% is scaled up to 100% when choosing bets, and settled as it stood."
+    yield "A book under 100% is scaled up to 100% for choosing, and pays no more than that."
     yield "Intervals are 95%, and treat each race day as one observation."

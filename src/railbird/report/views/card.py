@@ -10,6 +10,7 @@ from railbird.options.commands import RatingMethod
 from railbird.racing.value import Standing
 from railbird.report.figures import counted, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
+from railbird.report.views.wording import leaks, too_good, unused
 from railbird.wording import OptionName, Phrase
 
 # Up to this many races get a table each. More share one.
@@ -38,6 +39,7 @@ _CLOSED = {
     Standing.UNPRICED: "not every runner has a price, so no edge can be judged",
     Standing.SHORT_BOOK: "the win or place book is under 100%. Check the runners, prices and places paid",
     Standing.LITTLE_FORM: "too few of the runners have a run in the history within a year",
+    Standing.NO_FORECAST: "you gave no forecast",
 }
 
 
@@ -50,7 +52,13 @@ def view(result: CardResult) -> View:
         title=f"{counted(summary['runners'], 'runner')} in {counted(summary['races'], 'race')}",
         answer=f"{_leader(table, by, summary)} {_value(table, summary)}".strip(),
         sections=(*_races(table, summary), *_sensitivity(result), *_stakes(table, summary)),
-        notes=(*_history_notes(summary), *_race_notes(table, summary)),
+        notes=(
+            *summary["notes"],
+            *leaks(summary["leaks"]),
+            *unused(summary["unused_columns"]),
+            *_history_notes(summary),
+            *_race_notes(table, summary),
+        ),
         assumptions=_assumptions(summary),
     )
 
@@ -119,16 +127,17 @@ def _value(table: pl.DataFrame, summary: CardSummary) -> str:
     tested = counted(summary["combination"]["races"], "earlier race")
     if not table["odds"].count():
         return "With no prices the chances rest on form alone, which knows less than a market: no bet."
-    if not summary["form_adds"]:
-        if summary["history"] and not (summary["history"]["races"] and summary["combination"]["races"]):
-            return "The history has no earlier priced races to test form on, so no horse is value: no bet."
-        if summary["history"]:
-            return f"On {tested}, form was not shown to add to the prices, so no horse is value: no bet."
-        if (table["p_form"] * table.select(pl.len().over("race")).to_series() - 1).abs().lt(1e-9).all():
-            return "Only the prices separate the runners, so no horse is value: no bet."
-        return f"A bare record added nothing to the prices in {tested}, so no horse is value: no bet."
-    value = table.filter(pl.col("max_stake").is_null(), pl.col("edge") > 0).sort("edge", descending=True)
-    said = f"On {tested}, form added to the prices. "
+    if summary["too_good"]:
+        return too_good(summary["forecasts"], summary["likeliest_leak"])
+    subject = "form" if summary["forecasts"] == "railbird" else "your model"
+    if not summary["form_adds"] and summary["forecasts"] != "yours":
+        return f"{_why_no_value(table, summary, subject, tested)}, so no horse is value: no bet."
+    value = table.filter(pl.col("max_stake").ne_missing(0), pl.col("edge") > 0).sort("edge", descending=True)
+    said = (
+        "Your chances are taken as right. "
+        if summary["forecasts"] == "yours"
+        else f"On {tested}, {subject} added to the prices. "
+    )
     if not summary["standings"][Standing.OPEN]:
         return f"{said}But this card cannot be judged against them, so no bet."
     if value.is_empty():
@@ -145,6 +154,16 @@ def _value(table: pl.DataFrame, summary: CardSummary) -> str:
 
         said += f" {advice(summary['stakes'])}"
     return said
+
+
+def _why_no_value(table: pl.DataFrame, summary: CardSummary, subject: str, tested: str) -> str:
+    if summary["history"] and not (summary["history"]["races"] and summary["combination"]["races"]):
+        return f"The history has no earlier priced races to test {subject} on"
+    if summary["history"]:
+        return f"On {tested}, {subject} was not shown to add to the prices"
+    if (table["p_form"] * table.select(pl.len().over("race")).to_series() - 1).abs().lt(1e-9).all():
+        return "Only the prices separate the runners"
+    return f"A bare record added nothing to the prices in {tested}"
 
 
 def _history_notes(summary: CardSummary) -> Iterator[str]:

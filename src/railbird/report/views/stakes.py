@@ -8,6 +8,7 @@ import polars as pl
 from railbird.api.slate import Assumptions
 from railbird.report.figures import written
 from railbird.report.view import Column, Style, Tabular
+from railbird.report.views.wording import unused
 from railbird.staking.doubts import Doubt
 from railbird.staking.policy import Rule
 from railbird.staking.single import Decision
@@ -76,9 +77,7 @@ def readings(summary: Assumptions) -> Iterator[str]:
             f"{where} selections are not known to be rivals, so they were not taken to hedge each other."
         )
         yield Phrase("{} If no two can both win, {}.", problem, Advice("independent", False))
-    if unused := summary["unused_columns"]:
-        advice = Advice("column", "HEADING", role="ROLE")
-        yield Phrase("Columns not used: {}. If one matters, {}.", ", ".join(unused)[:200], advice)
+    yield from unused(summary["unused_columns"])
 
 
 def rule(summary: Rule) -> str:
