@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from railbird.odds.finishing import PLAIN, place_chances
+from railbird.odds.finishing import HARVILLE, place_chances
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FIRST_DAY = date(2024, 1, 3)
@@ -54,7 +54,7 @@ def circuit(days=240, races=5, runners=9, *, heed=0.3, seed=0):
     position = (-np.log(true) - rng.gumbel(size=shape)).argsort(axis=1).argsort(axis=1) + 1
 
     race = np.repeat(np.arange(shape[0]), runners)
-    placing = place_chances(priced.ravel(), race, 3, discounts=PLAIN)
+    placing = place_chances(priced.ravel(), race, 3, HARVILLE)
     return pl.DataFrame(
         {
             "date": pl.date_range(FIRST_DAY, FIRST_DAY + timedelta(3 * days), "3d", eager=True).gather(

@@ -2,7 +2,8 @@
 
     python -m benchmarks.refit DATA_FOLDER
 
-The folder holds hong-kong-results.csv.gz. The weights replace src/railbird/racing/model/shipped.json.
+The folder holds Hong Kong's results, extras and dividends. The weights replace racing/model/shipped.json and
+odds/fitted.json under src/railbird.
 """
 
 import json
@@ -14,10 +15,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.optimize import brentq
 
+from railbird import price_exotics
 from railbird.forecasting.combination import fit_combination
 from railbird.forecasting.refitting import refit_windows
+from railbird.numerics.groups import Groups
 from railbird.numerics.logit import Gaussian, fit_logit
+from railbird.odds.exotics import POOLS
+from railbird.odds.finishing import fitted, law_terms
 from railbird.racing.features.matrix import features_of
 from railbird.racing.model.form import EVIDENCE, Weights, learn_form, order_shares
 from railbird.racing.model.record import FINISHES, TAIL, THEMES, record_effects, record_features
@@ -26,6 +32,7 @@ from railbird.racing.runs import Runs
 from railbird.reading.racing.results import read_results
 
 SHIPPED = Path(__file__).parents[1] / "src/railbird/racing/model/shipped.json"
+FITTED = SHIPPED.parents[2] / "odds/fitted.json"
 UNTIL = date(2023, 1, 1)
 # Careers that began before the file did look shorter than they were, so records are fitted after this long.
 WARM_UP_DAYS = 730
@@ -102,6 +109,58 @@ def refit(results):
     }
 
 
+def finishing_law(runs):
+    """A logit for second, and one for third and fourth, among the runners that are still to finish.
+
+    Third counts twice, as it decides twice as many pools as fourth does.
+    """
+    (ahead, level), terms, law = runs.finish, law_terms(runs.market, runs.field), []
+    for places in ([1], [2, 2, 3]):
+        took = [(ahead == place) & (level == 1) for place in places]
+        rows = [
+            np.flatnonzero(
+                (runs.races.mean(1.0 * each) > 0) & (ahead >= place) & (runs.market > 0) & runs.decided
+            )
+            for place, each in zip(places, took, strict=True)
+        ]
+        races = Groups(np.concatenate([runs.races.among(each).sizes for each in rows]))
+        target = np.concatenate([1.0 * each[at] for each, at in zip(took, rows, strict=True)])
+        law += fit_logit(terms[np.concatenate(rows)], races, target, Gaussian.around([0, 0], 3)).mean.tolist()
+    return law
+
+
+def card_and_dividends(folder, during):
+    """Hong Kong's final win prices and winning tickets. Prices from 10 up were published rounded down."""
+    runs = pl.read_csv(
+        folder / "hong-kong-results.csv.gz", infer_schema_length=None, try_parse_dates=True
+    ).filter(during)
+    runs = runs.join(pl.read_parquet(folder / "hong-kong-extras.parquet"), ["race_id", "horse_id"])
+    whole = pl.all_horizontal(pl.col("win_odds", "number").is_not_null().all().over("race_id"))
+    card = runs.filter(whole).select(
+        "number", race="race_id", odds=pl.col("win_odds").clip(1.05) + 0.45 * (pl.col("win_odds") >= 10)
+    )
+    return card, pl.read_parquet(folder / "hong-kong-dividends.parquet").rename({"race_id": "race"}).join(
+        card, "race", "semi"
+    )
+
+
+def against_the_pools(card, paid):
+    """The winning tickets, with the log of our chance over the pool's as their `gain`."""
+    priced = price_exotics(card, tickets=paid.select("race", "pool", "ticket")).table.hstack(
+        paid.select("dividend")
+    )
+    kept = pl.col("pool").replace_strict({name: 1 - pool.takeout for name, pool in POOLS.items()})
+    return priced.with_columns(gain=(pl.col("probability") * pl.col("dividend") / kept).log()).drop_nulls(
+        "gain"
+    )
+
+
+def trust(gains):
+    """If the truth is ours^a × pool^(1 - a), the winners' ratios r of the two have E[r^(1 - a)] = E[r^-a]."""
+    gain = gains.filter(pl.col("pool") != "quinella_place")["gain"].to_numpy()
+    return brentq(lambda power: np.mean(np.exp((1 - power) * gain) - np.exp(-power * gain)), -1, 2)
+
+
 def written(value, indent=""):
     """JSON with four decimals, and a line for each list of weights."""
     if isinstance(value, dict):
@@ -114,6 +173,9 @@ def written(value, indent=""):
 def main(folder):
     results = read_results([Path(folder) / "hong-kong-results.csv.gz"]).runs.filter(pl.col("date") < UNTIL)
     SHIPPED.write_text(written(refit(results)) + "\n", encoding="utf-8")
+    fitted()["law"] = np.round(finishing_law(Runs.of(results)), 4).tolist()
+    fitted()["trust"] = trust(against_the_pools(*card_and_dividends(Path(folder), pl.col("date") < UNTIL)))
+    FITTED.write_text(written(fitted()) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

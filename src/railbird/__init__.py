@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from railbird.api.bet import assess_bet as assess_bet
     from railbird.api.bettors import rank_bettors as rank_bettors
     from railbird.api.card import rate_card as rate_card
+    from railbird.api.exotics import price_exotics as price_exotics
     from railbird.api.inspect import inspect_file as inspect_file
     from railbird.api.odds import convert_odds as convert_odds
     from railbird.api.odds import fair_probabilities as fair_probabilities
@@ -37,6 +38,7 @@ _HOMES = {
     "fair_probabilities": "api.odds",
     "inspect_file": "api.inspect",
     "place_probabilities": "api.odds",
+    "price_exotics": "api.exotics",
     "published_rating": "api.rating",
     "rank_bettors": "api.bettors",
     "rate_card": "api.card",

@@ -5,41 +5,41 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from railbird.odds.finishing import DISCOUNTS, PLAIN, place_chances
+from railbird.odds.finishing import BENTER, HARVILLE, place_chances, place_strengths, usual_law
 
 fields = st.lists(st.floats(1e-6, 1), min_size=1, max_size=6).map(lambda w: np.array(w) / sum(w))
 
 
-def one_race(win, places, **options):
-    return place_chances(np.array(win), np.zeros(len(win), int), places, **options)
+def one_race(win, places, law=BENTER):
+    return place_chances(np.array(win), np.zeros(len(win), int), places, law)
 
 
-def by_listing_every_order(win, places, discounts):
+def by_listing_every_order(win, places, law):
     chances = np.zeros(len(win))
     for order in permutations(range(len(win)), min(places, len(win))):
         chance = 1.0
         for place, runner in enumerate(order):
-            weight = win ** (1, *discounts)[min(place, 2)]
+            weight = (win, *place_strengths(win, len(win), law))[min(place, 2)]
             chance *= weight[runner] / np.delete(weight, order[:place]).sum()
         chances[list(order)] += chance
     return chances
 
 
 @pytest.mark.parametrize(
-    ("discounts", "expected"),
+    ("law", "expected"),
     [
-        (PLAIN, [0.891775, 0.773935, 0.698269, 0.415015, 0.221007]),
-        (DISCOUNTS, [0.848475, 0.735038, 0.670982, 0.456713, 0.288793]),
+        (HARVILLE, [0.891775, 0.773935, 0.698269, 0.415015, 0.221007]),
+        (BENTER, [0.848475, 0.735038, 0.670982, 0.456713, 0.288793]),
     ],
 )
-def test_worked_example(discounts, expected):
-    assert one_race([0.4, 0.25, 0.2, 0.1, 0.05], 3, discounts=discounts) == pytest.approx(expected, abs=1e-6)
+def test_worked_example(law, expected):
+    assert one_race([0.4, 0.25, 0.2, 0.1, 0.05], 3, law=law) == pytest.approx(expected, abs=1e-6)
 
 
-@given(win=fields, places=st.integers(1, 6), discounts=st.sampled_from([PLAIN, DISCOUNTS]))
-def test_agrees_with_listing_every_order(win, places, discounts):
-    expected = by_listing_every_order(win, places, discounts)
-    assert one_race(win, places, discounts=discounts) == pytest.approx(expected, abs=1e-9)
+@given(win=fields, places=st.integers(1, 6), law=st.sampled_from([HARVILLE, BENTER, usual_law()]))
+def test_agrees_with_listing_every_order(win, places, law):
+    expected = by_listing_every_order(win, places, law)
+    assert one_race(win, places, law=law) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("places", [5, 10, 40])
@@ -59,6 +59,6 @@ def test_shuffled_races_of_different_sizes_keep_their_rows():
     expected = np.concatenate([one_race(win, places) for win, places in zip(wins, paid, strict=True)])
     order = rng.permutation(sum(sizes))
     race = np.repeat(np.arange(5), sizes)[order]
-    assert place_chances(np.concatenate(wins)[order], race, np.array(paid)[race]) == pytest.approx(
+    assert place_chances(np.concatenate(wins)[order], race, np.array(paid)[race], BENTER) == pytest.approx(
         expected[order]
     )

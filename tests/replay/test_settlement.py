@@ -3,6 +3,7 @@ import pytest
 
 from railbird.betting.schemas import with_prices
 from railbird.betting.settlement import net_profits
+from railbird.odds.finishing import BENTER
 from railbird.reading.racing.results import read_results
 from railbird.replay import offers as replay_offers
 
@@ -16,7 +17,7 @@ def race(positions, **columns):
     even = pl.when("ran").then(1 / pl.col("ran").sum())
     chances = dict.fromkeys(("p_market", "p_final", "p_win", "p_place"), even)
     runs = with_prices(results.outcomes(), results.quotes())
-    return runs.with_columns(**chances, horse="name", second_discount=0.81, third_discount=0.65)
+    return runs.with_columns(**chances, horse="name", **BENTER._asdict())
 
 
 def offers(runs, markets):

@@ -4,7 +4,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from railbird.odds.finishing import place_chances
+from railbird.odds.finishing import place_chances, place_strengths, usual_law
 from railbird.odds.placings import placings
 from railbird.staking.bets import Bets
 from railbird.staking.distribution import profit_distribution
@@ -19,7 +19,7 @@ from railbird.staking.wealth import Scenarios, Wealth
 @pytest.mark.parametrize("spread", [0.3, 5])
 def test_placings_have_the_given_chances(runners, followed, places, spread):
     win = np.random.default_rng(runners).dirichlet(np.full(runners, spread))
-    place = place_chances(win, np.zeros(runners, int), places)[:followed]
+    place = place_chances(win, np.zeros(runners, int), places, usual_law())[:followed]
     chance, winner, minor = placings(np.append(win, 0), np.arange(followed), place, places)
     assert np.bincount(winner, chance, runners) == pytest.approx(win, abs=1e-8)
     assert chance @ minor + win[:followed] == pytest.approx(place, abs=1e-8)
@@ -75,12 +75,13 @@ def test_the_chance_of_a_loss_matches_enumeration(races, error, joint):
 @pytest.mark.parametrize("places", [2, 3, 4])
 def test_placings_are_those_of_the_law_of_finishing_order(places):
     win, by_enumeration = np.array([0.35, 0.25, 0.2, 0.1, 0.06, 0.04]), Counter()
+    second, later = place_strengths(win, 6, usual_law())
     for order in permutations(range(6), places):
         chance, left = 1.0, np.ones(6)
-        for runner, power in zip(order, (1, 0.81, 0.65, 0.65), strict=False):
-            chance *= win[runner] ** power / (left @ win**power)
+        for runner, strength in zip(order, (win, second, later, later), strict=False):
+            chance *= strength[runner] / (left @ strength)
             left[runner] = 0
         by_enumeration[order[0], frozenset(order[1:])] += chance
-    place = place_chances(win, np.zeros(6, int), places)
+    place = place_chances(win, np.zeros(6, int), places, usual_law())
     for chance, winner, minor in zip(*placings(np.append(win, 0), np.arange(6), place, places), strict=True):
         assert chance == pytest.approx(by_enumeration[winner, frozenset(np.flatnonzero(minor))], abs=1e-6)

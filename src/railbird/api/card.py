@@ -234,11 +234,7 @@ def finish_card(study: CardStudy, options: CardOptions) -> CardResult:
     settings = rating_settings(options, study.forecast.half_life_days)
     table = _with_ratings(study.table, study.forecast.careers, settings)
     summary = cast(CardSummary, {**study.findings, **asdict(settings)})
-    stakes = (
-        None
-        if options.bankroll is None
-        else _stakes(table, study.offers, Policy.of(options), options.bankroll)
-    )
+    stakes = None if options.bankroll is None else _stakes(table, study.offers, options, options.bankroll)
     if stakes:
         table = table.hstack(_by_runner(stakes.table, study.offers))
         summary["stakes"] = {**stakes.summary}
@@ -299,13 +295,15 @@ def _with_ratings(table: pl.DataFrame, careers: Careers, settings: RatingSetting
     return rated.select(*first, pl.exclude(first))
 
 
-def _stakes(table: pl.DataFrame, offers: pl.DataFrame, policy: Policy, bankroll: float) -> "SlateResult":
-    from railbird.api.slate import stake_slate
+def _stakes(
+    table: pl.DataFrame, offers: pl.DataFrame, options: CardOptions, bankroll: float
+) -> "SlateResult":
+    from railbird.api.slate import on_terms, stake_slate
     from railbird.staking.slate import MAX_BETS, Listing, Slate
 
     if len(offers) > MAX_BETS:
         raise InputError(f"stakes are limited to {MAX_BETS:,} runners.", "Give one day at a time.")
-    rows = table.select("p_place", "places", probability="p_win", shut=pl.col("max_stake") == 0)[
+    rows = table.select("race", "p_place", "places", probability="p_win", shut=pl.col("max_stake") == 0)[
         offers["row"]
     ].hstack(offers)
     on_place = pl.when(pl.col("place_odds").count() > 0).then(pl.col("p_place", "places"))
@@ -315,19 +313,27 @@ def _stakes(table: pl.DataFrame, offers: pl.DataFrame, policy: Policy, bankroll:
         on_place,
         "place_odds",
         "held",
+        pl.col("pool_size", "place_pool_size").max().over("race", "bookmaker"),
         max_stake=pl.when("shut").then(0.0).otherwise("max_stake"),
     )
     listing = Listing.of_backs(table["race"].to_list(), table["horse"].to_list())[offers["row"].to_numpy()]
     if offers["bookmaker"].count():
         listing = replace(listing, bookmaker=offers["bookmaker"].fill_null("").to_list())
-    return stake_slate(
-        Slate(listing, {each.name: each.cast(pl.Float64).to_numpy() for each in numbers}), policy, bankroll
+    slate = on_terms(
+        Slate(listing, {each.name: each.cast(pl.Float64).to_numpy() for each in numbers}),
+        options,
+        options.commission,
     )
+    return stake_slate(slate, Policy.of(options), bankroll)
 
 
 def _by_runner(stakes: pl.DataFrame, offers: pl.DataFrame) -> pl.DataFrame:
     """Each runner's stakes and worst price, and with several bookmakers the mean price that it gets."""
-    sums = [pl.col("^(fraction|stake|place_stake.*)$").sum(), pl.col("worst_odds").drop_nans().max()]
+    sums = [
+        pl.col("^(fraction|stake|place_stake.*)$").sum(),
+        pl.col("worst_odds").drop_nans().max(),
+        pl.col("^.*odds_after$").max(),
+    ]
     for kind in ("", "place_") if offers["bookmaker"].count() else ():
         if f"{kind}stake" in stakes:
             stake = pl.col(f"{kind}stake")

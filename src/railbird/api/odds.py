@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from railbird.api.result import Result
 from railbird.errors import InputError, bad_option
 from railbird.numerics.arrays import Floats, checked
-from railbird.odds.finishing import DISCOUNTS, PLAIN, place_chances
+from railbird.odds.finishing import BENTER, HARVILLE, place_chances, usual_law
 from railbird.odds.margins import remove_margin
 from railbird.odds.spellings import as_american, as_asian, as_fraction
 from railbird.options.commands import PLACES, USUAL_MARGIN_METHOD, MarginMethod, OddsOptions
@@ -83,8 +83,12 @@ def convert_odds(options: OddsOptions) -> OddsResult:
     chances = {"probability": fair}
     if places is not None:
         _check_field(np.bincount(market).max(initial=0))
-        for name, discounts in (("p_place", DISCOUNTS), ("p_place_plain", PLAIN)):
-            chances[name] = place_chances(fair, market, places, discounts=discounts)
+        for name, law in {
+            "p_place": BENTER,
+            "p_place_plain": HARVILLE,
+            "p_place_fitted": usual_law(),
+        }.items():
+            chances[name] = place_chances(fair, market, places, law)
     blank = pl.repeat(None, len(table), dtype=pl.Float64, eager=True)
     table = table.with_columns(**{k: blank.clone().scatter(whole.arg_true(), v) for k, v in chances.items()})
 
@@ -153,8 +157,8 @@ def place_probabilities(probabilities: ArrayLike, places: int = 3, *, discounted
     if win.ndim != 1 or abs(win.sum() - 1) > ROUNDING:
         raise InputError(f"the win chances sum to {win.sum():.4g}, not 1.", "Give one race's whole field.")
     _check_field(len(win))
-    race, discounts = np.zeros(len(win), int), DISCOUNTS if discounted else PLAIN
-    return place_chances(win / win.sum(), race, PLACES.parse(places, "places"), discounts=discounts)
+    race, law = np.zeros(len(win), int), BENTER if discounted else HARVILLE
+    return place_chances(win / win.sum(), race, PLACES.parse(places, "places"), law)
 
 
 def _read(

@@ -9,7 +9,7 @@ import polars as pl
 from railbird.api.fans import fan_of
 from railbird.api.follow import MOST_DRAWS, FollowingResult, follow
 from railbird.api.result import Result
-from railbird.api.slate import Assumptions, assumptions_of, size_within_means
+from railbird.api.slate import Assumptions, assumptions_of, on_terms, size_within_means
 from railbird.errors import InputError, bad_option
 from railbird.options.commands import SimulateOptions
 from railbird.options.declaring import takes
@@ -88,7 +88,8 @@ def simulate(options: SimulateOptions) -> SimulationResult | FollowingResult:
 def _slate(options: SimulateOptions) -> tuple[Slate, tuple[Skipped, ...]]:
     """The slate that was given, or else the one bet."""
     if options.bets is not None and options.odds is options.probability is options.fraction is None:
-        return read_slate(options.bets, options)
+        slate, skipped = read_slate(options.bets, options)
+        return on_terms(slate, options, options.commission), skipped
     if options.bets is not None or options.odds is None or options.probability is None:
         raise InputError(
             Phrase("give either a slate, or {} and {}.", OptionName("odds"), OptionName("probability"))
@@ -113,7 +114,7 @@ def _strategies(
         stakes["yours"] = bets.proposed / bankroll
     stakes = {name: new + bets.held / bankroll for name, new in stakes.items()}
     staked = np.max(list(stakes.values()), axis=0)
-    markets = live_markets(replace(overconfident(bets, overconfidence), proposed=staked))
+    markets = live_markets(replace(overconfident(bets, overconfidence), proposed=staked), bankroll)
     outlays = {name: outlay(markets, fractions) for name, fractions in stakes.items()}
     profits = {
         name: profit_distribution(markets, fractions, limit.commission) for name, fractions in stakes.items()

@@ -1,7 +1,7 @@
 """A day's bets: the best stakes, and a judgement of your own."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import TypedDict
@@ -11,11 +11,12 @@ import polars as pl
 
 from railbird.api.fans import sketched_fan
 from railbird.api.result import Result
-from railbird.errors import InputError
-from railbird.numerics.arrays import Floats
+from railbird.errors import InputError, bad_option
+from railbird.numerics.arrays import Floats, filled
+from railbird.odds.exotics import WIN_TAKEOUT
 from railbird.options.commands import SlateOptions
 from railbird.options.declaring import takes
-from railbird.options.groups import Policy
+from railbird.options.groups import Policy, Tote
 from railbird.reading.skipped import Skipped
 from railbird.reading.slate.reader import read_slate
 from railbird.staking.distribution import ProfitDistribution, profit_distribution
@@ -26,7 +27,7 @@ from railbird.staking.policy import Rule, rule_of
 from railbird.staking.single import Decision, decide
 from railbird.staking.sizing import RISK_TOLERANCE, Sizing, size_bets
 from railbird.staking.slate import Slate
-from railbird.wording import OptionName, Phrase
+from railbird.wording import Advice, OptionName, Phrase
 
 ALWAYS_SHOWN = ("odds", "probability")
 
@@ -68,6 +69,10 @@ class SlateSummary(Prospects, Rule, Assumptions, Proposal):
     round_to: float
     capped: bool
     edges: int
+    # The terms of any pools.
+    takeout: float | None
+    breakage: float
+    rebate: float
     unsized: int
     shared_events: list[str]
     recommended: Prospects
@@ -127,7 +132,26 @@ def size_slate(options: SlateOptions) -> SlateResult:
     [85.71, 57.14]
     """
     slate, skipped = read_slate(options.bets, options)
-    return stake_slate(slate, Policy.of(options), options.bankroll, skipped)
+    return stake_slate(
+        on_terms(slate, options, options.commission), Policy.of(options), options.bankroll, skipped
+    )
+
+
+def on_terms(slate: Slate, tote: Tote, commission: float) -> Slate:
+    """The slate with the terms of its pools."""
+    pooled = np.isfinite([slate.column("pool_size"), slate.column("place_pool_size")]).any()
+    if pooled and commission:
+        raise bad_option(
+            "commission",
+            None,
+            "is an exchange's, and these bets go into pools.",
+            Phrase("{} instead.", Advice("takeout")),
+        )
+    for name in {"takeout", "breakage"} & vars(tote).keys() if not pooled else ():
+        raise bad_option(
+            name, None, "is for bets that have a pool_size.", "Add that column, or leave it out."
+        )
+    return replace(slate, tote=Tote.of(tote)) if pooled or tote.rebate else slate
 
 
 def stake_slate(
@@ -172,17 +196,26 @@ def stake_slate(
         "min_stake": policy.min_stake,
         "round_to": policy.round_to,
         "capped": _is_capped(slate, sizing, policy, bankroll),
+        "takeout": (WIN_TAKEOUT if slate.tote.takeout is None else slate.tote.takeout)
+        if any(market.pools for market in markets)
+        else None,
+        "breakage": slate.tote.breakage,
+        "rebate": slate.tote.rebate,
         "edges": int(bets.attractive.sum()),
         "unsized": int(bets.attractive.sum() - sum(bets.attractive[market.bets].sum() for market in markets)),
         "shared_events": _shared_events(slate, sizing),
         **assumptions_of(slate),
         "recommended": recommended,
-        "if_wrong": cost_of_being_wrong(bets, (held + sizing.stakes) / bankroll, policy),
+        "if_wrong": cost_of_being_wrong(bets, (held + sizing.stakes) / bankroll, policy, bankroll),
         **yours,
     }
-    table = _table(slate, sizing, policy.commission)
+    table = _table(slate, sizing, policy.commission, bankroll)
     return SlateResult(
-        table=table, summary=summary, skipped=skipped, _profits=profits.merged(), _outlay=drawn.outlay
+        table=table,
+        summary=summary,
+        skipped=skipped,
+        _profits=profits.merged(),
+        _outlay=0 if any(market.pools for market in markets) else drawn.outlay,
     )
 
 
@@ -229,7 +262,7 @@ def _shared_events(slate: Slate, sizing: Sizing) -> list[str]:
     return list({listing.event[row]: 0 for row in rows if markets[listing.event_code[row]] > 1})
 
 
-def _table(slate: Slate, sizing: Sizing, commission: float) -> pl.DataFrame:
+def _table(slate: Slate, sizing: Sizing, commission: float, bankroll: float) -> pl.DataFrame:
     listing, count = slate.listing, len(slate.listing.market)
     numbers = {
         name: values
@@ -242,6 +275,14 @@ def _table(slate: Slate, sizing: Sizing, commission: float) -> pl.DataFrame:
     odds = np.append(numbers["odds"], slate.column("place_odds")[slate.extra_places])
     numbers["worst_odds"] = slate.bets.worst_odds(odds, commission)[:count]
     numbers |= {"fraction": sizing.fractions[:count], "stake": sizing.stakes[:count]}
+    if pooled := [market for market in sizing.markets if market.pools]:
+        after = np.full(len(odds), np.nan)
+        for market in pooled:
+            after[market.bets] = market.prices(sizing.stakes[market.bets] / bankroll)
+        numbers["odds_after"] = np.where(np.isnan(numbers["odds"]), np.nan, filled(after, odds)[:count])
+        if len(slate.extra_places):
+            numbers["place_odds_after"] = slate.column("place_odds").copy()
+            numbers["place_odds_after"][slate.extra_places] = filled(after, odds)[count:]
     if slate.bets.lay.any():
         numbers["liability"] = (sizing.stakes * slate.bets.liability)[:count].round(9)
     if len(slate.extra_places):

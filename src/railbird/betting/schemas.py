@@ -7,6 +7,8 @@ from typing import NewType
 
 import polars as pl
 
+from railbird.odds.finishing import Law
+
 # A row for each price. `market` is a key of `BET_TYPES`, and `when` is "early" or "final".
 Quotes = NewType("Quotes", pl.DataFrame)
 QUOTES = dict.fromkeys(("event", "selection", "market", "when", "bookmaker"), pl.String) | {
@@ -24,7 +26,7 @@ OUTCOMES = (
 Forecasts = NewType("Forecasts", pl.DataFrame)
 MODELS = {name: f"p_{name}" for name in ("yours", "form", "market", "final", "combination", "published")}
 FORECASTS = {"event": pl.String, "selection": pl.String, "trusted": pl.Boolean} | dict.fromkeys(
-    ("p_win", "p_place", "second_discount", "third_discount", "rating", *MODELS.values()), pl.Float64
+    ("p_win", "p_place", *Law._fields, "rating", *MODELS.values()), pl.Float64
 )
 SELECTION = ("event", "selection")
 # The columns in which a table of entrants has its quotes.

@@ -20,6 +20,7 @@ from railbird.wording import worded_by
 COMMANDS: dict[str, tuple[type[Options], str, type[Output]]] = {
     "bettors": (commands.BettorsOptions, "rank_bettors", Output),
     "card": (commands.CardOptions, "rate_card", Output),
+    "exotics": (commands.ExoticsOptions, "price_exotics", Output),
     "bet": (commands.BetOptions, "assess_bet", Output),
     "slate": (commands.SlateOptions, "size_slate", Output),
     "simulate": (commands.SimulateOptions, "simulate", Output),

@@ -11,9 +11,10 @@ from railbird.forecasting.contests import Contests
 from railbird.forecasting.refitting import TrainingSet, posteriors, strengths, window_of_rows
 from railbird.numerics.arrays import Flags, Floats
 from railbird.numerics.logit import Gaussian
-from railbird.odds.finishing import DISCOUNTS, place_chances
+from railbird.odds.finishing import Law, law_terms, place_chances, usual_law
 
-DISCOUNT_SD = 0.1
+# How far a circuit's slopes and bends are expected to lie from the usual ones.
+LAW_SD = (0.1, 0.03)
 
 
 @dataclass(frozen=True)
@@ -51,28 +52,30 @@ def win_chances(contests: Contests, p_form: Floats, powers: Floats) -> Floats:
     return np.where(np.isnan(contests.offered), patched, combined)
 
 
-def _learn_discounts(contests: Contests, p_win: Floats, windows: list[slice]) -> Floats:
-    """The powers for second and third on the eve of each window, from races where that finisher is known."""
-    (ahead, level), races = contests.finish, contests.races
-    log_chance = np.log(np.maximum(p_win, LEAST_CHANCE))[:, None]
+def _learn_law(contests: Contests, p_win: Floats, windows: list[slice]) -> Floats:
+    """The law of finishing order on the eve of each window, from races where the second or third is known."""
+    (ahead, level), races, terms = contests.finish, contests.races, law_terms(p_win, contests.field)
     learned = []
-    for beaten_by, discount in enumerate(DISCOUNTS, start=1):
+    for beaten_by, usual in enumerate(np.reshape(usual_law(), (2, 2)), start=1):
         took_it = 1.0 * ((ahead == beaten_by) & (level == 1))
         usable = contests.decided & (races.mean(took_it) > 0) & (ahead >= beaten_by)
-        training = TrainingSet(log_chance, took_it, usable, Gaussian.around([discount], DISCOUNT_SD))
-        learned.append(strengths(training, contests, windows)[1])
-    return np.clip(np.hstack(learned), 0.3, 1.2).round(2)
+        learned.append(
+            strengths(TrainingSet(terms, took_it, usable, Gaussian.around(usual, LAW_SD)), contests, windows)[
+                1
+            ]
+        )
+    # Whatever a few races say, a better chance of winning is no worse a chance of a place.
+    return np.clip(np.hstack(learned), [0.5, -0.12] * 2, [1.2, 0.03] * 2)
 
 
 def chance_columns(contests: Contests, p_win: Floats, windows: list[slice], wanted: Flags) -> pl.DataFrame:
-    """The wanted runners' keys and chances, with places by the discounts that earlier windows taught."""
-    discounts = _learn_discounts(contests, p_win, windows)[window_of_rows(windows)][wanted]
+    """The wanted runners' keys and chances, with places by the law that earlier windows taught."""
+    law = _learn_law(contests, p_win, windows)[window_of_rows(windows)][wanted]
     rows, race = contests.table.filter(wanted), contests.races.among(wanted).codes
     return rows.select(SELECTION).with_columns(
         p_market=pl.Series(contests.offered[wanted], nan_to_null=True),
         p_final=pl.Series(contests.market[wanted], nan_to_null=True),
         p_win=p_win[wanted],
-        p_place=place_chances(p_win[wanted], race, rows["places_paid"].to_numpy(), discounts=discounts),
-        second_discount=discounts[:, 0],
-        third_discount=discounts[:, 1],
+        p_place=place_chances(p_win[wanted], race, rows["places_paid"].to_numpy(), law),
+        **dict(zip(Law._fields, law.T, strict=True)),
     )

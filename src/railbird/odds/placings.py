@@ -13,7 +13,7 @@ import numpy as np
 
 from railbird.errors import SolverError
 from railbird.numerics.arrays import Flags, Floats, Ints
-from railbird.odds.finishing import DISCOUNTS
+from railbird.odds.finishing import place_strengths, usual_law
 
 TOLERANCE = 1e-11
 # Chances of exactly 0 or 1 are reached only in the limit, which leaves outcomes about this likely.
@@ -64,8 +64,9 @@ def _minor_places(win: Floats, followed: Ints, room: int) -> Floats:
     left = np.maximum(count - np.eye(len(win)), 0)
     free = 1 - (np.arange(len(win))[:, None] == followed)
     law = np.tile(1.0 * (sets.sum(1) == 0), (len(win), 1))
+    strengths = place_strengths(field, len(win) - 1 + rest * (win[-1] > 0), usual_law())
     for drawn in range(room):
-        strength = field ** DISCOUNTS[min(drawn, 1)]
+        strength = strengths[min(drawn, 1)]
         own, pool = free * strength[followed], (left @ strength)[:, None]
         gone = (drawn - sets.sum(1)).clip(0) * (left @ strength**2)[:, None] / pool**2
         pool = pool * np.maximum(1 - gone, LEAST_CHANCE)

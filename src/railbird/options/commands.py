@@ -21,8 +21,9 @@ from railbird.options.groups import (
     PriceReading,
     Reading,
     SlateReading,
+    Tote,
 )
-from railbird.options.values import ANY_SHARE, MONEY, Choice, Duration, Files, Number, Switch, Whole
+from railbird.options.values import ANY_SHARE, MONEY, Choice, Duration, Files, Number, Switch, Texts, Whole
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -118,7 +119,7 @@ class CardInputs(Modelling, PriceReading):
 
 
 @dataclass(kw_only=True, eq=False)
-class CardOptions(CardInputs, Policy):
+class CardOptions(CardInputs, Policy, Tote):
     """Rate and price the runners of a race card.
 
     Example: railbird card today.csv --history results.csv --bankroll 1000
@@ -141,6 +142,34 @@ class CardOptions(CardInputs, Policy):
     )
     pseudo_placed: Option[float | None] = Option("The places in the published prior.", COUNT, otherwise="5")
     pseudo_unplaced: Option[float | None] = Option("Its unplaced runs.", COUNT, otherwise="5")
+    bankroll: Option[float | None] = Option(
+        "Your betting money. Give it to get stakes.", BANKROLL, label="Bankroll", otherwise="none"
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class ExoticsOptions(CardInputs, Policy, Tote):
+    """Price exactas, trifectas and other exotic bets, and stake them.
+
+    Example: railbird exotics today.csv --pool trifecta --ticket "box 1-4-7"
+    """
+
+    pool: Option[str] = Option(
+        "quinella, exacta, quinella_place, trio, trifecta, first_four or quartet, by any usual name.",
+        default="trifecta", label="Pool",
+    )
+    tickets: Option[Source | None] = Option(
+        "A table of race, pool and ticket, with odds and pool_size if you have them.",
+        Files("tickets"), label="Tickets", otherwise="every ticket",
+    )
+    ticket: Option[Sequence[str]] = Option(
+        'A ticket such as 3-11-10, "box 1-4-7" or "1 with 4,7,9".', Texts(), (),
+        label="Ticket", otherwise="none",
+    )
+    trust: Option[float | None] = Option(
+        "The weight of our chances against the pool's prices, from 0 to 1.", ANY_SHARE,
+        otherwise="half what Hong Kong shows",
+    )
     bankroll: Option[float | None] = Option(
         "Your betting money. Give it to get stakes.", BANKROLL, label="Bankroll", otherwise="none"
     )
@@ -169,7 +198,7 @@ class BetOptions(Limits, Following):
 
 
 @dataclass(eq=False)
-class SlateOptions(Policy, SlateReading):
+class SlateOptions(Policy, Tote, SlateReading):
     """Stake a whole day's bets within a loss limit.
 
     Example: railbird slate today.csv --bankroll 1000 --commission 2%
@@ -186,7 +215,7 @@ class SlateOptions(Policy, SlateReading):
 
 
 @dataclass(eq=False)
-class SimulateOptions(Limits, SlateReading, Following):
+class SimulateOptions(Limits, Tote, SlateReading, Following):
     """Repeat a bet or a slate under flat, Kelly and limited staking.
 
     Example: railbird simulate --odds 2.0 --probability 55% --overconfidence 50%

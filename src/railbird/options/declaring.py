@@ -67,6 +67,10 @@ class Options:
         """This group's part of a larger one."""
         return cls(**{name: value for name, value in vars(options).items() if name in cls.declared()})
 
+    def but(self, **changes: Any) -> Self:
+        """A copy with these changes. Unlike `dataclasses.replace`, it still knows which were given."""
+        return type(self)(**vars(self) | changes)
+
 
 def takes(group: Callable[P, Declared]) -> Callable[[Callable[[Declared], T]], Callable[P, T]]:
     """Give a function of some options their signature, and list them in its docstring."""

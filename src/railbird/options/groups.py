@@ -23,6 +23,7 @@ MAX_AVERSION = 5_000
 USUAL_CAP = 0.25
 BANKROLL = Number(lambda money: 1e-6 <= money <= 1e15, "an amount of money from 0.000001 to 1e15")
 KELLY = Number(lambda multiple: 0 < multiple <= 2, "above 0 and at most 2, as in 0.5 for half Kelly")
+_CHARGE = Share(lambda share: 0 <= share < 1, "from 0 to below 100%, like 5%")
 _RISK = Share(lambda share: 0 < share < 1, "above 0 and below 100%, like 0.1 or 10%")
 
 
@@ -86,7 +87,7 @@ class Following(Judging):
 class Commission(Options):
     commission: Option[float] = Option(
         "The exchange's share of each market's net win, as in 2%.",
-        Share(lambda share: 0 <= share < 1, "from 0 to below 100%, like 5%"), 0.0, label="Commission",
+        _CHARGE, 0.0, label="Commission",
     )
 
 
@@ -148,6 +149,22 @@ class Policy(Limits):
         "Round stakes down to a multiple of this.",
         Number(lambda unit: unit >= 1e-9, "an amount of money above 0, as in 0.01"), 0.01,
     )
+
+
+@dataclass(kw_only=True, eq=False)
+class Tote(Options):
+    """The terms of bets that have a pool_size."""
+
+    TITLE = "Tote pools"
+
+    takeout: Option[float | None] = Option(
+        "The share of a pool that the tote keeps.", _CHARGE, label="Takeout", otherwise="Hong Kong's"
+    )
+    breakage: Option[float] = Option(
+        "The unit that dividends are rounded down to, for a stake of 1.",
+        Number(lambda unit: 0 <= unit <= 1, "from 0 to 1, like 0.1 or 0.05"), 0.0,
+    )
+    rebate: Option[float] = Option("The share of every stake that comes back, win or lose.", _CHARGE, 0.0)
 
 
 @dataclass(kw_only=True, eq=False)

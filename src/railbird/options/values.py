@@ -114,12 +114,22 @@ class Switch(Parser):
 class Names(Parser):
     """A list of names, which text sets apart with commas."""
 
+    gap: ClassVar[str] = ","
+
     def parse(self, value: Any, option: str) -> tuple[str, ...]:
         given = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
         names = (
-            name for each in given for name in (each.split(",") if isinstance(each, str) else [str(each)])
+            name
+            for each in given
+            for name in (each.split(self.gap) if isinstance(each, str) else [str(each)])
         )
         return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+
+
+class Texts(Names):
+    """The same, where semicolons set them apart."""
+
+    gap = ";"
 
 
 class Duration(Parser):

@@ -8,7 +8,7 @@ import polars as pl
 
 from railbird.betting.payoffs import BET_TYPES, payout, profit
 from railbird.betting.settlement import EVENT, cut_for_non_runners, place_payout, place_share, win_share
-from railbird.odds.finishing import place_chances
+from railbird.odds.finishing import Law, place_chances
 
 # A book this far under 100% has lost runners, most often the beaten ones, which flatters any bet in it.
 LEAST_BOOK = 0.75
@@ -137,11 +137,9 @@ def _estimated_place_prices(runners: pl.DataFrame) -> pl.Series:
         "places_paid",
         race=pl.col(EVENT).rank("dense") - 1,
         book=pl.col("book").clip(1),
-        discounts=pl.concat_arr("second_discount", "third_discount"),
+        law=pl.concat_arr(Law._fields),
     )
-    win, places, race, book, discounts = (column.to_numpy() for column in known)
+    win, places, race, book, law = (column.to_numpy() for column in known)
     estimate = np.full(len(runners), np.nan)
-    estimate[priced.to_numpy()] = 1 / (
-        book * place_chances(win, race.astype(np.int64), places, discounts=discounts)
-    )
+    estimate[priced.to_numpy()] = 1 / (book * place_chances(win, race.astype(np.int64), places, law))
     return pl.Series(estimate, nan_to_null=True)

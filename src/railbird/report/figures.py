@@ -37,6 +37,8 @@ def written(value: Any, style: Style) -> str:
         return "∞" if value > 0 else "-∞"
     if abs(value) >= HUGE:
         return f"{value:.2e}"
+    if style is Style.CHANCE:
+        return f"{100 * value:.{min(max(1, 2 - math.floor(math.log10(100 * value or 1))), 8)}f}%"
     if style is Style.COUNT:
         return f"{value:,.1f}".removesuffix(".0")
     if style is Style.PERCENT and 0 < value < 0.0005:

@@ -22,6 +22,7 @@ class Style(Enum):
     MONEY = auto()  # 1,204.50
     PROFIT = auto()  # +1,204.50
     PERCENT = auto()  # 55.0%
+    CHANCE = auto()  # 0.0125%
     RETURN = auto()  # +5.0%
 
 

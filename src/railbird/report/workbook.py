@@ -30,6 +30,7 @@ NUMBER_FORMATS = {
     Style.MONEY: "#,##0.00",
     Style.PROFIT: "+#,##0.00;-#,##0.00;0.00",
     Style.PERCENT: "0.0%",
+    Style.CHANCE: "0.000%",
     Style.RETURN: "+0.0%;-0.0%;0.0%",
 }
 HEADING = {"bold": True, "font_color": "#ffffff", "bg_color": "#1c2530"}

@@ -14,6 +14,18 @@ NO_EDGE = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
+class ToteTerms:
+    # For each bet: a code for its pool within its market, the money in that pool before any stake, which is
+    # infinite at fixed odds, and the share of it that each winning ticket divides.
+    pool: Ints
+    size: Floats
+    kept: Floats
+    # The unit that dividends are rounded down to, and the share of every stake that comes back.
+    breakage: float
+    rebate: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Bets:
     """One item for each bet. A bet may be part on the win and part on the place.
 
@@ -37,6 +49,7 @@ class Bets:
     max_stake: Floats
     held: Floats
     proposed: Floats
+    tote: ToteTerms | None = None
 
     @classmethod
     def of(
@@ -96,7 +109,7 @@ class Bets:
     def edge(self) -> Floats:
         """Expected profit on a stake of 1, before commission."""
         returned = self.probability * self.if_won + (self.p_place - self.probability) * self.if_placed
-        return profit(self.sign, returned)
+        return profit(self.sign, returned) + (self.tote.rebate * ~self.lay if self.tote else 0)
 
     @cached_property
     def attractive(self) -> Flags:
@@ -134,6 +147,6 @@ def without_worse_prices(bets: Bets) -> Bets:
     for row in np.lexsort((-placed, -won)).tolist():
         if (kind := tuple(kinds[row])) in best and placed[row] <= best[kind]:
             max_stake[row] = 0
-        elif np.isinf(max_stake[row]):
+        elif np.isinf(max_stake[row]) and not (bets.tote and np.isfinite(bets.tote.size[row])):
             best[kind] = placed[row]
     return replace(bets, max_stake=max_stake)

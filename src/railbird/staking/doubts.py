@@ -22,12 +22,12 @@ class Doubt(TypedDict):
     loss: float
 
 
-def cost_of_being_wrong(bets: Bets, fractions: Floats, limits: Limits) -> list[Doubt]:
+def cost_of_being_wrong(bets: Bets, fractions: Floats, limits: Limits, bankroll: float = 1) -> list[Doubt]:
     """If the chances are right, if half of the edge is real, and if the prices are right."""
     doubts = []
     for real in (1.0, 0.5, 0.0) if fractions.any() else ():
         truth = replace(overconfident(bets, 1 - real), proposed=fractions, max_stake=0 * fractions)
-        markets = live_markets(truth)
+        markets = live_markets(truth, bankroll)
         found = metrics_of(markets, fractions, limits.commission)
         risk = risk_of_ever_losing(limits.max_loss, found, markets, fractions, limits.commission)
         doubts.append(

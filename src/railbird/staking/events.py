@@ -15,6 +15,7 @@ import numpy as np
 from railbird.errors import InputError
 from railbird.numerics.arrays import Floats, Ints
 from railbird.staking.markets import Market
+from railbird.staking.pools import Pools
 from railbird.wording import Advice, Phrase
 
 MAX_BETS_IN_EVENT = 500
@@ -71,13 +72,22 @@ class Event:
     exposures: list[Floats]  # each market's
     order: Floats
     guess: Floats | None = None  # new stakes which, if small enough, keep that order strictly
+    pools: Pools | None = None
 
     @classmethod
     def of(cls, markets: list[Market], held: Floats, cap: Floats, guess: Floats, commission: float) -> Self:
         if len(markets) == 1:
             (only,) = markets
             accounts = only.accounts if commission else only.payoff[None]
-            return cls(only.bets, only.chance, accounts, [only.exposure], only.payoff[:0])
+            if only.pools:
+                # Breakage takes half its unit on average.
+                accounts = accounts - only.pools.paid * only.breakage / 2
+            return cls(only.bets, only.chance, accounts, [only.exposure], only.payoff[:0], pools=only.pools)
+        if any(market.pools for market in markets):
+            raise InputError(
+                "a race with pools has other markets too.",
+                "Give each race one market, with its win and place bets.",
+            )
         used = [(cap[market.bets] > 0) | (held[market.bets] > 0) for market in markets]
         bets = np.concatenate([market.bets[use] for market, use in zip(markets, used, strict=True)])
         if len(bets) > MAX_BETS_IN_EVENT:

@@ -1,6 +1,6 @@
 """Each market as a table of what its bets pay in each of its outcomes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from railbird.betting.payoffs import after_commission, profit
 from railbird.numerics.arrays import Floats, Ints
 from railbird.staking.bets import Bets
 from railbird.staking.finishes import place_outcomes, with_rest_of_field
+from railbird.staking.pools import Pools, after_breakage
 
 MAX_OUTCOMES = 300_000  # in a whole slate
 
@@ -24,6 +25,9 @@ class Market:
     bookmaker: Ints
     # Stakes tie up the largest item of `exposure @ stakes`, since only one laid runner can win.
     exposure: Floats
+    # In a tote, in shares of the bankroll.
+    pools: Pools | None = None
+    breakage: float = 0
 
     @cached_property
     def accounts(self) -> Floats:
@@ -36,8 +40,17 @@ class Market:
         parts = [half * (self.bookmaker == each) for each in set(self.bookmaker.tolist()) for half in halves]
         return np.array([part for part in parts if part.any()] or parts[:1])
 
+    def prices(self, new: Floats) -> Floats:
+        """A tote's dividends after these new stakes on its bets."""
+        assert self.pools
+        moved = self.pools.prices(new)
+        return np.where(np.isfinite(self.pools.depth), after_breakage(moved, self.breakage), moved)
+
     def profit(self, stakes: Floats, commission: float) -> Floats:
         """The profit in each outcome, from the stakes of the whole slate."""
+        if self.pools:
+            new = np.maximum(stakes[self.bets] - self.pools.held, 0)
+            return self.payoff @ stakes[self.bets] + self.pools.change(new, self.prices(new))
         if not commission:
             return self.payoff @ stakes[self.bets]
         net: Floats = after_commission(self.accounts @ stakes[self.bets], commission).sum(axis=0)
@@ -56,7 +69,7 @@ def without_idle_money(markets: list[Market], stakes: Floats) -> Floats:
         staked = stakes[market.bets] > 0
         payoff, bets = market.payoff[:, staked], market.bets[staked]
         # Such a mix has no edge, so one of its bets has none.
-        if len(bets) > 1 and (market.chance @ payoff).min() <= 0:
+        if len(bets) > 1 and not market.pools and (market.chance @ payoff).min() <= 0:
             squares, mixes = np.linalg.eigh(payoff.T @ payoff)
             mix = mixes[:, 0] * np.sign(mixes[:, 0].sum())
             if squares[0] < 1e-13 * squares[-1] and mix.min() > -1e-9 and np.abs(payoff @ mix).max() < 1e-9:
@@ -65,7 +78,7 @@ def without_idle_money(markets: list[Market], stakes: Floats) -> Floats:
     return stakes
 
 
-def live_markets(bets: Bets) -> list[Market]:
+def live_markets(bets: Bets, bankroll: float = 1) -> list[Market]:
     """The markets with an edge or with money on. By Jensen's inequality no other is worth a stake."""
     (live,) = np.bincount(bets.market, bets.attractive | bets.committed)[bets.market].nonzero()
     if not len(live):
@@ -75,7 +88,27 @@ def live_markets(bets: Bets) -> list[Market]:
     edges = [0, *((codes[1:] != codes[:-1]).nonzero()[0] + 1).tolist(), len(live)]
     groups = [live[start:stop] for start, stop in pairwise(edges)]
     room = MAX_OUTCOMES // len(groups)
-    return [_market(bets, rows, room) for rows in groups]
+    return [in_tote(_market(bets, rows, room), bets, bankroll) for rows in groups]
+
+
+def in_tote(market: Market, bets: Bets, bankroll: float) -> Market:
+    """The market with its rebate, and with its pools if it has any."""
+    if (tote := bets.tote) is None:
+        return market
+    rows, odds = market.bets, bets.if_won[market.bets]
+    rebated = replace(market, payoff=market.payoff + tote.rebate * ~bets.lay[rows])
+    if not (pooled := np.isfinite(tote.size[rows])).any():
+        return rebated
+    held, kept = bets.held[rows] / bankroll, tote.kept[rows]
+    pools = Pools(
+        paid=((market.payoff > -1) & pooled).astype(float),
+        shared=1.0 * ((tote.pool[rows, None] == tote.pool[rows]) & pooled),
+        odds=odds,
+        kept=kept,
+        depth=np.maximum(kept * tote.size[rows] / odds / bankroll, held),
+        held=held,
+    )
+    return replace(rebated, pools=pools, breakage=tote.breakage)
 
 
 def _market(bets: Bets, rows: Ints, room: int) -> Market:

@@ -33,7 +33,7 @@ class Sizing:
     markets: list[Market]
 
 
-def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
+def size_bets(bets: Bets, policy: Policy, bankroll: float, markets: list[Market] | None = None) -> Sizing:
     """The stakes that grow the bankroll fastest within the policy. The bankroll includes held bets.
 
     Where held bets break the loss limit beyond repair, the stakes are those that come closest to it.
@@ -42,7 +42,7 @@ def size_bets(bets: Bets, policy: Policy, bankroll: float) -> Sizing:
     >>> size_bets(race, Policy(kelly=1), bankroll=1000).stakes
     array([85.71, 57.14])
     """
-    markets = live_markets(bets)
+    markets = live_markets(bets, bankroll) if markets is None else markets
     if not markets:
         return Sizing(np.zeros(len(bets.held)), np.zeros(len(bets.held)), Metrics(), markets)
     held, total = bets.held / bankroll, min(1, float(policy.most_of(bankroll)))
@@ -124,6 +124,7 @@ def _fractions(
         Event.of(each, held / multiple, cap / multiple, guess / multiple, policy.commission)
         for each in groups
     ]
+    events = [replace(each, pools=each.pools.scaled(1 / multiple)) if each.pools else each for each in events]
     problem = problem_of(events, held / multiple, cap / multiple, budget, policy.commission, boldness)
 
     def solve(*, safest: bool) -> Floats:
@@ -138,8 +139,8 @@ def _fractions(
         if -metrics_of(markets, held + safe, policy.commission, aversion).risk < least:
             return safe, safe
     best = solve(safest=False)
-    # Commission, or a field too large to hold in order, can leave a shared event's order a little out.
-    for share in RETREATS if shared and aversion else ():
+    # Commission or a large field can leave a shared event's order a little out, and breakage a dividend.
+    for share in RETREATS if aversion and (shared or problem.pools) else ():
         if metrics_of(markets, held + best, policy.commission, aversion).risk <= 1e-9:
             break
         best = best + share * (safe - best)

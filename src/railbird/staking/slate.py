@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from railbird.numerics.arrays import Floats, Ints, filled
-from railbird.staking.bets import Bets, without_worse_prices
+from railbird.odds.exotics import WIN_TAKEOUT
+from railbird.options.groups import Tote
+from railbird.staking.bets import Bets, ToteTerms, without_worse_prices
 from railbird.staking.shrinkage import toward_prices
 
 MAX_BETS = 20_000
@@ -62,6 +64,7 @@ class Slate:
     numbers: dict[str, Floats]
     # The headings of columns that played no part.
     unused: list[str] = field(default_factory=list)
+    tote: Tote = field(default_factory=Tote)
 
     def column(self, name: str, blank: float = np.nan) -> Floats:
         return (
@@ -105,5 +108,21 @@ class Slate:
             held=column("held") * ~is_extra,
             proposed=np.where(is_extra, column("place_proposed"), column("proposed")),
         )
+        size = np.where(
+            is_extra,
+            filled(column("place_pool_size", np.nan), column("pool_size", np.inf)),
+            column("pool_size", np.inf),
+        )
+        if self.tote.rebate or np.isfinite(size).any():
+            kept = 1 - (WIN_TAKEOUT if self.tote.takeout is None else self.tote.takeout)
+            on_place = bets.on_place > 0
+            terms = ToteTerms(
+                pool=1 * on_place,
+                size=size,
+                kept=kept / np.where(on_place, bets.places, 1),
+                breakage=self.tote.breakage,
+                rebate=self.tote.rebate,
+            )
+            bets = replace(bets, tote=terms)
         bets = without_worse_prices(bets) if listing.bookmaker else bets
         return toward_prices(bets, column("confidence", 1)) if "confidence" in self.numbers else bets

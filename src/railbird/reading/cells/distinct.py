@@ -11,8 +11,8 @@ from railbird.wording import Advice
 
 # What people and programs write for "nothing here". A name is blank only if it is empty.
 _NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
-# Below this many rows, hashing costs nothing.
-_MANY = 1_000
+# A few rows are read as they are, and it takes many to repay a search for small whole numbers.
+_FEW, _MANY = 64, 1_000
 # So many rows show whether a column repeats itself.
 _PROBE = 50_000
 
@@ -70,7 +70,7 @@ class Cells:
 
     @classmethod
     def of(cls, column: pl.Series) -> "Cells":
-        """Text is tidy_text, and coded unless it seldom repeats. Numbers and dates stay as they are."""
+        """Text is tidied, and coded unless it seldom repeats. Numbers and dates stay as they are."""
         if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Boolean:
             return cls(column)
         if column.dtype == pl.String and 2 * column.head(_PROBE).n_unique() > min(len(column), _PROBE):
@@ -94,6 +94,8 @@ class Cells:
             column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         elif column.dtype.is_temporal():
             column = column.dt.to_string()
+        if len(column) < _FEW:
+            return cls(tidy_text(column.cast(pl.String)), pl.Series("", range(len(column)), pl.UInt32))
         categories = pl.Categories.random()
         coded = column.cast(pl.String).cast(pl.Categorical(categories))
         return cls(tidy_text(categories.to_series()), coded.to_physical())

@@ -55,17 +55,23 @@ def race_names(table: Table, *, alone: bool) -> dict[str, pl.Series]:
                     ignore_nulls=True,
                 )
             ).to_series()
-    course = table.cells("course", coded=True)
+    if "course" in table:
+        cells = table.cells("course", coded=True)
+        course = cells.spread(cells.values.str.replace_all(_AROUND_COURSE, ""))
+    else:
+        course = table.text("course")
     return {
         "race": race,
-        "course_name": course.spread(course.values.str.replace_all(_AROUND_COURSE, "")),
+        "course_name": course,
         **{role: named[role] for role in ("meeting_no", "race_no", "off", "market")},
     }
 
 
 def race_labels(rows: pl.DataFrame) -> pl.Series:
     """One label for each race: its `race` where that is enough, and otherwise with its other names."""
-    names = [name for name in RACE_NAMES if name in rows]
+    names = ["race", *(name for name in RACE_NAMES[1:] if name in rows and rows[name].count())]
+    if names == ["race"]:
+        return rows["race"].cast(pl.String).fill_null("1").alias("label")
     races, key = rows.select(names).unique(maintain_order=True), ["race"]
     for name in names[1:]:
         if races.drop_nulls(["race", name]).group_by(key).agg(pl.col(name).n_unique() > 1)[name].any():

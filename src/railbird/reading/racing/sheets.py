@@ -37,6 +37,7 @@ class Wanted:
     fields: Sequence[Role]
     # It has one of these roles, unless there are none.
     telling: Collection[str] = ()
+    named_by: Sequence[str] = ("horse", "horse_id")
     # Headings to be read besides, each as the role "+heading".
     extra: Sequence[str] = ()
     # The bookmakers whose prices are wanted, where each has columns of its own.
@@ -46,7 +47,7 @@ class Wanted:
 
     def fits(self, header: Header) -> bool:
         roles = header.positions.keys() | header.rivals.keys()
-        return bool(roles & {"horse", "horse_id"} and (not self.telling or roles & {*self.telling}))
+        return bool(roles & {*self.named_by} and (not self.telling or roles & {*self.telling}))
 
 
 def find_tables(
@@ -134,7 +135,7 @@ def _runners_among(headers: Sequence[Header], wanted: Wanted) -> list[Header]:
     if len(fitting) < 2:
         return fitting
     if fitting[0].grid.own_columns is not None:
-        named = [each for each in fitting if _own_roles(each) & {"horse", "horse_id"}] or fitting
+        named = [each for each in fitting if _own_roles(each) & {*wanted.named_by}] or fitting
         best = max(named, key=lambda each: (len(_own_roles(each) & OF_RUNNER), len(each.grid.sheet or "")))
         # Each runner may hold a list of bookmakers' prices.
         inner = (
@@ -166,8 +167,8 @@ def _runners_among(headers: Sequence[Header], wanted: Wanted) -> list[Header]:
 
 def _refuse(headers: Sequence[Header], wanted: Wanted) -> None:
     best = max(headers, key=lambda each: len(each.positions))
-    named = best.positions.keys() & {"horse", "horse_id"}
-    raise best.missing(next(iter(wanted.telling)) if named and wanted.telling else "horse")
+    named = best.positions.keys() & {*wanted.named_by}
+    raise best.missing(next(iter(wanted.telling)) if named and wanted.telling else wanted.named_by[0])
 
 
 def _with_extras(header: Header, extra: Sequence[str]) -> Header:
@@ -178,7 +179,7 @@ def _with_extras(header: Header, extra: Sequence[str]) -> Header:
 
 
 def _table(header: Header, wanted: Wanted, options: Reading) -> Table:
-    key = next((role for role in ("horse", "horse_id") if role in header.positions), "")
+    key = next((role for role in wanted.named_by if role in header.positions), "")
     return table_of(header, [replace(each, required=each.role == key) for each in wanted.fields], options)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from railbird.betting.payoffs import BET_TYPES
-from railbird.reading.bets.words import are_moneylines
+from railbird.reading.bets.words import are_figures, are_moneylines
 from railbird.reading.price_lists import NAMING
 from railbird.reading.tables.roles import ColumnSample, Layout, Role
 from railbird.reading.tables.table import FLAGS
@@ -22,7 +22,7 @@ TERMS = {"back": "back", "lay": "lay", **_KINDS, "b": "back", "l": "lay"} | {
 # Prices that are the bettor's own, or are not for this bet.
 NOT_OFFERED = "fair|true|my|rated|model|tissue|place|closing|min|minimum|worst"
 # Columns of a result, which are of no use when it is read back.
-_DERIVED = "edge|ev|fraction|liability|implied|shrunk|kelly|value|worst"
+_DERIVED = "edge|ev|fraction|liability|implied|shrunk|kelly|value|worst|after"
 
 
 def are_terms(cells: Sequence[str]) -> bool:
@@ -91,6 +91,14 @@ FIELDS = (
     Role("stake", [], ["proposed", "my stake", "proposed stake"]),
     Role("place_stake"),
     Role("confidence"),
+    Role("place_pool_size", ["place pool"]),
+    Role(
+        "pool_size",
+        ["win pool", "pool total", "total pool"],
+        ["pool"],
+        fits=are_figures,
+        resembles=lambda column: column.mentions("pool"),
+    ),
     Role("player", [], ["player", "player name"]),
     Role("line", [], ["line", "handicap", "spread"], fits=lambda cells: not are_moneylines(cells)),
 )

@@ -14,7 +14,7 @@ from railbird.reading.slate.chances import given_chances, read_chances
 from railbird.reading.slate.columns import first_rows, floats, refuse
 from railbird.reading.slate.fields import CARD, FIELDS, LAYOUTS, is_derived
 from railbird.reading.slate.listing import read_listing
-from railbird.reading.slate.terms import read_money, read_place_fraction, read_prices
+from railbird.reading.slate.terms import read_money, read_place_fraction, read_pools, read_prices
 from railbird.reading.tables.table import Table, read_header, table_of
 from railbird.staking.slate import MAX_BETS, Listing, Slate
 
@@ -31,6 +31,7 @@ def read_slate(source: Source, options: SlateReading) -> tuple[Slate, tuple[Skip
     table, skipped = without_totals(table)
     offers = read_offers(table, bookmakers) if bookmakers else None
     listing, numbers = _rows(table, options.independent, np.fmax.reduce(offers[0], 1) if offers else None)
+    numbers |= read_pools(table, listing)
     if "confidence" in table:
         numbers["confidence"] = filled(floats(table, "confidence", Table.chance), 1)
     if offers:

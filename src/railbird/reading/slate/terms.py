@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from railbird.numerics.arrays import Flags, Floats, filled
-from railbird.reading.slate.columns import floats, quoted, refuse
+from railbird.reading.slate.columns import first_rows, floats, quoted, refuse
 from railbird.reading.tables.table import Table
-from railbird.staking.slate import MAX_ODDS
+from railbird.staking.slate import MAX_ODDS, Listing
 
 _AMOUNTS = {"max_stake": "max_stake", "held": "held", "stake": "proposed", "place_stake": "place_proposed"}
 
@@ -40,3 +40,54 @@ def read_place_fraction(table: Table, each_way: Flags) -> Floats:
     problem = "must be the share of the odds paid for a place, like 0.2 or 1/5."
     refuse(table, each_way & (filled(fraction, 0) == 0), role, problem)
     return fraction
+
+
+def read_pools(table: Table, listing: Listing) -> dict[str, Floats]:
+    """`pool_size` and `place_pool_size`, each of which need stand only once in its race."""
+    pools = {
+        role: floats(table, role, Table.number) for role in ("pool_size", "place_pool_size") if role in table
+    }
+    for role, size in pools.items():
+        refuse(table, size <= 0, role, "must be an amount of money above 0.")
+        # Bookmakers at fixed odds may stand beside the tote.
+        pool = first_rows(
+            zip(
+                listing.market_code.tolist(),
+                listing.bet.tolist(),
+                listing.bookmaker or listing.market,
+                strict=True,
+            )
+        )
+        largest = np.full(len(size), np.nan)
+        np.fmax.at(largest, pool, size)
+        refuse(
+            table,
+            size < 0.9 * largest[pool],
+            role,
+            "differs within its race.",
+            "Give the whole pool, and not each runner's share.",
+        )
+        pools[role] = largest[pool]
+    if "place_pool_size" in pools:
+        pools["pool_size"] = np.where(
+            listing.bet == "place",
+            filled(pools["place_pool_size"], pools.get("pool_size", np.nan)),
+            pools.get("pool_size", np.nan),
+        )
+    if pools:
+        pooled = np.isin(listing.market_code, listing.market_code[pools["pool_size"] > 0])
+        refuse(
+            table,
+            pooled & (listing.side == "lay"),
+            None,
+            "a lay cannot be sized in a race with a pool.",
+            "Leave out one or the other.",
+        )
+        refuse(
+            table,
+            (pools["pool_size"] > 0) & (listing.bet == "each_way"),
+            None,
+            "an each-way bet goes into two pools.",
+            "Give its win and its place a row each.",
+        )
+    return pools

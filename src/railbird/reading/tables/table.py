@@ -36,7 +36,7 @@ class Table(Rows):
     """
 
     def text(self, role: str) -> pl.Series:
-        if (raw := self.raw(role)).dtype.is_integer():
+        if (raw := self.raw(role)).dtype.is_integer() or not raw.count():
             return raw.cast(pl.String)
         cells = self.cells(role, coded=raw.dtype != pl.String)
         return cells.spread(cells.values).alias(role)
@@ -90,6 +90,8 @@ class Table(Rows):
         return self._cells[role, "days"]
 
     def date(self, role: str, *, strict: bool = True) -> pl.Series:
+        if role not in self:
+            return self.raw(role).cast(pl.Date)
         cells = self.days(role)
         with self._doubting(role, cells):
             days = parse_dates(

@@ -24,7 +24,8 @@ def view(result: OddsResult) -> View:
         ]
     if summary["places"] and summary["book"] is not None:
         columns += [
-            Column("p_place", f"Top {summary['places']}", Style.PERCENT),
+            Column("p_place_fitted", f"Top {summary['places']}", Style.PERCENT),
+            Column("p_place", "Benter", Style.PERCENT),
             Column("p_place_plain", "Plain", Style.PERCENT),
         ]
     asian = {"hong_kong": "HK", "malay": "Malay", "indonesian": "Indo"}

@@ -17,6 +17,7 @@ from railbird.report.views.stakes import (
     money,
     readings,
     rule,
+    setting,
     share,
 )
 from railbird.staking.single import Decision
@@ -28,6 +29,7 @@ COLUMNS = (
     Column("bet", "Bet"),
     Column("bookmaker", "With"),
     Column("odds", "Odds", Style.ODDS),
+    Column("odds_after", "After", Style.ODDS),
     Column("worst_odds", "Worst", Style.ODDS, optional=True),
     Column("edge", "Edge", Style.RETURN, optional=True),
     Column("held", "Held", Style.MONEY, optional=True),
@@ -151,6 +153,8 @@ def _notes(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
     if events := summary["shared_events"]:
         said = f"Bets on {', '.join(events):.200} were sized for the worst way they could lose together."
         yield Phrase("{} If they are independent, {}.", said, Advice("independent", True))
+    if summary["takeout"] is not None:
+        yield f"Stakes move a pool's prices to After, at a takeout of {setting(summary['takeout'])}."
     if unpriced := table["odds"].null_count():
         yield f"With no price, {counted(unpriced, 'selection')} could not be staked."
     if summary["unsized"]:
@@ -178,4 +182,4 @@ def _assumptions(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
     if "confidence" in table.columns:
         yield "Each chance was first moved toward the market's, by its confidence."
     if "places" in table.columns:
-        yield "Placings follow Harville's discounted law, tilted to have the given win and place chances."
+        yield "Placings follow the law of finishing order, tilted to have the given win and place chances."

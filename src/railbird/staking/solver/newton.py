@@ -55,7 +55,7 @@ class Goal:
 
     def wealth(self, x: Floats) -> Wealth:
         problem = self.problem
-        profit = after_commission(problem.held + problem.payoff @ x, problem.commission)
+        profit = after_commission(problem.profits(x), problem.commission)
         return Wealth(problem.outcomes, np.bincount(problem.outcome, profit).astype(float), self.aversion)
 
     def risk_dual(self, point: Point) -> float:
@@ -79,6 +79,10 @@ class Newton:
         node_curvature = weights * wealth.t
         # What a little more profit in each outcome is worth, and the payoff that commission leaves.
         self.gradient, self.payoff = wealth.tilted @ weights, problem.payoff
+        self._ridges = goal.ridges
+        if problem.pools:
+            self.payoff, bends = problem.tangent(point.x, self.gradient)
+            self._ridges = list(map(np.add, goal.ridges, problem.payoff.by_column(bends[:, None])))
         if problem.commission:
             rate = problem.commission / (dual[goal.loss] + dual[goal.win])
             self.payoff = problem.payoff.summed(1 - rate * dual[goal.loss], problem.accounts)
@@ -100,7 +104,7 @@ class Newton:
         barriers = problem.limits.gram(self._stiffness[goal.own])
         if problem.commission:
             barriers = list(map(np.add, barriers, problem.payoff.gram(self._charge * self._kink)))
-        parts = self.payoff.gram(squares), barriers, problem.payoff.by_column(means), goal.ridges
+        parts = self.payoff.gram(squares), barriers, problem.payoff.by_column(means), self._ridges
         self._whiten = Blocks([_inverse_root(*part) for part in zip(*parts, strict=True)])
 
         # The terms of rank one: the nodes, the logarithm in the risk (subtracted), and the shared limits.

@@ -9,6 +9,7 @@ import numpy as np
 from railbird.betting.payoffs import after_commission
 from railbird.numerics.arrays import Floats, Ints
 from railbird.staking.events import Event
+from railbird.staking.pools import Pools
 from railbird.staking.solver.blocks import Blocks
 from railbird.staking.wealth import Scenarios
 
@@ -37,6 +38,33 @@ class Problem:
     unit: Floats
     inside: Floats  # an x strictly within the limits
     scale: float  # of the growth at stake for each bet, roughly
+    # For each stack of the payoff, if any bet moves its price. Its amounts are shares of the bankroll.
+    pools: list[Pools] | None
+
+    def profits(self, x: Floats) -> Floats:
+        """Of the legs, before commission."""
+        profits = self.held + self.payoff @ x
+        if self.pools:
+            profits += np.concatenate(
+                [each.change(stakes, each.prices(stakes)).ravel() for each, stakes, _ in self._staked(x)]
+            )
+        return profits
+
+    def tangent(self, x: Floats, gradient: Floats) -> tuple[Blocks, Floats]:
+        """The pools' payoff of a little more on each bet, and how fast its worth falls."""
+        staked = self._staked(x)
+        payoff = [
+            fixed + each.slopes(stakes) * unit[:, None]
+            for fixed, (each, stakes, unit) in zip(self.payoff.stacks, staked, strict=True)
+        ]
+        bends = np.concatenate([(each.bends(stakes) * unit**2).ravel() for each, stakes, unit in staked])
+        return Blocks(payoff), bends * (Blocks([each.paid for each, *_ in staked]).T @ gradient)
+
+    def _staked(self, x: Floats) -> list[tuple[Pools, Floats, Floats]]:
+        parts = self.payoff.by_column(np.column_stack([x * self.unit, self.unit]))
+        return [
+            (each, part[..., 0], part[..., 1]) for each, part in zip(self.pools or (), parts, strict=True)
+        ]
 
 
 class _Part(NamedTuple):
@@ -49,6 +77,7 @@ class _Part(NamedTuple):
     bet: Ints
     unit: Floats
     inside: Floats
+    pools: Pools | None
 
 
 def problem_of(
@@ -84,7 +113,19 @@ def problem_of(
         unit=np.concatenate([part.unit for part in parts]),
         inside=inside * shrink,
         scale=scale * shrink,
+        pools=list(map(_stacked, groups)) if any(part.pools for part in parts) else None,
     )
+
+
+def _stacked(parts: list[_Part]) -> Pools:
+    def at_fixed_odds(outcomes: int, bets: int) -> Pools:
+        nothing = np.zeros(bets)
+        return Pools(
+            np.zeros((outcomes, bets)), np.zeros((bets, bets)), nothing, nothing, nothing + np.inf, nothing
+        )
+
+    each = [vars(part.pools or at_fixed_odds(*part.payoff.shape)) for part in parts]
+    return Pools(**{name: np.array([one[name] for one in each]) for name in each[0]})
 
 
 def _shape(part: _Part) -> tuple[int, ...]:
@@ -112,6 +153,11 @@ def _part(event: Event, held: Floats, cap: Floats, budget: float, boldness: floa
     merit = event.chance @ whole[:, free] * unit
     inside = boldness / 2 / len(exposures) * (merit + np.sqrt(merit**2 + 0.1 * scale / boldness))
     inside = np.minimum(inside, most / 2)
+    if pools := event.pools:
+        # Bets that are held and closed have their prices moved too, but by too little to change the stakes.
+        figures = (each[free] for each in (pools.odds, pools.kept, pools.depth, pools.held))
+        pools = Pools(pools.paid[:, free], pools.shared[np.ix_(free, free)], *figures)
+        inside = np.minimum(inside, pools.depth / unit / 20)
     identity = np.eye(len(bet))
     capped = most * np.concatenate(exposures).max(0) < budget
     falls, room = -event.order[:, free] * unit, np.maximum(event.order @ held, 0)
@@ -129,4 +175,4 @@ def _part(event: Event, held: Floats, cap: Floats, budget: float, boldness: floa
             payoff = np.column_stack([payoff, np.zeros(len(payoff))])
             inside = np.append(inside, 1.2 * (wide @ inside).max() + scale)
             outlay, bet, unit = np.append(outlay, 1), np.append(bet, -1), np.append(unit, 1)
-    return _Part(event.chance, legs @ held, payoff, limits, bounds, outlay, bet, unit, inside)
+    return _Part(event.chance, legs @ held, payoff, limits, bounds, outlay, bet, unit, inside, pools)
