@@ -12,7 +12,7 @@ demo: $(UV)  ## Run the three jobs on the files in examples/.
 	$(RUN) --no-dev railbird card examples/card.csv
 	$(RUN) --no-dev railbird bet --odds 5/2 --probability 33%
 
-test: $(UV)  ## Run the tests. Those that need Chromium or Spark skip where it is missing.
+test: $(UV)  ## Run the tests. Those that need a browser, LibreOffice or Spark skip where it is missing.
 	$(RUN) $(EXTRAS) pytest --numprocesses auto --dist loadfile --quiet
 
 lint: $(UV)

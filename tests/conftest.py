@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +14,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def own_cache_and_width(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COLUMNS", "80")
         patch.setenv("RAILBIRD_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 
@@ -53,3 +56,15 @@ def command(capsys):
         return Run(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of the first of some programs that is installed. With none the test skips, except in CI."""
+
+    def find(*names):
+        if not (path := next(filter(None, map(shutil.which, names)), None)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]} on the PATH")
+        return path
+
+    return find

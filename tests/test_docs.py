@@ -6,11 +6,12 @@ import subprocess
 import sys
 from os import environ, pathsep
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -25,9 +26,14 @@ def run(tmp_path, examples):
 
     def run(*words):
         done = subprocess.run(
-            words, cwd=tmp_path, env=environ | {"PATH": path}, capture_output=True, text=True
+            words,
+            cwd=tmp_path,
+            env=environ | {"PATH": path, "COLUMNS": "100"},
+            stdout=PIPE,
+            stderr=STDOUT,
+            text=True,
         )
-        assert done.returncode == 0, f"{words[-1]}\n{done.stderr}"
+        assert done.returncode == 0, f"{words[-1]}\n{done.stdout}"
         return done.stdout
 
     return run
@@ -40,8 +46,7 @@ def test_commands_run_and_print_what_is_shown(page, run):
     for block in blocks(page, "console"):
         for command, shown in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", block.replace("\\\n", ""), re.M):
             printed = run("bash", "-o", "pipefail", "-c", command).splitlines()
-            if page.name == "README.md":
-                assert [line for line in shown.splitlines() if line not in (*printed, "", "…")] == []
+            assert [line for line in shown.splitlines() if line not in (*printed, "", "…")] == []
 
 
 @pytest.mark.parametrize(

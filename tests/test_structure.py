@@ -72,7 +72,8 @@ def test_an_error_is_data_that_each_front_end_words(tmp_path):
     assert (error.file, error.line, error.subject, error.value) == (str(file), 2, "odds", "150")
     assert str(error).endswith('Pass odds_format="american" or odds_format="decimal".')
     assert CommandWording().say(error.fix) == "Pass --odds-format american or decimal."
-    assert PageWording(JOBS["bettors"]).say(error.fix) == "Set “Odds format” to american or decimal."
+    on_page = "Use the “Odds format” menu under “See how it was read” to choose american or decimal."
+    assert PageWording(JOBS["bettors"]).say(error.fix) == on_page
 
 
 def test_users_text_is_never_taken_for_an_option_or_a_template():

@@ -133,7 +133,7 @@ def test_a_bare_record_flags_and_stakes_nothing():
     result = rate_card(rows, bankroll=100)
     assert result.table["p_win"].to_list() == pytest.approx(result.table["p_market"].to_list())
     assert (result.table["stake"].sum(), result.summary["live_longshots"]) == (0, [])
-    assert render(result).endswith("no bet.")
+    assert render(result).startswith("No bet.")
 
 
 def test_where_form_adds_the_edges_are_flagged_and_staked(priced):
@@ -247,7 +247,7 @@ def test_the_terminal_is_brief_and_shows_the_place_edge(examples, priced):
     lines = render(rate_card(examples / "card.csv")).splitlines()
     assert len(lines) < 36
     assert "Paying 3 places" in lines
-    assert "Place edge" in render(priced)
+    assert "Place edge" in render(priced, width=120)
 
 
 def test_a_workbooks_sheets_are_one_history_unless_one_is_named(today, history, tmp_path):

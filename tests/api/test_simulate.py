@@ -1,8 +1,9 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy.stats import binom
 
-from railbird import InputError, simulate
+from railbird import InputError, simulate, size_slate
 
 
 def rows(*bets, **options):
@@ -11,7 +12,10 @@ def rows(*bets, **options):
 
 @pytest.mark.parametrize(("loss", "chance"), [(0.5, 0.1), (0.2, 0.05)])
 def test_the_loss_limit_holds_and_is_nearly_used(examples, loss, chance):
-    for bets in ({"odds": [2.0], "probability": [0.55]}, examples / "slate.csv"):
+    for bets in (
+        {"odds": [2.0], "probability": [0.55]},
+        pl.read_csv(examples / "slate.csv").drop("max_stake"),
+    ):
         found = rows(bets, max_loss=loss, max_loss_chance=chance, kelly=1, rounds=1000, paths=50_000)
         assert chance / 2 < found["limit"]["chance_of_breach"] <= chance
         assert found["kelly"]["chance_of_breach"] > 0.4
@@ -69,3 +73,12 @@ def test_boundless_growth_is_not_nan(command):
 def test_bad_input(options):
     with pytest.raises(InputError):
         simulate(**{"odds": 2, "probability": 0.55} | options)
+
+
+@pytest.mark.parametrize("limit", [{"pool_size": [5000]}, {"max_stake": [20]}])
+def test_stakes_do_not_compound_past_what_the_market_takes(limit):
+    slate = {"selection": ["A"], "odds": [10.0], "probability": [0.15]} | limit
+    endings = simulate(slate, rounds=1000, paths=2000).table
+    level = endings.filter(strategy="flat")["p50"].item()
+    assert endings.filter(strategy="limit")["p50"].item() == pytest.approx(level, rel=0.15)
+    assert size_slate(slate).fan()["p95"][-1] < 1000 + 200 * 30

@@ -200,3 +200,8 @@ def test_commission_is_charged_on_win_and_place_apart():
     both |= {"probability": [0.21] * 2, "p_place": [0.5] * 2, "places": [3] * 2, "stake": [20.0, 50.0]}
     by_hand = 0.21 * 80 * 0.95 - 0.79 * 20 + 0.5 * 50 * 0.95 - 0.5 * 45
     assert 1000 * size_slate(both, 1000, commission=0.05).summary["proposed"]["ev"] == pytest.approx(by_hand)
+
+
+def test_a_rebate_lowers_the_worst_price():
+    slate = {"selection": ["A"], "odds": [10.0], "probability": [0.15]}
+    assert size_slate(slate, rebate="5%").table["worst_odds"][0] == pytest.approx(0.95 / 0.15)

@@ -63,7 +63,7 @@ def test_answers(command, tmp_path, rows, answer):
 
 def test_equal_records_have_no_leader(command, tmp_path):
     (tmp_path / "bets.csv").write_text("bettor,odds,won\nAnn,2,1\nBob,2,1\n")
-    assert said(command("bettors", tmp_path / "bets.csv")).endswith("one from another.")
+    assert "one from another. Bettors, ranked" in said(command("bettors", tmp_path / "bets.csv"))
 
 
 def test_slices_of_one_bettor_are_no_contest(command, tmp_path):

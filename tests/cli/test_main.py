@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 
 import railbird
 from railbird.cli.app import COMMANDS
+from railbird.cli.destinations import expanded
+from railbird.report import exports
 
 RAILBIRD = [sys.executable, "-m", "railbird"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
@@ -121,3 +124,52 @@ def test_a_long_wait_shows_progress_and_ctrl_c_ends_it_quietly(tmp_path):
     os.close(screen)
     assert b"Traceback" not in shown
     assert not list(tmp_path.iterdir())
+
+
+@posix
+def test_an_input_is_known_through_standard_input_and_a_link(command, tmp_path):
+    (path := tmp_path / "b.csv").write_text(kept := "odds,won\n2,1\n")
+    (link := tmp_path / "same.csv").hardlink_to(path)
+    assert "already an input" in command("bettors", path, "--output", link).err
+    with path.open() as source:
+        done = subprocess.run([*RAILBIRD, "bettors", "-", "-o", path], stdin=source, capture_output=True)
+    assert (done.returncode, path.read_text()) == (1, kept)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("ending", ["> /dev/full", "--format csv > /dev/full", ">&-"])
+def test_a_full_disk_or_a_closed_output_gets_one_line(ending):
+    done = subprocess.run(f"{shlex.join(RAILBIRD)} odds 2 2 {ending}", shell=True, stderr=subprocess.PIPE)
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].startswith(b"railbird: cannot write the output")
+    assert b"Traceback" not in done.stderr
+
+
+@posix
+def test_a_parquet_file_that_cannot_be_finished_leaves_nothing(tmp_path):
+    words = f"ulimit -f 1; {shlex.join(RAILBIRD)} odds 2 3 6 -o out.parquet"
+    done = subprocess.run(words, shell=True, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    assert re.fullmatch('railbird: cannot write "out.parquet".*\n', done.stderr)
+    assert not list(tmp_path.iterdir())
+
+
+@posix
+def test_sigterm_leaves_no_part_of_a_file(command, tmp_path, monkeypatch):
+    monkeypatch.setitem(exports.WRITERS, ".csv", lambda *_: signal.raise_signal(signal.SIGTERM))
+    assert command("odds", 2, 2, "--output", tmp_path / "out.csv").status == 128 + signal.SIGTERM
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_data_on_a_terminal_passes_no_escape_code(command, tmp_path, monkeypatch, form):
+    (path := tmp_path / "b.csv").write_text("bettor,odds,won\nA\x1b[2J\x9bB,2,1\n", encoding="utf-8")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert not {"\x1b", "\x9b"} & set(command("bettors", path, "--format", form).out)
+
+
+def test_a_pattern_is_expanded_where_the_shell_does_not(tmp_path, monkeypatch):
+    files = [tmp_path / name for name in ("ann.csv", "bob.csv")]
+    for file in files:
+        file.touch()
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert expanded([str(tmp_path / "*.csv"), "-"]) == [*map(str, files), "-"]

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 import xlwt
 
+import railbird
 from railbird import InputError
 from railbird.options.groups import Reading
 from railbird.reading import limits
@@ -157,3 +158,14 @@ def test_a_file_that_unpacks_beyond_reason_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE", limits.MEGABYTE)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read(gzip.compress(b"odds\n" + b"2\n" * limits.MEGABYTE))
+
+
+def test_pandas_periods_are_dates_and_nat_is_none(tmp_path):
+    bets = pd.DataFrame({"odds": 2.0, "won": [1, 0], "date": pd.period_range("2025-01-31", periods=2)})
+    bets.to_parquet(path := tmp_path / "bets.parquet")
+    for source in (bets, bets.set_index("date"), path):
+        assert sorted(railbird.rank_bettors(source, by="month").table["slice"]) == ["2025-01", "2025-02"]
+    gap = {"odds": [2, 2], "won": [1, 0], "date": [pd.Timestamp("2025-01-31"), pd.NaT]}
+    assert railbird.rank_bettors(gap).table["bets"].to_list() == [2]
+    with pytest.raises(railbird.InputError, match="must be a date"):
+        railbird.rank_bettors(bets, as_of=pd.NaT)

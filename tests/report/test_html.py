@@ -29,13 +29,12 @@ def report(league):
     return parsed(league)
 
 
-def test_the_answer_comes_first_then_pictures_tables_assumptions_and_rows_left_out(league, report):
+def test_the_answer_and_the_rows_left_out_come_first_and_then_the_table(league, report):
     parts = report.article.find_all(recursive=False)
     assert parts[0].select_one(".answer").text == view_of(league).answer
-    assert [part.name for part in parts[:5]] == ["header", "figure", "figure", "figure", "section"]
-    assert parts[4].table
-    assert [part.h2.text for part in parts[-2:]] == ["Assumptions", "1 row left out"]
-    assert "soon" in parts[-1].table.text
+    assert "soon" in parts[0].select_one(".left-out").text
+    assert parts[1].table
+    assert parts[-1].h2.text == "Assumptions"
 
 
 def test_names_stay_text_in_tables_and_charts(report):

@@ -1,7 +1,9 @@
+import subprocess
 from datetime import datetime
 from io import BytesIO
 
 import openpyxl
+import polars as pl
 import pytest
 
 import railbird
@@ -68,3 +70,23 @@ def test_a_table_too_long_for_a_sheet_is_refused(league, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 5)
     with pytest.raises(railbird.InputError, match=r"7 rows do not fit .* \.parquet"):
         workbook.workbook(league)
+
+
+def test_libreoffice_shows_whole_counts_percentage_returns_and_no_formula(program, examples, tmp_path):
+    history = (examples / "bets.csv").read_bytes().replace(b"Priya", b"=1+1")
+    league = railbird.rank_bettors(Upload("bets.csv", history))
+    (book := tmp_path / "league.xlsx").write_bytes(workbook.workbook(league))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    # The options ask for commas, UTF-8 and each cell as it is shown.
+    target = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true"
+    words = [program("soffice", "libreoffice"), profile, "--headless", "--convert-to", target, book]
+    subprocess.run(words, cwd=tmp_path, check=True, capture_output=True, timeout=180)
+    shown = pl.read_csv(tmp_path / "league.csv", infer_schema=False).row(0, named=True)
+    assert (shown["bettor"], shown["bets"], shown["roi"]) == ("=1+1", "420", "+26.8%")
+    assert shown["wins"].isdigit()
+    assert all(shown[name].endswith("%") for name in ("clv", "expected_return", "return_low", "break_even"))
+
+
+def test_a_bets_returns_are_percentages():
+    sheet = opened(railbird.assess_bet(2, 0.55))["Table"]
+    assert all(column(sheet, name)[0].number_format.endswith("%") for name in ("ev", "lp", "edge", "kelly"))

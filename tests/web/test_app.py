@@ -51,6 +51,14 @@ def soup(markup):
     return BeautifulSoup(markup, "html.parser")
 
 
+def menus(answer):
+    """A reading's menus, each from its words to its values."""
+    return {
+        menu["data-corrects"]: {option.text: option["value"] for option in menu.select("option")}
+        for menu in soup(answer.json()["reading"]).select("select")
+    }
+
+
 def test_the_page_gives_what_the_library_gives(send, bets, examples):
     answer = send("bettors", {"bets": bets, "prior_sd": "0,2", "half_life": "90d", "commission": ""})
     assert answer.json()["result"] == html.fragment(
@@ -60,15 +68,16 @@ def test_the_page_gives_what_the_library_gives(send, bets, examples):
 
 def test_a_card_takes_a_history_and_a_bankroll(send, examples):
     card, history = ((examples / name).read_bytes() for name in ("today.csv", "results.csv.gz"))
-    answer = send("card?readings", {"card": card, "history": history, "bankroll": "£2,000"}).json()
+    fields = {"card": card, "history": history, "bankroll": "£2,000"}
+    answer = send("card", fields).json()
     assert "2,000.00" in answer["result"]
     assert "The stakes" in answer["result"]
-    assert soup(answer["readings"]["history"]).find("select", attrs={"name": "column.history.position"})
+    assert "column.position" in menus(send("card?reading=history.0", fields))
 
 
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 def test_every_example_runs_at_both_ends_of_every_slider(job, client, send):
-    fields = {"bankroll": "500"} | job.examples
+    fields = {"bankroll": "500" * (job.name != "exotics")} | job.examples
     fields |= {name: client.get(f"examples/{fields[name]}").content for name in job.slots if name in fields}
     for end in (0, -1):
         stops = {
@@ -100,22 +109,49 @@ def test_a_bad_setting_is_named_by_its_label(send, field, typed, opening):
     assert answer.json()["error"]["message"].startswith(opening)
 
 
+@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+def test_a_default_may_be_typed_as_it_is_shown(job, client, send):
+    fields = dict(job.examples)
+    fields |= {name: client.get(f"examples/{fields[name]}").content for name in job.slots if name in fields}
+    usual = {name: each.usual.title() for name, each in job.shown.items() if name not in job.slots}
+    assert send(job.name, usual | fields | {"commission": "none"}).json() == send(job.name, fields).json()
+
+
+@pytest.mark.parametrize("job", ["bettors", "card", "bet", "slate"])
+@pytest.mark.parametrize("typed", ["lots", "-1", "100%", "1e99"])
+def test_no_refusal_speaks_in_code(client, send, job, typed):
+    job, fields = JOBS[job], {"bankroll": "500"} | JOBS[job].examples
+    fields |= {name: client.get(f"examples/{fields[name]}").content for name in job.slots if name in fields}
+    for name in (name for name in job.shown.keys() - {*job.slots, "by", "bookmakers"} if not job.menu(name)):
+        said = send(job.name, fields | {name: typed}).json().get("error", {"message": ""})["message"]
+        assert not re.search(r"\d[eE]-?\d\b|1e1|[a-z]_[a-z]| --|\w=", said), said
+
+
 def test_an_error_in_the_second_file_is_put_beside_it(send, examples):
     answer = send("card", {"card": (examples / "card.csv").read_bytes(), "history": b"a,b\n1,2\n"})
     assert answer.json()["error"]["field"] == "history"
 
 
 def test_a_column_that_was_not_found_can_be_chosen_and_a_wrong_one_dropped(send):
-    refused = send("bettors?readings", {"bets": POOL}).json()
-    assert "“Odds” menu" in refused["error"]["message"]
-    menu = soup(refused["readings"]["bets"]).select_one("select[name='column.odds']")
-    choice = menu.find("option", string="How long")["value"]
-    assert (
-        "Al"
-        in send("bettors", {"bets": POOL, "column.odds": choice, "column.bettor": "=Who"}).json()["result"]
-    )
-    alone = send("bettors", {"bets": POOL, "column.odds": choice, "column.bettor": "="}).json()["result"]
-    assert "1 won of 2 bets" in alone
+    assert "“Odds” menu" in send("bettors", {"bets": POOL}).json()["error"]["message"]
+    choice = menus(send("bettors?reading=bets.0", {"bets": POOL}))["column.odds"]["How long"]
+    fields = {"bets": POOL, "bets.0.column.odds": choice}
+    assert "Al" in send("bettors", fields | {"bets.0.column.bettor": "=Who"}).json()["result"]
+    assert "1 won of 2 bets" in send("bettors", fields | {"bets.0.column.bettor": "="}).json()["result"]
+
+
+def test_a_correction_that_no_longer_fits_leaves_the_menus(send):
+    fields = {"bets": POOL, "bets.0.column.odds": "=Gone"}
+    assert send("bettors", fields).json()["error"]["file"] == 0
+    assert "How long" in menus(send("bettors?reading=bets.0", fields))["column.odds"]
+
+
+def test_every_kind_of_file_can_be_corrected(send):
+    fields = {"card": b"Cloth,odds\n1,1.8\n2,3.5\n3,5\n", "tickets": b"Mine,odds\n1-2-3,9\n"}
+    assert "Cloth" in menus(send("exotics?reading=card.0", fields))["column.number"]
+    assert "Mine" in menus(send("exotics?reading=tickets.0", fields))["column.ticket"]
+    fields |= {"card.0.column.number": "=Cloth", "tickets.0.column.ticket": "=Mine"}
+    assert "1-2-3" in send("exotics", fields).json()["result"]
 
 
 def test_a_workbook_with_two_tables_offers_its_sheets(send):
@@ -124,23 +160,26 @@ def test_a_workbook_with_two_tables_offers_its_sheets(send):
         sheet.append(["bettor", "odds", "won"])
         sheet.append([name, 2.5, 1])
     book.save(file)
-    refused = send("bettors?readings", {"bets": file.getvalue()}).json()
-    assert "“Sheet”" in refused["error"]["message"]
-    assert soup(refused["readings"]["bets"]).select("select[name=sheet] option[value=Spring]")
-    assert "Bo" in send("bettors", {"bets": file.getvalue(), "sheet": "Spring"}).json()["result"]
+    fields = {"bets": file.getvalue()}
+    assert "“Sheet”" in send("bettors", fields).json()["error"]["message"]
+    assert "Spring" in menus(send("bettors?reading=bets.0", fields))["sheet"]
+    assert "Bo" in send("bettors", fields | {"bets.0.sheet": "Spring"}).json()["result"]
+    both = send("bettors", fields | {"bets.0.sheets": "pool"}).json()["result"]
+    assert "Al" in both
+    assert "Bo" in both
 
 
-def test_downloads_are_named_by_the_job_and_never_by_the_upload(client, bets, examples):
+def test_downloads_are_named_by_the_job_and_never_by_the_upload(client, bets):
     upload = {"bets": ('a";\r\nSet-Cookie: x.csv', bets)}
     report, book = (client.post(f"jobs/bettors/{suffix}", files=upload) for suffix in ("html", "xlsx"))
     assert report.headers["content-disposition"] == 'attachment; filename="railbird-bettors.html"'
-    assert report.text == html.page(railbird.rank_bettors(examples / "bets.csv"))
+    assert "Priya has an edge" in report.text
     assert openpyxl.load_workbook(BytesIO(book.content)).sheetnames[0] == "Table"
 
 
 def test_a_path_is_never_read(send, client, examples):
     for path in (str(examples / "bets.csv"), str(examples), "-"):
-        typed = send("bettors?readings", {"bets": path})
+        typed = send("bettors", {"bets": path})
         named = client.post("jobs/bettors", files={"bets": (path, b"")})
         assert (typed.status_code, named.status_code) == (422, 422)
     tipped = send("bet", {"odds": "3", "probability": "40%", "history": str(examples / "bets.csv")})
@@ -157,6 +196,13 @@ def test_nothing_is_written_to_disk(send, bets, monkeypatch):
         monkeypatch.setattr(tempfile, name, refuse)
     rows = bets.partition(b"\n")[2]
     assert send("bettors/xlsx", {"bets": bets + rows * (2_000_000 // len(rows))}).status_code == 200
+
+
+@pytest.mark.parametrize("job", ["card", "exotics"])
+def test_nor_is_a_study_of_a_history(send, meeting, job, monkeypatch, tmp_path):
+    monkeypatch.setenv("RAILBIRD_CACHE", str(tmp_path))
+    assert send(job, meeting | {"card": meeting["card"].replace(b"draw", b"number")}).status_code == 200
+    assert not list(tmp_path.iterdir())
 
 
 def test_only_the_servers_own_page_is_answered(client, send, url):
@@ -188,7 +234,7 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(client):
 
 def test_bad_uploads_get_a_message_and_leave_the_server_running(client, send, bets):
     for junk in (b"", bytes(range(256)) * 9, b"PK\x03\x04junk", b"\x1f\x8bjunk", b"PAR1junkPAR1", b'{"a": ['):
-        assert send("bettors?readings", {"bets": junk}).json()["error"]["field"] == "bets"
+        assert send("bettors", {"bets": junk}).json()["error"]["field"] == "bets"
     torn = {"Content-Type": "multipart/form-data; boundary=x"}
     assert client.post("jobs/bettors", content=b"junk", headers=torn).status_code == 400
     assert client.post("jobs/bettors", json={}).status_code == 415
@@ -258,7 +304,7 @@ def test_a_study_serves_only_what_it_was_made_from(send, meeting, studies):
         {"history": meeting["history"] + b"\n"},
         {"places": "2"},
         {"as_of": "2026-08-10"},
-        {"column.jockey": "="},
+        {"card.0.column.jockey": "="},
     ]
     assert all(send("card", meeting | change).status_code == 200 for change in changes)
     assert len(studies) == 1 + len(changes)
@@ -287,3 +333,14 @@ def test_advice_names_the_pages_controls_and_no_option(send, meeting):
     for words, answer in advice.items():
         assert words in answer.text
         assert not re.search(r" --[a-z]", answer.text)
+
+
+def test_an_abandoned_slate_stops_inside_the_solver(examples):
+    def gone(label, done, _):
+        if done == 2:
+            raise TimeoutError(label)
+
+    listening = progress.listener.set(gone)
+    with pytest.raises(TimeoutError, match="Sizing"):
+        railbird.size_slate(examples / "slate.csv")
+    progress.listener.reset(listening)

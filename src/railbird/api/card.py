@@ -81,6 +81,8 @@ class CardResult(Result[CardSummary]):
 
     # What `size_slate` made of the table, if there was a bankroll.
     stakes: "SlateResult | None" = None
+    # For each price on the card, and so each row of `stakes`, its runner's row of the table.
+    offered: pl.Series
     _forecast: CardForecast
     _settings: RatingSettings
 
@@ -243,6 +245,7 @@ def finish_card(study: CardStudy, options: CardOptions) -> CardResult:
         summary=summary,
         skipped=study.skipped,
         stakes=stakes,
+        offered=study.offers["row"],
         _forecast=study.forecast,
         _settings=settings,
     )

@@ -22,8 +22,8 @@ def fan_of(walks: Mapping[str, Walk], rounds: int, bankroll: float) -> pl.DataFr
 
 
 def sketched_fan(
-    name: str, profits: ProfitDistribution, bankroll: float, rounds: int = FAN_ROUNDS
+    name: str, profits: ProfitDistribution, bankroll: float, rounds: int = FAN_ROUNDS, room: float = np.inf
 ) -> pl.DataFrame:
     """The fan of one set of stakes that follow the bankroll. It is empty if nothing is staked."""
-    strategies = {name: Strategy(profits)} if profits.profit.any() else {}
+    strategies = {name: Strategy(profits, room=room)} if profits.profit.any() else {}
     return fan_of(walk(strategies, rounds=rounds, paths=FAN_PATHS, seed=0), rounds, bankroll)

@@ -58,13 +58,15 @@ def history_for_card(
     # A pipe can be read only once.
     if any(isinstance(file.content, bytes) for file in files) and len(files) == len(parts):
         sources = [
-            Upload(file.name, file.content) if isinstance(file.content, bytes) else file.content
+            Upload(file.name, file.content, file.corrections)
+            if isinstance(file.content, bytes)
+            else file.content
             for file in files
         ]
     if len(files) == len(parts):
         settings = vars(reading), type(reading.sheet).__name__, own_factors(model), model.forecasts is None
         key = key_of(
-            "history", repr(settings), *(each for file in files for each in (file.name, file.content))
+            "history", repr(settings), *(each for file in files for each in (repr(file), file.content))
         )
     if kept := key and shelf.get(key):
         history, leaks, said = _unpacked(kept)

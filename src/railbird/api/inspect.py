@@ -103,7 +103,7 @@ def inspect_file(options: InspectOptions) -> Inspection:
             str(refusal.subject): {"doubt": "ambiguous" * bool(advice_in(refusal.fix))}
         }
     header, counts = found.header, found.rows.counts
-    table = _columns(header, found.readings)
+    table = columns_of(header, found.readings)
     summary: InspectionSummary = {
         "file": header.grid.file,
         "kind": kind,
@@ -157,7 +157,7 @@ def _read_other(
             table.date(role, strict=False)
 
 
-def _columns(header: Header, readings: Mapping[str, Mapping[str, Any]]) -> pl.DataFrame:
+def columns_of(header: Header, readings: Mapping[str, Mapping[str, Any]]) -> pl.DataFrame:
     roles = {position: role for role, position in header.positions.items()}
     rivals = {position: f"could be the {role}" for role, found in header.rivals.items() for position in found}
 

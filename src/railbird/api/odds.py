@@ -165,6 +165,8 @@ def _read(
     prices: Any, across: str | Sequence[str] | None, reading: Reading
 ) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
     """`market`, `selection` and `odds`, from one price, a list of them, or a table."""
+    if isinstance(prices, list) and len(prices) == 1 and isinstance(prices[0], str):
+        prices = prices[0]
     if isinstance(prices, int | float) or (isinstance(prices, str) and not _names_a_file(prices)):
         prices = [prices]
     if isinstance(prices, pl.Series) or getattr(prices, "ndim", None) == 1:

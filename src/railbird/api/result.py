@@ -43,6 +43,8 @@ class Result(Generic[Summary]):
     table: pl.DataFrame
     summary: Summary
     skipped: tuple[Skipped, ...] = ()
+    # The files and settings behind it, by their labels, which a front end adds for its reports.
+    settings: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "summary", ReadOnly(self.summary))

@@ -121,7 +121,7 @@ def _strategies(
     }
     flat = "yours" if slate.has_proposal else "limit"
     strategies = {"flat": Strategy(profits[flat], outlays[flat])} | {
-        name: Strategy(law) for name, law in profits.items()
+        name: Strategy(law, room=bets.room(stakes[name] * bankroll)) for name, law in profits.items()
     }
     return strategies, outlays | {"flat": outlays[flat]}
 

@@ -86,6 +86,7 @@ class SlateResult(Result[SlateSummary]):
     kind = "slate"
     _profits: ProfitDistribution
     _outlay: float
+    _room: float
 
     def curve(self) -> pl.DataFrame:
         """`ev` and `lp` as all stakes are scaled together to a `fraction` of the bankroll."""
@@ -104,7 +105,7 @@ class SlateResult(Result[SlateSummary]):
 
     def fan(self) -> pl.DataFrame:
         """Simulated quantiles of the bankroll as the slate is repeated."""
-        return sketched_fan(self._name.lower(), self._profits, self.summary["bankroll"])
+        return sketched_fan(self._name.lower(), self._profits, self.summary["bankroll"], room=self._room)
 
     @property
     def _name(self) -> str:
@@ -216,6 +217,7 @@ def stake_slate(
         skipped=skipped,
         _profits=profits.merged(),
         _outlay=0 if any(market.pools for market in markets) else drawn.outlay,
+        _room=bets.room(held + (bets.proposed if slate.has_proposal else sizing.stakes)),
     )
 
 

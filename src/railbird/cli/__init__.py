@@ -8,39 +8,55 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from railbird.cli.app import app_for
-from railbird.cli.waiting import waiting
-from railbird.cli.wording import CommandWording
-from railbird.errors import InputError, SolverError, message_of
-from railbird.report.plain import printable
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    words = sys.argv[1:] if arguments is None else arguments
     # Python would otherwise spend a tenth of a small job searching the libraries for garbage as it exits.
     atexit.register(gc.freeze)
     # Our products are small, so BLAS's threads cost time to start and then wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Leaving by an exception removes any file that is half written.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stderr = sys.stderr or io.StringIO()
+    if not sys.stdout:
+        print("railbird: cannot write the output: standard output is closed.", file=sys.stderr)
+        return 1
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A redirected stream on Windows would otherwise fail on the first rule of a table.
         sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except OSError as error:
+        # Python flushes standard output once more as it exits, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"railbird: cannot write the output: {error.strerror or error}.", file=sys.stderr)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _run(words: Sequence[str]) -> int:
+    """The imports are here so that an early Ctrl-C is caught."""
+    from railbird.cli.app import app_for
+    from railbird.cli.waiting import waiting
+    from railbird.cli.wording import CommandWording
+    from railbird.errors import InputError, SolverError, message_of
+    from railbird.report.plain import printable
+
     try:
         command, bound, _ = app_for(words).parse_args(words)
         if "-" in words:
             _let_ctrl_c_end_a_read()
         with waiting():
             command(*bound.args, **bound.kwargs)
-        sys.stdout.flush()
     except (InputError, SolverError) as error:
         print(f"railbird: {printable(CommandWording().say(message_of(error)))}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except BrokenPipeError:
-        # Python flushes standard output once more as it exits, which must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    sys.stdout.flush()
     return 0
 
 

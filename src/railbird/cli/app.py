@@ -8,7 +8,7 @@ import cyclopts
 
 import railbird
 from railbird.cli.deliver import BacktestOutput, InspectOutput, Output, deliver
-from railbird.cli.destinations import check_destinations
+from railbird.cli.destinations import check_destinations, expanded
 from railbird.cli.serve import serve
 from railbird.cli.wording import CommandWording, flag_of
 from railbird.options import commands
@@ -52,11 +52,16 @@ def _command(group: type[Options], function: str, outputs: type[Output]) -> Call
 
     def command(*values: str | None, **typed: Any) -> None:
         if values or (argument and declared[argument].required):
-            typed[argument] = values[0] if len(values) == 1 else list(values)
+            typed[argument] = list(values) if getattr(declared[argument].parser, "many", False) else values[0]
         out = outputs(**{name: typed.pop(name, None) for name in outputs.declared()})
-        check_destinations(out, [typed[name] for name in typed if isinstance(declared[name].parser, Files)])
+        files = [name for name in typed if isinstance(declared[name].parser, Files)]
+        typed |= {name: expanded(typed[name]) for name in files if isinstance(typed[name], list)}
+        check_destinations(out, [typed[name] for name in files])
         with worded_by(CommandWording()):
-            deliver(getattr(railbird, function)(**typed), out)
+            result = getattr(railbird, function)(**typed)
+            from railbird.report.settings import with_settings
+
+            deliver(with_settings(result, group, typed), out)
 
     groups = dict.fromkeys(option.group for option in declared.values())
     titled = {title: cyclopts.Group(title or "Options", sort_key=at) for at, title in enumerate(groups)}

@@ -1,5 +1,7 @@
 """Send a result where the options ask: data to standard output or a file, notes to standard error."""
 
+import io
+import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -9,15 +11,13 @@ from typing import TYPE_CHECKING, cast
 
 from railbird.cli.waiting import stop_waiting
 from railbird.options.declaring import Option, Options
-from railbird.options.values import Choice, Whole
+from railbird.options.values import Choice, Switch, Whole
 from railbird.report.plain import printable
 
 if TYPE_CHECKING:
     from railbird.api.backtest import Backtest
     from railbird.api.result import AnyResult
     from railbird.reading.skipped import Skipped
-
-LISTED = 20
 
 
 @dataclass(kw_only=True, eq=False)
@@ -31,6 +31,7 @@ class Output(Options):
         "Write a .csv, .json, .parquet, .xlsx or .html file.", flag="--output -o"
     )
     top: Option[int] = Option("Rows to show of a long table. Data has them all.", Whole(1, 10**9), 40)
+    details: Option[bool] = Option("Show further tables and notes, and each row left out.", Switch(), False)
 
     def files(self) -> list[str | None]:
         return [self.output]
@@ -75,28 +76,36 @@ def deliver(result: "AnyResult", out: Output) -> None:
         if file is not None:
             exports.save(content, Path(file))
     stop_waiting()
+    width, lines = _screen()
     if result.skipped and (out.output or out.format != "json"):
-        print(_left_out(result.skipped), end="\n\n", file=sys.stderr)
+        print(_left_out(result.skipped, out.details), end="\n\n", file=sys.stderr)
 
-    on_screen = sys.stdout.isatty()
-    width = max(shutil.get_terminal_size().columns, 40) if on_screen else terminal.WIDTH
     if out.format == "table" and not out.output:
-        print(terminal.render(result, width=width, top=out.top, styled=on_screen))
+        print(terminal.render(result, width=width, top=out.top, details=out.details, screen_lines=lines))
         return
     if out.format != "table":
-        exports.WRITERS[f".{out.format}"](result, sys.stdout.buffer)
+        exports.WRITERS[f".{out.format}"](result, sink := io.BytesIO() if lines else sys.stdout.buffer)
+        if isinstance(sink, io.BytesIO) and lines:
+            print("\n".join(map(printable, sink.getvalue().decode().split("\n"))), end="")
     if out.output or out.format == "csv":
         # Rows alone would hide the cautions that go with them.
         view = view_of(result)
         wrote = [f"Wrote {out.output}."] if out.output else []
-        for paragraph in (*view.notes, view.answer, *wrote):
+        for paragraph in (view.answer, *view.notes, *view.asides * out.details, *wrote):
             print(terminal.wrapped(paragraph, width), file=sys.stderr)
 
 
-def _left_out(skipped: "Sequence[Skipped]") -> str:
-    """The rows that were not used, each with its place and its reason."""
-    lines = [f"Left out {len(skipped):,} row{'s' * (len(skipped) > 1)}:"]
-    lines += [printable(f"  {row['file']}, line {row['line']}: {row['reason']}") for row in skipped[:LISTED]]
-    if len(skipped) > LISTED:
-        lines.append(f"  and {len(skipped) - LISTED:,} more, which --format json lists.")
-    return "\n".join(lines)
+def _screen() -> tuple[int, int | None]:
+    """The width to fill, and the screen's lines unless the output goes elsewhere, as to a pager."""
+    beside = os.get_terminal_size(2) if os.isatty(2) else (80, 24)
+    columns, lines = shutil.get_terminal_size((beside[0] or 80, beside[1] or 24))
+    return max(columns, 40), lines if sys.stdout.isatty() else None
+
+
+def _left_out(skipped: "Sequence[Skipped]", details: bool) -> str:
+    from railbird.report.left_out import by_reason
+
+    lines = [line for row in skipped for line in by_reason([row])] if details else by_reason(skipped)
+    hint = " (--details lists them all)" * (len(lines) < len(skipped))
+    heading = f"Left out {len(skipped):,} row{'s' * (len(skipped) > 1)}{hint}:"
+    return "\n  ".join([heading, *map(printable, lines)])

@@ -36,9 +36,11 @@ USUAL_BANKROLL = 1000.0
 # The biggest real fields have about 40 runners. A bigger one is several races run together.
 MOST_RUNNERS = 200
 PLACES = Whole(1, 50)
-COUNT = Number(lambda count: (count >= 0) & (count <= 1e12), "from 0 to 1e12")
+COUNT = Number(lambda count: (count >= 0) & (count <= 1e12), "0 or more and below a trillion, like 3")
 # Past this, 1 / (1 + loss multiple) is too near 0 or 1 to mean anything.
-MULTIPLE = Number(lambda multiple: (multiple >= 1e-12) & (multiple <= 1e12), "above 0, from 1e-12 to 1e12")
+MULTIPLE = Number(
+    lambda multiple: (multiple >= 1e-12) & (multiple <= 1e12), "above 0 and below a trillion, like 5"
+)
 
 
 class RatingMethod(StrEnum):
@@ -76,14 +78,19 @@ class BettorsOptions(Commission, Judging):
         label="Prior", stops="_ 0.02 0.05 0.1 0.15 0.2 0.3 0.5 0.707 1", otherwise="learned",
     )
     _: KW_ONLY
-    by: Option[str | None] = Option("Slice by a column such as sport, by day, week, month, year or odds.")
+    by: Option[str | None] = Option(
+        "Slice by a column such as sport, by day, week, month, year or odds.",
+        label="Slice by", otherwise="none",
+    )
     since: Option[date | None] = Option("The first day whose bets count, like 2025-03-14.")
     as_of: Option[date | None] = Option("The last day whose bets count.")
     half_life: Option[timedelta | None] = Option(
         "For current form: the age at which a bet counts for half, like 90d.",
         Duration(), label="Half-life", stops="7d 14d 30d 60d 90d 180d 365d 730d _", otherwise="none",
     )
-    bettor: Option[str | None] = Option("Show one person in detail, beside their near rivals.")
+    bettor: Option[str | None] = Option(
+        "Show one person in detail, beside their near rivals.", label="One bettor", otherwise="everyone"
+    )
 
 
 @dataclass(eq=False)
@@ -110,7 +117,7 @@ class CardInputs(Modelling, PriceReading):
     )
     form_order: Option[str | None] = Option(
         "Which end of a form string is the latest run.",
-        Choice(["latest_last", "latest_first"]), otherwise="by its style"
+        Choice(["latest_last", "latest_first"]), label="Order of form", otherwise="by its style",
     )
     as_of: Option[date | None] = Option(
         "The day of the races, like 2026-08-20. Only earlier results count.",
@@ -168,7 +175,7 @@ class ExoticsOptions(CardInputs, Policy, Tote):
     )
     trust: Option[float | None] = Option(
         "The weight of our chances against the pool's prices, from 0 to 1.", ANY_SHARE,
-        otherwise="half what Hong Kong shows",
+        label="Trust", otherwise="half what Hong Kong shows",
     )
     bankroll: Option[float | None] = Option(
         "Your betting money. Give it to get stakes.", BANKROLL, label="Bankroll", otherwise="none"
@@ -271,10 +278,11 @@ class BacktestOptions(Policy, Modelling, PriceReading):
 
     results: Option[Sources] = Option(
         "Race results: date, race_id, horse, position (or won and placed), and win_odds to replay money.",
-        Files("results", many=True), flag="FILE", required=True,
+        Files("results", many=True), label="Results", flag="FILE", required=True,
     )
     start: Option[date | None] = Option(
-        "The first day to forecast.", flag="--from", otherwise="halfway through, or your first forecast"
+        "The first day to forecast, like 2025-01-01.",
+        label="First day", flag="--from", otherwise="halfway through, or your first forecast"
     )
     _: KW_ONLY
     bet: Option[str] = Option(
@@ -287,9 +295,14 @@ class BacktestOptions(Policy, Modelling, PriceReading):
         "Where there are early prices to choose at, which price pays.",
         Choice(["early", "final"]), "early", label="Paid at",
     )
-    volume_share: Option[float] = Option("The most of a runner's volume that a bet gets.", ANY_SHARE, 0.1)
-    bankroll: Option[float] = Option("The starting bankroll.", BANKROLL, USUAL_BANKROLL)
-    flat: Option[float | None] = Option("Follow level stakes of this share of the bankroll.", ANY_SHARE)
+    volume_share: Option[float] = Option(
+        "The most of a runner's volume that a bet gets.", ANY_SHARE, 0.1, label="Share of volume"
+    )
+    bankroll: Option[float] = Option("The starting bankroll.", BANKROLL, USUAL_BANKROLL, label="Bankroll")
+    flat: Option[float | None] = Option(
+        "Follow level stakes of this share of the bankroll.", ANY_SHARE,
+        label="Level stakes", otherwise="none",
+    )
     max_stake: Option[float | None] = Option(
         "The most money on one bet.", MONEY, label="Largest bet", otherwise="a quarter, or by volume"
     )

@@ -15,7 +15,7 @@ P = ParamSpec("P")
 Declared = TypeVar("Declared", bound="Options")
 
 
-@dataclass
+@dataclass(eq=False)
 class Option(Generic[T]):
     """A field of `Options`. It takes its value or that value as text, and None stands for the default."""
 
@@ -40,6 +40,10 @@ class Option(Generic[T]):
     def __set__(self, options: "Options", value: T | str | None) -> None:
         if value is not None:
             vars(options)[self.name] = self.parser.parse(value, self.name)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name.replace("_", " ").capitalize()
 
     @property
     def usual(self) -> str:

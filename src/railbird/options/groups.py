@@ -21,7 +21,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 MAX_AVERSION = 5_000
 # The loss limit takes the chances as right. In case they are not, a day risks at most this share.
 USUAL_CAP = 0.25
-BANKROLL = Number(lambda money: 1e-6 <= money <= 1e15, "an amount of money from 0.000001 to 1e15")
+BANKROLL = Number(lambda money: 1e-6 <= money <= 1e15, "an amount of money above 0 and below a quadrillion")
 KELLY = Number(lambda multiple: 0 < multiple <= 2, "above 0 and at most 2, as in 0.5 for half Kelly")
 _CHARGE = Share(lambda share: 0 <= share < 1, "from 0 to below 100%, like 5%")
 _RISK = Share(lambda share: 0 < share < 1, "above 0 and below 100%, like 0.1 or 10%")
@@ -144,10 +144,10 @@ class Policy(Limits):
 
     TITLE = "Stakes"
 
-    min_stake: Option[float] = Option("The smallest stake that is taken.", MONEY, 0.0)
+    min_stake: Option[float] = Option("The smallest stake that is taken.", MONEY, 0.0, label="Smallest stake")
     round_to: Option[float] = Option(
         "Round stakes down to a multiple of this.",
-        Number(lambda unit: unit >= 1e-9, "an amount of money above 0, as in 0.01"), 0.01,
+        Number(lambda unit: unit >= 1e-9, "an amount of money above 0, as in 0.01"), 0.01, label="Stake unit",
     )
 
 
@@ -162,9 +162,11 @@ class Tote(Options):
     )
     breakage: Option[float] = Option(
         "The unit that dividends are rounded down to, for a stake of 1.",
-        Number(lambda unit: 0 <= unit <= 1, "from 0 to 1, like 0.1 or 0.05"), 0.0,
+        Number(lambda unit: 0 <= unit <= 1, "from 0 to 1, like 0.1 or 0.05"), 0.0, label="Breakage",
     )
-    rebate: Option[float] = Option("The share of every stake that comes back, win or lose.", _CHARGE, 0.0)
+    rebate: Option[float] = Option(
+        "The share of every stake that comes back, win or lose.", _CHARGE, 0.0, label="Rebate"
+    )
 
 
 @dataclass(kw_only=True, eq=False)
@@ -173,7 +175,7 @@ class PriceReading(Reading):
 
     bookmakers: Option[Sequence[str]] = Option(
         "The bookmakers whose columns of prices to use, as in Alpha,Beta.",
-        Names(), (), otherwise="found by their prices"
+        Names(), (), label="Bookmakers", otherwise="found by their prices",
     )
 
 

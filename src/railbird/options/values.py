@@ -33,7 +33,7 @@ class Parser:
         return value
 
     def write(self, value: Any) -> str:
-        return f"{value:,g}" if isinstance(value, int | float) else str(value)
+        return f"{value:,.15g}" if isinstance(value, int | float) else str(value)
 
 
 @dataclass(frozen=True)

@@ -94,8 +94,9 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
                 draft.chmod(target.stat().st_mode)
             yield file
         draft.replace(target)
-    except OSError as error:
-        raise InputError(f'cannot write "{path}": {error.strerror or error}.') from error
+    except (OSError, pl.exceptions.PolarsError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise InputError(f'cannot write "{path}": {cause}.') from error
     finally:
         draft.unlink(missing_ok=True)
 

@@ -3,7 +3,9 @@
 import math
 from typing import Any
 
-from railbird.report.view import Style
+import polars as pl
+
+from railbird.report.view import Column, Style, Tabular
 
 MISSING = "–"
 # Past this, digits are noise and would not fit a column.
@@ -48,6 +50,11 @@ def written(value: Any, style: Style) -> str:
     return format(value, _FORMATS[style])
 
 
+def total_of(grid: Tabular, column: Column) -> str:
+    """A cell of a table's last row, which is empty where the column has no total."""
+    return written(grid.total[column.key], column.style) if grid.total and column.key in grid.total else ""
+
+
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """A count with its noun.
 
@@ -55,3 +62,13 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
     ('1 bet', '1,200 bets')
     """
     return f"{written(count, Style.COUNT)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def safe_side(price: pl.Expr, *, lay: pl.Expr | bool = False) -> pl.Expr:
+    """A break-even price to two places: rounded up for a back, and down for a lay.
+
+    >>> pl.select(safe_side(pl.lit(3.121))).item()
+    3.13
+    """
+    hundredths = (100 * price).round(6)
+    return pl.when(lay).then(hundredths.floor()).otherwise(hundredths.ceil()) / 100

@@ -12,7 +12,8 @@ import railbird
 from railbird.api.result import AnyResult
 from railbird.report.charts.chart import charts_of
 from railbird.report.charts.design import THEME
-from railbird.report.figures import counted, written
+from railbird.report.figures import counted, total_of, written
+from railbird.report.left_out import by_reason
 from railbird.report.view import Column, Facts, Style, Tabular, view_of
 
 ASSETS = Path(__file__).parent / "assets"
@@ -27,7 +28,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(Style=Style, theme=THEME, version=railbird.__version__)
+templates.globals.update(Style=Style, total_of=total_of, theme=THEME, version=railbird.__version__)
 templates.filters.update(written=written, counted=counted)
 templates.tests["facts"] = lambda section: isinstance(section, Facts)
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
@@ -54,8 +55,14 @@ def fragment(result: AnyResult) -> str:
 def _content(result: AnyResult, most: int) -> dict[str, Any]:
     columns = (Column("file", "File"), Column("line", "Line", Style.COUNT), Column("reason", "Reason"))
     skipped = pl.DataFrame(result.skipped, schema={"file": pl.String, "line": pl.Int64, "reason": pl.String})
-    left_out = Tabular("Rows left out", skipped, columns)
-    return {"view": view_of(result), "charts": charts_of(result), "left_out": left_out, "most": most}
+    return {
+        "view": view_of(result),
+        "charts": charts_of(result),
+        "left_out": Tabular("Rows left out", skipped, columns),
+        "reasons": by_reason(result.skipped),
+        "settings": Facts("Files and settings", result.settings),
+        "most": most,
+    }
 
 
 def _digest(source: str) -> str:

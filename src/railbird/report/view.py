@@ -1,8 +1,10 @@
 """What a result says to a person, apart from the medium: terminal, page and workbook all draw a `View`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from importlib import import_module
+from typing import Any
 
 import polars as pl
 
@@ -42,6 +44,8 @@ class Tabular:
     title: str
     rows: pl.DataFrame
     columns: tuple[Column, ...]
+    # A last row that stays in sight.
+    total: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,14 @@ class Facts:
 @dataclass(frozen=True, kw_only=True)
 class View:
     title: str
-    # What the result means, in a plain sentence or two. A page opens with it and a terminal ends with it.
+    # What the result means, in a plain sentence or two. Every medium opens with it.
     answer: str
+    # What stands behind the answer, and cautions about it.
     sections: tuple[Tabular | Facts, ...]
-    # Cautions about this result, shown everywhere.
     notes: tuple[str, ...] = ()
+    # Further tables and notes, which a terminal shows only if it is asked to.
+    details: tuple[Tabular | Facts, ...] = ()
+    asides: tuple[str, ...] = ()
     # The settings and premises behind it, shown in reports.
     assumptions: tuple[str, ...] = ()
 
@@ -68,4 +75,5 @@ def view_of(result: AnyResult) -> View:
     """The view from `report.views.<kind>.view`, in the terms of the front end that is running."""
     view: View = import_module(f"railbird.report.views.{result.kind}").view(result)
     say = current_wording().say
-    return replace(view, answer=say(view.answer), notes=tuple(map(say, view.notes)))
+    notes, asides = (tuple(map(say, each)) for each in (view.notes, view.asides))
+    return replace(view, answer=say(view.answer), notes=notes, asides=asides)

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import date
 from io import BytesIO
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
@@ -22,7 +24,7 @@ MOST_ROWS = 1_048_575
 
 NUMBER_FORMATS = {
     Style.TEXT: "General",
-    Style.COUNT: "General",
+    Style.COUNT: "#,##0",
     Style.NUMBER: "#,##0.000",
     Style.SIGNED: "+#,##0.000;-#,##0.000;0.000",
     Style.FINE: "+0.0000;-0.0000;0.0000",
@@ -33,19 +35,32 @@ NUMBER_FORMATS = {
     Style.CHANCE: "0.000%",
     Style.RETURN: "+0.0%;-0.0%;0.0%",
 }
+# The style of each field of a result, by its name. The first pattern that fits the whole name decides.
+FIELDS = {
+    r"bets|wins|picks|missing|rank|places|markets|\w+_bets|bets_\w+|\w+_runs?|unreadable": Style.COUNT,
+    r"roi|ev|lp|\w*edge(?<!p_edge)|clv\w*|\w+_return|return_\w+": Style.RETURN,
+    r"p_\w+|probability|\w*fraction|kelly|recommended|break_even|book|rate_\w+": Style.PERCENT,
+    r"\w*odds\w*": Style.ODDS,
+    r"profit": Style.PROFIT,
+    r"\w*stake|bankroll\w*|\w+_balance|p\d\d|\w*pool_size|held|proposed|liability|cost": Style.MONEY,
+}
 HEADING = {"bold": True, "font_color": "#ffffff", "bg_color": "#1c2530"}
 
 
 def workbook(result: AnyResult) -> bytes:
     """The whole table under its field names, then the summary, any further tables and the rows left out."""
     view = view_of(result)
-    grids = [section for section in view.sections if isinstance(section, Tabular)]
+    grids = [section for section in (*view.sections, *view.details) if isinstance(section, Tabular)]
     styles = {column.key: column.style for grid in reversed(grids) for column in grid.columns}
+    for name in result.table.select(cs.numeric()).columns:
+        style = next((style for names, style in FIELDS.items() if re.fullmatch(names, name)), None)
+        if style and styles.get(name) is not Style.CHANCE:
+            styles[name] = style
     file = BytesIO()
     book = Workbook(file, {"in_memory": True, "remove_timezone": True})
     book.set_properties({"title": view.title})
     _add_table(book, "Table", result.table, styles)
-    _add_summary(book, view)
+    _add_summary(book, view, result.settings)
     for grid in grids:
         if not all(column.key in result.table.columns for column in grid.columns):
             shown = grid.rows.select(column.key for column in grid.columns)
@@ -73,6 +88,8 @@ def _add_table(
         heading = headings[at] if headings else column.name
         style = styles.get(column.name, Style.NUMBER if column.dtype.is_float() else Style.TEXT)
         pattern = "yyyy-mm-dd" if column.dtype.is_temporal() else NUMBER_FORMATS[style]
+        # Counts that were weighted by age, or halved in a dead heat, are not whole.
+        pattern += ".0" * (style is Style.COUNT and bool((column % 1 > 0).any()))
         cells = book.add_format({"num_format": pattern})
         longest = max((len(written(value, style)) for value in column.head(1000)), default=0)
         # The heading leaves room for its filter button.
@@ -84,7 +101,7 @@ def _add_table(
     sheet.autofilter(0, 0, rows.height, rows.width - 1)
 
 
-def _add_summary(book: Workbook, view: View) -> None:
+def _add_summary(book: Workbook, view: View, settings: Sequence[tuple[str, str]]) -> None:
     sheet = book.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     label = book.add_format({"bold": True, "valign": "top", "text_wrap": True})
@@ -95,9 +112,10 @@ def _add_summary(book: Workbook, view: View) -> None:
     _write(sheet, 0, 0, view.title, book.add_format({"bold": True, "font_size": 14}))
     blocks = [
         [("Answer", view.answer)],
-        [("Note", note) for note in view.notes],
-        *(list(section.items) for section in view.sections if isinstance(section, Facts)),
+        [("Note", note) for note in (*view.notes, *view.asides)],
+        *(list(section.items) for section in (*view.sections, *view.details) if isinstance(section, Facts)),
         [("Assumption", assumption) for assumption in view.assumptions],
+        list(settings),
     ]
     line = 2
     for block in filter(None, blocks):

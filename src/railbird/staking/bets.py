@@ -119,6 +119,13 @@ class Bets:
     def committed(self) -> Flags:
         return (self.held > 0) | (self.proposed > 0)
 
+    def room(self, stakes: Floats) -> float:
+        """How many times these stakes the markets would take at the same prices. A pool takes no more."""
+        most = self.max_stake + self.held
+        if self.tote:
+            most = np.where(np.isfinite(self.tote.size), 0, most)
+        return max(1.0, float((most[stakes > 0] / stakes[stakes > 0]).min(initial=np.inf)))
+
     def worst_odds(self, odds: Floats, commission: float) -> Floats:
         """The price at which each bet alone has no edge left: a back's lowest, or a lay's highest.
 
@@ -132,6 +139,7 @@ class Bets:
             self.if_placed - on_place
         )
         lost = on_win * (1 - self.probability) + on_place * (1 - self.p_place)
+        lost = lost - (self.tote.rebate * ~self.lay if self.tote else 0)
         scale = np.divide(
             lost, won * (1 - commission) ** self.sign, out=np.full(len(won), np.nan), where=won > 1e-100
         )

@@ -22,6 +22,8 @@ class Strategy:
 
     profits: ProfitDistribution
     flat_outlay: float | None = None
+    # The bankroll past which stakes grow no more, because the market would not take them.
+    room: float = np.inf
 
 
 class Walk:
@@ -33,7 +35,7 @@ class Walk:
         self._profit = np.maximum(profits.profit[order], -1)
         cumulative = profits.chance[order].cumsum()
         self._edges = np.append(0, cumulative / cumulative[-1] * paths)
-        self._flat_outlay = strategy.flat_outlay
+        self._flat_outlay, self._room = strategy.flat_outlay, strategy.room
         self._peak, self._work = np.ones(paths), np.empty(paths)
         self.wealth, self.lowest = np.ones(paths), np.ones(paths)
         self.least_of_peak = np.ones(paths)  # 1 less the worst drawdown
@@ -45,13 +47,15 @@ class Walk:
         The random offset rounds those shares without bias, however rare the profit.
         """
         edges = (self._edges + offset).astype(np.intp)
-        prizes = self._profit if self._flat_outlay is not None else 1 + self._profit
+        free = self._flat_outlay is None and self._room == np.inf
+        prizes = 1 + self._profit if free else self._profit
         drawn = prizes.repeat(edges[1:] - edges[:-1]).take(tickets, out=self._work, mode="clip")
         wealth = self.wealth
-        if self._flat_outlay is None:
+        if free:
             wealth *= drawn
         else:
-            drawn *= wealth >= self._flat_outlay - 1e-12
+            flat = self._flat_outlay
+            drawn *= np.minimum(wealth, self._room) if flat is None else wealth >= flat - 1e-12
             wealth += drawn
         np.maximum(self._peak, wealth, out=self._peak)
         if self._peak.max() > CEILING:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 
 from jinja2 import PackageLoader
@@ -19,16 +19,17 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import Route
 
 from railbird import progress
-from railbird.api.result import AnyResult
 from railbird.errors import InputError, SolverError
+from railbird.options.groups import SlateReading
 from railbird.reading.limits import MEGABYTE
 from railbird.report import html
-from railbird.report.workbook import workbook
+from railbird.report.exports import WRITERS
+from railbird.report.settings import with_settings
 from railbird.web.guards import HOSTS, OwnPageOnly
 from railbird.web.jobs import JOBS
 from railbird.web.readings import reading_of
 from railbird.web.refusals import PageWording, Refusal, refusal
-from railbird.web.submission import MOST_BYTES, Submission, submission
+from railbird.web.submission import MOST_BYTES, MOST_FILES, Submission, submission
 from railbird.wording import worded_by
 
 HERE = Path(__file__).parent
@@ -37,13 +38,21 @@ EXAMPLES = next(filter(Path.is_dir, [HERE.parent / "examples"]), HERE.parents[2]
 # Every file that can be asked for. A request only ever picks from these.
 FILES = {
     f"assets/{path.name}": path for folder in (html.ASSETS, HERE / "assets") for path in folder.iterdir()
-} | {f"examples/{path.name}": path for path in map(EXAMPLES.joinpath, ("bets.csv", "card.csv", "slate.csv"))}
+} | {
+    f"examples/{name}": EXAMPLES / name
+    for job in JOBS.values()
+    for slot, name in job.examples.items()
+    if slot in job.slots
+}
 # Said outright, because Windows may have other ideas, and a browser runs no script of the wrong type.
 MEDIA = {".css": "text/css", ".csv": "text/csv", ".js": "text/javascript", ".svg": "image/svg+xml"}
-DOWNLOADS: dict[str, Callable[[AnyResult], str | bytes]] = {"html": html.page, "xlsx": workbook}
-TOO_LARGE = (
-    f"That is past the page's limit of {MOST_BYTES // MEGABYTE} MB. The railbird command takes larger files."
-)
+DOWNLOADS = ("html", "xlsx", "csv")
+LIMITS = {
+    "bytes": MOST_BYTES,
+    "files": MOST_FILES,
+    "message": f"is past the page's limit of {MOST_BYTES // MEGABYTE} MB or {MOST_FILES} files in all. "
+    "Remove it, or use the railbird command.",
+}
 
 templates = html.templates.overlay(loader=PackageLoader("railbird.web"))
 
@@ -54,13 +63,13 @@ class AbandonedError(Exception):
 
 async def home(request: Request) -> Response:
     page = templates.get_template("page.html")
-    return HTMLResponse(page.render(jobs=JOBS.values(), limit=MOST_BYTES, too_large=TOO_LARGE))
+    return HTMLResponse(page.render(jobs=JOBS, of_file=SlateReading.declared(), limits=LIMITS))
 
 
 async def file(request: Request) -> Response:
     if not (path := FILES.get(request.path_params["name"])):
         raise HTTPException(404)
-    return FileResponse(path, media_type=MEDIA[path.suffix])
+    return FileResponse(path, media_type=MEDIA.get(path.suffix, "application/octet-stream"))
 
 
 async def job(request: Request) -> Response:
@@ -85,44 +94,40 @@ async def job(request: Request) -> Response:
     progress.listener.set(stop_if_gone)
     try:
         with worded_by(PageWording(sent.job)):
-            if suffix:
-                return await run_in_threadpool(_download, sent, suffix)
-            return await run_in_threadpool(_answer, sent, "readings" in request.query_params)
+            return await run_in_threadpool(_answer, sent, suffix, request.query_params.get("reading"))
+    except (InputError, SolverError) as error:
+        return JSONResponse({"error": refusal(error, sent)}, 422)
     except AbandonedError:
         return Response(status_code=204)
     except (Exception, PanicException):
         logging.getLogger(__name__).exception("railbird: a job failed")
         message = "Railbird failed on this input, which is a bug. The terminal has the details."
-        return JSONResponse({"error": Refusal(field=None, message=message)}, 500)
+        return JSONResponse({"error": Refusal(field=None, file=None, message=message)}, 500)
     finally:
         gone.cancel()
 
 
-def _answer(sent: Submission, with_readings: bool) -> Response:
-    """The result or the refusal, and how the files were read if that is asked."""
-    answer: dict[str, object] = {}
-    if with_readings:
-        panel, slots = templates.get_template("reading.html"), sent.job.slots
-        answer["readings"] = {
-            name: panel.render(reading_of(name, sent)) for name in slots if sent.uploads[name]
-        }
-    if not sent.is_complete:
-        return JSONResponse(answer | {"result": None})
-    try:
-        return JSONResponse(answer | {"result": html.fragment(sent.run())})
-    except (InputError, SolverError) as error:
-        return JSONResponse(answer | {"error": refusal(error, sent)}, 422)
+def _answer(sent: Submission, suffix: str | None, reading: str | None) -> Response:
+    if suffix:
+        return _download(sent, suffix)
+    if reading:
+        return _reading(sent, reading)
+    return JSONResponse({"result": html.fragment(sent.run()) if sent.is_complete else None})
+
+
+def _reading(sent: Submission, asked: str) -> Response:
+    """How one file was read. The second in the slot `bets` is asked for as "bets.1"."""
+    files = {f"{slot}.{at}": (slot, at) for slot, held in sent.uploads.items() for at in range(len(held))}
+    panel = templates.get_template("reading.html")
+    return JSONResponse({"reading": panel.render(reading_of(sent, *files[asked])) if asked in files else ""})
 
 
 def _download(sent: Submission, suffix: str) -> Response:
-    try:
-        if not sent.is_complete:
-            raise InputError("there is nothing to download yet.", "Fill in the form.")
-        content = DOWNLOADS[suffix](sent.run())
-    except (InputError, SolverError) as error:
-        return JSONResponse({"error": refusal(error, sent)}, 422)
+    if not sent.is_complete:
+        raise InputError("there is nothing to download yet.", "Fill in the form.")
+    WRITERS[f".{suffix}"](with_settings(sent.run(), sent.job.options, sent.arguments()), content := BytesIO())
     headers = {"Content-Disposition": f'attachment; filename="railbird-{sent.job.name}.{suffix}"'}
-    return Response(content, media_type="application/octet-stream", headers=headers)
+    return Response(content.getvalue(), media_type="application/octet-stream", headers=headers)
 
 
 app = Starlette(

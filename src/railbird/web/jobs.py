@@ -4,14 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from railbird.api.backtest import backtest
 from railbird.api.bet import assess_bet
 from railbird.api.bettors import rank_bettors
+from railbird.api.exotics import price_exotics
 from railbird.api.result import AnyResult
 from railbird.api.slate import size_slate
+from railbird.odds.exotics import POOLS
 from railbird.options import commands
 from railbird.options.declaring import Option, Options
 from railbird.options.groups import Judging
-from railbird.options.values import Files
+from railbird.options.values import Choice, Files, Switch
 from railbird.web.studies import rate_card_again
 
 
@@ -24,6 +27,8 @@ class Job:
     function: Callable[..., AnyResult]
     # A job cannot run without the inputs that have an example.
     examples: Mapping[str, str]
+    # The inputs that follow those. The rest come under "More settings".
+    foremost: tuple[str, ...]
 
     @property
     def shown(self) -> dict[str, Option[Any]]:
@@ -37,9 +42,13 @@ class Job:
         """The places for files."""
         return {name: each.parser for name, each in self.shown.items() if isinstance(each.parser, Files)}
 
-    def prefix(self, slot: str) -> str:
-        """What goes before a role in `column`, for any slot but the first."""
-        return "" if slot in self.examples else f"{slot}."
+    def menu(self, name: str) -> dict[str, str]:
+        """A setting's values with their words, unless it is typed."""
+        parser = self.shown[name].parser
+        if isinstance(parser, Switch):
+            return dict(zip(("no", "yes"), parser.words, strict=True))
+        values = parser.choices if isinstance(parser, Choice) else POOLS if name == "pool" else ()
+        return {value: value.replace("_", " ").capitalize() for value in values}
 
 
 _JOBS = (
@@ -50,6 +59,7 @@ _JOBS = (
         commands.BettorsOptions,
         rank_bettors,
         {"bets": "bets.csv"},
+        ("commission",),
     ),
     Job(
         "card",
@@ -58,6 +68,25 @@ _JOBS = (
         commands.CardOptions,
         rate_card_again,
         {"card": "card.csv"},
+        ("history", "bankroll"),
+    ),
+    Job(
+        "exotics",
+        "Which horse is live?",
+        "Give a race's numbers and win prices, and see what each exacta or trifecta has to pay.",
+        commands.ExoticsOptions,
+        price_exotics,
+        {"card": "field.csv"},
+        ("pool", "ticket", "tickets", "bankroll"),
+    ),
+    Job(
+        "backtest",
+        "Which horse is live?",
+        "Give past results with their prices, and see whether betting on form would have paid.",
+        commands.BacktestOptions,
+        backtest,
+        {"results": "results.csv.gz"},
+        ("start", "bet", "settle", "bankroll", "commission"),
     ),
     Job(
         "bet",
@@ -66,6 +95,7 @@ _JOBS = (
         commands.BetOptions,
         assess_bet,
         {"odds": "5/2", "probability": "33%"},
+        ("fraction", "bankroll", "max_loss"),
     ),
     Job(
         "slate",
@@ -74,6 +104,7 @@ _JOBS = (
         commands.SlateOptions,
         size_slate,
         {"bets": "slate.csv"},
+        ("bankroll", "max_loss", "max_loss_chance", "independent"),
     ),
 )
 JOBS = {job.name: job for job in _JOBS}

@@ -1,13 +1,19 @@
 """How each file was read, with menus to correct it."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, get_args
 
-from railbird.api.inspect import Inspection, inspect_file
+from railbird.api.inspect import columns_of, inspect_file
 from railbird.errors import InputError
 from railbird.options.groups import AS_FOUND, OddsFormat
+from railbird.reading.bets import resolutions
 from railbird.reading.formats.containers import grids_of
 from railbird.reading.formats.sources import File, Upload
+from railbird.reading.racing import numbers, tickets, user_forecasts
+from railbird.reading.tables.roles import Role
+from railbird.reading.tables.table import survey
 from railbird.report.view import Facts, view_of
 from railbird.web.submission import Submission
 from railbird.wording import advice_in
@@ -22,44 +28,50 @@ CHOICES: dict[str, Menu] = {
     "encoding": {"cp932": "Japanese", "big5": "Chinese (Big5)", "gb18030": "Chinese (GB)", "cp949": "Korean"}
     | {"cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish"},
 }
+# The roles in the kinds of file that `inspect` does not describe.
+OTHER_KINDS: dict[str, Sequence[Role]] = {
+    "forecasts": user_forecasts.FIELDS,
+    "resolutions": resolutions.FIELDS,
+    "tickets": tickets.FIELDS,
+}
 
 
-def reading_of(slot: str, sent: Submission) -> dict[str, Any]:
-    """What `reading.html` shows about a slot's first file, which need not be usable."""
-    upload = sent.uploads[slot][0]
-    kind, prefix = sent.job.slots[slot].holds, sent.job.prefix(slot)
-    choices = {} if prefix else _sheets(upload, kind) | CHOICES
+def reading_of(sent: Submission, slot: str, at: int) -> dict[str, Any]:
+    """What `reading.html` shows about one file, which need not be usable."""
+    upload, kind = sent.uploads[slot][at], sent.job.slots[slot].holds
+    corrections = dict(upload.corrections)
+    column = {f"column.{role}": f"={heading}" for role, heading in corrections.pop("column", {}).items()}
     shown = {
-        "kind": kind,
-        "prefix": prefix,
-        "typed": sent.typed,
-        "choices": choices,
-        "facts": [],
-        "roles": [],
-        "unfound": [],
+        "id": f"{sent.job.name}-{slot}-{at}",
+        "chosen": corrections | column,
+        "choices": _sheets(upload, kind) | CHOICES,
     }
-    with suppress(InputError):
-        shown |= _columns(
-            inspect_file(
-                upload,
-                kind,
-                **_own_options(prefix, sent),
-                resolutions=sent.uploads.get("resolutions") or None,
-            ),
-            prefix,
-            sent,
-        )
-    return shown
+    # A correction that makes the file unreadable must not take away the menu that undoes it.
+    for tried in (upload, replace(upload, corrections=corrections), replace(upload, corrections={})):
+        with suppress(InputError):
+            return shown | _columns(tried, kind, sent, column)
+    return shown | {"facts": [], "roles": [], "unfound": []}
 
 
-def _columns(seen: Inspection, prefix: str, sent: Submission) -> dict[str, Any]:
-    found = {row["role"]: row for row in seen.table.drop_nulls("role").iter_rows(named=True)}
-    every = seen.summary["roles"]
-    wanted = [advice.role for advice in advice_in(seen.summary["problem"])]
-    roles = [role for role in every if role in (*found, *wanted) or f"column.{prefix}{role}" in sent.typed]
+def _columns(upload: Upload, kind: str, sent: Submission, chosen: Collection[str]) -> dict[str, Any]:
+    if kind in OTHER_KINDS:
+        table = columns_of(survey(upload, OTHER_KINDS[kind]), {})
+        every, facts = [each.role for each in OTHER_KINDS[kind]], []
+        wanted = [each.role for each in OTHER_KINDS[kind] if each.required]
+    else:
+        seen = inspect_file(upload, kind, resolutions=sent.uploads.get("resolutions") or None)
+        table, every = seen.table, seen.summary["roles"]
+        facts = [item for part in view_of(seen).sections if isinstance(part, Facts) for item in part.items]
+        wanted = [advice.role for advice in advice_in(seen.summary["problem"])]
+    if (sent.job.name, kind) == ("exotics", "card") and not sent.uploads["history"] + sent.uploads[
+        "forecasts"
+    ]:
+        every, wanted = [each.role for each in numbers.FIELDS if each.role in every], ["number"]
+    found = {row["role"]: row for row in table.drop_nulls("role").iter_rows(named=True)}
+    roles = [role for role in every if role in (*found, *wanted) or f"column.{role}" in chosen]
     return {
-        "facts": [item for part in view_of(seen).sections if isinstance(part, Facts) for item in part.items],
-        "columns": {f"={heading}": heading for heading in seen.table["heading"]} | {"=": "No column"},
+        "facts": [(label, value) for label, value in facts if label != "File"],
+        "columns": {f"={heading}": heading for heading in table["heading"]} | {"=": "No column"},
         "found": found,
         "roles": roles,
         "unfound": [role for role in every if role not in roles],
@@ -68,28 +80,8 @@ def _columns(seen: Inspection, prefix: str, sent: Submission) -> dict[str, Any]:
 
 def _sheets(upload: Upload, kind: str) -> dict[str, Menu]:
     with suppress(InputError):
-        names = {
-            grid.sheet: grid.sheet
-            for grid in grids_of(File(upload.name, upload.data), AS_FOUND)
-            if grid.sheet
-        }
-        if len(names) > 1:
-            together = (
-                {"sheets": {"pool": "All as one history", "people": "Each as a person"}}
-                if kind == "bets"
-                else {}
-            )
-            return {"sheet": names} | together
+        grids = grids_of(File(upload.name, upload.data), AS_FOUND)
+        if len(names := {grid.sheet: grid.sheet for grid in grids if grid.sheet}) > 1:
+            together = {"sheets": {"pool": "All as one history", "people": "Each as a person"}}
+            return {"sheet": names} | (together if kind == "bets" else {})
     return {}
-
-
-def _own_options(prefix: str, sent: Submission) -> dict[str, Any]:
-    options = sent.reading()
-    column = {
-        role.removeprefix(prefix): heading
-        for role, heading in options["column"].items()
-        if role.rpartition(".")[0] == prefix.removesuffix(".")
-    }
-    # The sheet and the format of odds are the first slot's.
-    unshared = {"sheet": None, "odds_format": None} if prefix else {}
-    return options | unshared | {"column": column}

@@ -6,11 +6,10 @@ from typing import Any
 
 from railbird.api.card import CardResult, CardStudy, finish_card, study_card
 from railbird.options.commands import CardInputs, CardOptions
-from railbird.shelves import MemoryShelf, kept_on
 
 KEPT = 4
 _studies: dict[bytes, CardStudy] = {}
-_lock, _shelf = Lock(), MemoryShelf()
+_lock = Lock()
 
 
 def rate_card_again(**given: Any) -> CardResult:
@@ -19,8 +18,7 @@ def rate_card_again(**given: Any) -> CardResult:
     key = sha256(repr(vars(CardInputs.of(options))).encode())
     for upload in (given["card"], *given.get("history", ()), *given.get("forecasts", ())):
         key.update(sha256(upload.data).digest())
-    with kept_on(_shelf):
-        study = _studies.get(key.digest()) or study_card(options)
+    study = _studies.get(key.digest()) or study_card(options)
     with _lock:
         _studies[key.digest()] = _studies.pop(key.digest(), study)
         for oldest in list(_studies)[:-KEPT]:

@@ -1,8 +1,10 @@
 """A submitted form, as the arguments of a library function.
 
 A slot's content is only ever an `Upload` of the bytes that were sent, so no request can name a path.
+The field `bets.1.odds_format` corrects the second file in the slot `bets`, and no other.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +22,7 @@ from railbird.reading.cells.distinct import Cells
 from railbird.reading.cells.numbers import parse_numbers
 from railbird.reading.formats.sources import Upload
 from railbird.reading.limits import MEGABYTE
+from railbird.shelves import MemoryShelf, kept_on
 from railbird.web.jobs import Job
 
 MOST_BYTES = 100 * MEGABYTE
@@ -27,6 +30,9 @@ MOST_FILES = 100
 # Of a setting, or of the name of a file.
 MOST_LETTERS = 200
 READING = [*(name for name in Reading.declared() if name != "column"), "sheets"]
+
+# The page writes nothing to disk, so what it has studied of a history is kept here.
+_shelf = MemoryShelf()
 
 
 class _InMemory(MultiPartParser):
@@ -44,42 +50,52 @@ class Submission:
     def is_complete(self) -> bool:
         return all(self.uploads.get(name) or name in self.typed for name in self.job.examples)
 
-    def reading(self) -> dict[str, Any]:
-        """A column is corrected by `column.ROLE` as "=HEADING", so that a lone "=" can mean no column."""
-        named = {name: value[1:] for name, value in self.typed.items() if name.startswith("column.")}
-        column = {name.removeprefix("column."): heading for name, heading in named.items()}
-        return {name: self.typed[name] for name in READING if name in self.typed} | {"column": column}
-
-    def run(self) -> AnyResult:
+    def arguments(self) -> dict[str, Any]:
         job = self.job
         files = {name: _source(job.slots[name], held) for name, held in self.uploads.items() if held}
-        settings = {
-            name: _value(each, self.typed[name]) for name, each in job.shown.items() if name in self.typed
-        }
-        return job.function(**files, **settings, **(self.reading() if files else {}))
+        typed = {name: each for name, each in job.shown.items() if name in self.typed}
+        return files | {name: _value(each, self.typed[name]) for name, each in typed.items()}
+
+    def run(self) -> AnyResult:
+        with kept_on(_shelf):
+            return self.job.function(**self.arguments())
 
 
 async def submission(job: Job, request: Request) -> Submission:
     parser = _InMemory(request.headers, request.stream(), max_files=MOST_FILES, max_part_size=MOST_BYTES)
     form = await parser.parse()
+    texts = {
+        name: value.strip()
+        for name, value in form.items()
+        if isinstance(value, str) and name not in job.slots
+    }
+    typed = {name: text for name, text in texts.items() if text}
     try:
-        uploads = {name: await _uploads(job.shown[name], form) for name in job.slots}
+        uploads = {name: await _uploads(job.shown[name], form, typed) for name in job.slots}
     finally:
         await form.close()
-    texts = {
-        name: value.strip() for name, value in form.items() if isinstance(value, str) and name not in uploads
-    }
-    return Submission(job, uploads, {name: text for name, text in texts.items() if text})
+    return Submission(job, uploads, typed)
 
 
-async def _uploads(slot: Option[Any], form: FormData) -> list[Upload]:
+async def _uploads(slot: Option[Any], form: FormData, typed: Mapping[str, str]) -> list[Upload]:
     uploads = []
-    for part in form.getlist(slot.name):
+    for at, part in enumerate(form.getlist(slot.name)):
+        own = _corrections(_under(f"{slot.name}.{at}.", typed))
         if not isinstance(part, str):
-            uploads.append(Upload((part.filename or slot.label)[:MOST_LETTERS], await part.read()))
+            uploads.append(Upload((part.filename or slot.label)[:MOST_LETTERS], await part.read(), own))
         elif part.strip():
-            uploads.append(Upload(f"Pasted {slot.label.lower()}", part.encode()))
+            uploads.append(Upload(f"Pasted {slot.label.lower()}", part.encode(), own))
     return uploads
+
+
+def _under(prefix: str, fields: Mapping[str, str]) -> dict[str, str]:
+    return {name.removeprefix(prefix): text for name, text in fields.items() if name.startswith(prefix)}
+
+
+def _corrections(fields: Mapping[str, str]) -> dict[str, Any]:
+    """A column is corrected by `column.ROLE` as "=HEADING", so that a lone "=" can mean no column."""
+    column = {role: heading[1:] for role, heading in _under("column.", fields).items()}
+    return {name: fields[name] for name in READING if name in fields} | ({"column": column} if column else {})
 
 
 def _source(slot: Files, uploads: list[Upload]) -> Upload | list[Upload]:
@@ -94,6 +110,10 @@ def _value(setting: Option[Any], text: str) -> object:
     parser = setting.parser
     if len(text) > MOST_LETTERS:
         raise bad_option(setting.name, f"{text:.20}...", "is too long.", "Shorten it.")
+    # The default is shown in the empty box, and may be typed as it is shown.
+    usual = {"default", "auto", "automatic", setting.usual.lower(), *["none"] * (setting.default == 0)}
+    if text.lower() in usual:
+        return None
     if isinstance(parser, Switch):
         return Choice(["no", "yes"]).parse(text, setting.name) == "yes"
     if type(parser) is not Number and setting.name != "bankroll":

@@ -1,5 +1,4 @@
-import os
-import shutil
+import re
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -17,10 +16,8 @@ expect.set_options(timeout=20_000)
 
 # Playwright keeps an event loop running, which other tests must not find.
 @pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("browser tests need chromium on the PATH")
+def browser(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -31,8 +28,8 @@ def page(browser, url):
     faults = []
 
     def logged(message):
-        # The browser logs the status of a refused input, which is the page working as it should.
-        if message.type in ("error", "warning") and "status of 422" not in message.text:
+        # The browser logs a refused input or a lost server, which is the page working as it should.
+        if message.type in ("error", "warning") and not re.search("status of 422|net::ERR_", message.text):
             faults.append(message.text)
 
     def requested(request):
@@ -57,3 +54,12 @@ def drawn():
         expect(root.locator(f".plot:has({marks})")).to_have_count(count)
 
     return check
+
+
+@pytest.fixture
+def open_job(page, url):
+    def opened(name):
+        page.goto(f"{url}#{name}")
+        return page.locator(f"[data-job={name}]")
+
+    return opened

@@ -6,15 +6,6 @@ pytestmark = pytest.mark.browser
 POOL = "Who\tHow long\tResult\nAl\t2.5\twon\nBo\t3.0\tlost\n"
 
 
-@pytest.fixture
-def open_job(page, url):
-    def opened(name):
-        page.goto(f"{url}#{name}")
-        return page.locator(f"[data-job={name}]")
-
-    return opened
-
-
 def upload(job, path):
     with job.page.expect_file_chooser() as chooser:
         job.get_by_role("button", name="Choose").first.click()
@@ -75,15 +66,15 @@ def test_each_job_from_input_to_downloaded_report(
 def test_pasted_rows_are_kept_through_an_error_and_a_column_is_corrected(open_job):
     job = open_job("bettors")
     job.get_by_role("button", name="Paste").first.click()
-    job.get_by_label("Pasted rows").first.fill(POOL)
-    expect(job.locator(".source .error").first).to_contain_text("no odds column")
-    expect(job.get_by_label("Pasted rows").first).to_have_value(POOL)
+    job.get_by_role("textbox", name="Pasted rows").fill(POOL)
+    expect(job.locator(".item .error")).to_contain_text("no odds column")
+    expect(job.get_by_role("textbox", name="Pasted rows")).to_have_value(POOL)
 
     odds = job.get_by_label("Odds", exact=True)
     odds.focus()
     odds.select_option(label="How long")
     expect(job.locator(".answer")).to_be_visible()
-    expect(job.locator(".source .error").first).to_be_empty()
+    expect(job.locator(".item .error")).to_be_empty()
     expect(odds).to_be_focused()
 
 
@@ -145,3 +136,16 @@ def test_a_cards_slider_rates_it_again(open_job, examples):
     settled(job)
     job.get_by_label("Loss multiple slider").press("ArrowRight")
     expect(job).to_contain_text("the 0.125 quantile")
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "value", "shown"),
+    [("backtest", "Bet on", "Place", "place"), ("exotics", "Pool", "Quinella", "28 tickets")],
+)
+def test_backtests_and_exotics_are_on_the_page(open_job, name, setting, value, shown):
+    job = open_job(name)
+    job.get_by_role("button", name="Try a made-up example").click()
+    before = job.locator(".answer").inner_text()
+    job.get_by_label(setting, exact=True).select_option(value)
+    expect(job.locator(".answer")).not_to_have_text(before)
+    expect(job.locator(".result")).to_contain_text(shown)

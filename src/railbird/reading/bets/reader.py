@@ -25,6 +25,7 @@ from railbird.reading.bets.sample import Sample, resampled
 from railbird.reading.bets.statuses import are_flags
 from railbird.reading.bets.structures import CURRENT
 from railbird.reading.bets.tickets import read_entries, settle_entries
+from railbird.reading.formats.containers import corrected
 from railbird.reading.formats.sources import File, Frame, Sources
 from railbird.reading.tables.headings import Header, assign_roles, only_header
 from railbird.reading.tables.pairs import SharedSheet, naming_columns_of, split_options
@@ -69,12 +70,13 @@ class Planner:
         for heading in layout.columns.values() if layout and self.options.layout is not None else ():
             if heading and all(locate_column(found[0].headings, each) is None for each in heading.split("|")):
                 raise found[0].unheaded(heading)
-        if self.options.sheets or (isinstance(layout, Platform) and layout.pooled):
+        if corrected(self.options, part).sheets or (isinstance(layout, Platform) and layout.pooled):
             return found
         return [only_header(found, Advice("sheets", "pool", "people"))]
 
     def plan(self, header: Header, sample: Sample) -> ReadPlan:
-        header = assign_roles(resampled(header, sample.rows()), FIELDS, self.layouts, self.reading.column)
+        reading = corrected(self.reading, header.grid)
+        header = assign_roles(resampled(header, sample.rows()), FIELDS, self.layouts, reading.column)
         if self.slice_by:
             at = locate_column(header.headings, self.slice_by)
             if (at := header.positions.get(self.slice_by) if at is None else at) is None:
@@ -85,7 +87,7 @@ class Planner:
             needed = self.dates_needed or ("date_order" in self.hints and "date" in header.positions)
             try:
                 plan = make_plan(
-                    header, sample, replace(self.reading, **forced), self.markets, dates_needed=needed
+                    header, sample, replace(reading, **forced), self.markets, dates_needed=needed
                 )
             except InputError as doubt:
                 advice = next((each for each in advice_in(doubt.fix) if each.option in FORMATS), None)
@@ -135,7 +137,11 @@ class BetReader:
         for at, history in enumerate(self.histories):
             for part in progress.steps(history.parts, "Reading files"):
                 for header in self.planner.headers(part):
-                    sheet = header.grid.sheet if self.planner.options.sheets == "people" else None
+                    sheet = (
+                        header.grid.sheet
+                        if corrected(self.planner.options, part).sheets == "people"
+                        else None
+                    )
                     yield at, header, sheet or history.owner
 
     def _read(self) -> Generator[pl.DataFrame, None, bool]:

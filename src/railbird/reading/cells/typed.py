@@ -52,7 +52,8 @@ def typed_day(
     >>> typed_day("2025-03-14"), typed_day("14 March 2025")
     (datetime.date(2025, 3, 14), datetime.date(2025, 3, 14))
     """
-    if value is None or isinstance(value, date):
+    # pandas's NaT is a date that does not equal itself.
+    if value is None or (isinstance(value, date) and value == value):
         return value.date() if isinstance(value, datetime) else value
     try:
         day = parse_dates(

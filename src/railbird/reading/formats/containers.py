@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 import polars as pl
 
@@ -16,16 +17,28 @@ from railbird.reading.formats.json_records import json_grids
 from railbird.reading.formats.sources import File, Frame
 from railbird.reading.formats.workbooks import named_sheet, workbook_grids
 
+AnyReading = TypeVar("AnyReading", bound=Reading)
+
 _JSON = r'\s*(\{\s*["}]|\[\s*[\[\]{])'
 _JSON_BELOW_A_LINE = r'.*\n[\s\[]*\{\s*"\w+"\s*:'
+
+
+def corrected(options: AnyReading, source: File | Frame | Grid) -> AnyReading:
+    """The options, with any that were given for this file alone."""
+    if not isinstance(source, File | Grid) or not source.corrections:
+        return options
+    own = {name: value for name, value in source.corrections.items() if name in options.declared()}
+    return options.but(**own | {"column": {**options.column, **own.get("column", {})}})
 
 
 def grids_of(part: File | Frame, options: Reading, *, nested: bool = False) -> list[Grid]:
     """Every way to see a file or a table in memory as rows and columns."""
     if not isinstance(part, File):
         return [memory_grid(part)]
+    options = corrected(options, part)
     with refusing_damage(part.name):
         grids = _file_grids(replace(part, encoding=options.encoding), options.sheet, nested=nested)
+    grids = [replace(grid, corrections=part.corrections) for grid in grids]
     return [_partitioned(grid, part) for grid in grids] if part.partition else grids
 
 

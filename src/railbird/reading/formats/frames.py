@@ -34,7 +34,10 @@ def frame_grid(
     sheet: str | None = None,
     in_memory: bool = False,
 ) -> Grid:
-    names = table.collect_schema().names()
+    schema = table.collect_schema()
+    names = schema.names()
+    if odd := [_plain(name, kind) for name, kind in schema.items() if isinstance(kind, pl.Extension)]:
+        table = table.with_columns(odd)
     check_width(len(names), file)
 
     def batches(_: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
@@ -55,6 +58,14 @@ def frame_grid(
         named=True,
         in_memory=in_memory,
     )
+
+
+def _plain(name: str, kind: pl.Extension) -> pl.Expr:
+    """A column in another library's own type. Periods are stored as counts, and only days' are dates."""
+    stored = pl.col(name).ext.storage()
+    if kind.ext_name() != "pandas.period":
+        return stored
+    return stored.cast(pl.Date) if '"D"' in (kind.ext_metadata() or "") else pl.format("period {}", stored)
 
 
 def _collected(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
@@ -86,10 +97,12 @@ def _column(values: Any) -> pl.Series:
         values = [values]
     try:
         column = pl.Series(values)
-        if column.dtype != pl.Object:
+        if column.dtype != pl.Object and not isinstance(column.dtype, pl.Extension):
             return column
     except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):
         pass
     if all(value is None or type(value) in (int, float) for value in values):
         return pl.Series(list(values), dtype=pl.Float64, strict=False)
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    texts = pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    # These are pandas's ways of saying None.
+    return texts.replace(["NaT", "<NA>"], None)

@@ -1,7 +1,8 @@
 """Cells in rows and columns, before anything is known about their meaning."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
@@ -32,6 +33,7 @@ class Grid:
     own_columns: int | None = None
     # The decimal mark that this container implies, where no cell shows one.
     usual_mark: str | None = "."
+    corrections: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_width(max(map(len, self.head), default=0), self.file)

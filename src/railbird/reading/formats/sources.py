@@ -33,6 +33,8 @@ class Upload:
 
     name: str
     data: bytes = field(repr=False)
+    # Options of reading that are for this file alone, such as `column` or `odds_format`.
+    corrections: Mapping[str, Any] = field(default_factory=dict)
 
 
 class ArrowTable(Protocol):
@@ -53,6 +55,7 @@ class File:
     # Columns that a partitioned data set keeps in its folders' names, as in year=2025/.
     partition: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
+    corrections: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -122,12 +125,12 @@ def listed(sources: Sources) -> list[Source]:
 def parts_of(source: Source) -> Sequence[File | Frame]:
     """The files that a path, folder or pattern stands for. A table in memory stands for itself."""
     if isinstance(source, Upload):
-        return [File(source.name, source.data)]
+        return [File(source.name, source.data, corrections=source.corrections)]
     if not isinstance(source, str | os.PathLike):
         return [source]
     name = os.fspath(source)
     if name == "-":
-        return [File(STANDARD_INPUT, _drained(sys.stdin.buffer, STANDARD_INPUT))]
+        return [File(STANDARD_INPUT, _drained(sys.stdin.buffer, STANDARD_INPUT) if sys.stdin else b"")]
     try:
         return _files(name)
     except (OSError, ValueError) as error:
@@ -142,7 +145,7 @@ def replayable(source: Source) -> Source:
     """The source in a form that can be read twice, which a pipe cannot."""
     first = parts_of(listed(source)[0])[0]
     return (
-        Upload(first.name, first.content)
+        Upload(first.name, first.content, first.corrections)
         if isinstance(first, File) and isinstance(first.content, bytes)
         else source
     )

@@ -13,7 +13,7 @@ from railbird.errors import InputError
 from railbird.options.groups import Reading
 from railbird.reading.cells.dates import parse_dates
 from railbird.reading.cells.distinct import DoubtError
-from railbird.reading.formats.containers import grids_of
+from railbird.reading.formats.containers import corrected, grids_of
 from railbird.reading.formats.grid import Grid
 from railbird.reading.formats.nested import LIST
 from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
@@ -96,6 +96,7 @@ def survey_runners(source: Source, wanted: Wanted, options: Reading) -> Header:
 
 def _headers(part: File | Frame, wanted: Wanted, options: Reading) -> list[Header]:
     """A header for each sheet or list."""
+    options = corrected(options, part)
     if isinstance(options.sheet, SharedSheet):
         with suppress(InputError):
             if any(

@@ -105,12 +105,10 @@ def combinations_in(ticket: str, pool: Pool, field: Sequence[str]) -> list[tuple
         for part in parts
     ]
     named, size = list(dict.fromkeys(each for group in groups for each in group)), pool.runners
-    if (
-        not all(groups)
-        or not all(each.isdigit() for each in named)
-        or prod(range(len(named) - size + 1, len(named) + 1)) > MOST_COMBINATIONS
-    ):
+    if not all(groups) or not all(each.isdigit() for each in named):
         raise InputError("is not a ticket.", 'Write it like 3-11-10, "box 1-4-7" or "1 with 4,7,9".')
+    if prod(range(len(named) - size + 1, len(named) + 1)) > MOST_COMBINATIONS:
+        raise InputError(f"has runners for over {MOST_COMBINATIONS:,} orders, the limit.", "Name fewer.")
     if boxed or (
         len(named) > size and (len(groups) == 1 or (len(groups) == len(named) and not pool.ordered))
     ):

@@ -8,6 +8,7 @@ import numpy as np
 from railbird.numerics.arrays import Floats, filled
 from railbird.options.groups import Reading
 from railbird.reading.bets.words import are_figures
+from railbird.reading.formats.containers import corrected
 from railbird.reading.slate.chances import given_chances
 from railbird.reading.slate.columns import floats
 from railbird.reading.slate.fields import FIELDS, NOT_OFFERED, is_derived
@@ -52,7 +53,9 @@ def _price_columns(header: Header, options: Reading) -> list[int]:
     spare = {
         at: each for at, each in enumerate(header.columns) if at not in taken and each.heading and each.cells
     }
-    if "odds" in options.column or any(usual.intersection(keys_of(each.heading)) for each in spare.values()):
+    if "odds" in corrected(options, header.grid).column or any(
+        usual.intersection(keys_of(each.heading)) for each in spare.values()
+    ):
         return []
     ruled_out = f"{NOT_OFFERED}|lay|open|opening|early|previous|last|avg|average|mean|{'|'.join(_LIMIT)}"
     roles = {

@@ -14,7 +14,7 @@ from railbird.reading.cells.dates import parse_dates, without_time
 from railbird.reading.cells.distinct import Cells, DoubtError, repeated, where
 from railbird.reading.cells.numbers import mark_among, parse_numbers
 from railbird.reading.cells.prices import EXCEL_DATE, MADE_A_DATE, Cents, PriceCells, could_be
-from railbird.reading.formats.containers import grids_of, refusing_damage
+from railbird.reading.formats.containers import corrected, grids_of, refusing_damage
 from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
 from railbird.reading.tables.headings import Header, find_headers, only_header
 from railbird.reading.tables.roles import Layout, Role
@@ -177,7 +177,7 @@ class Table(Rows):
 def headers_of(
     part: File | Frame, fields: Sequence[Role], layouts: Sequence[Layout], options: Reading
 ) -> list[Header]:
-    return find_headers(grids_of(part, options), fields, layouts, options.column)
+    return find_headers(grids_of(part, options), fields, layouts, corrected(options, part).column)
 
 
 def survey(
@@ -197,7 +197,7 @@ def batches_of(header: Header, positions: Collection[int]) -> Iterator[pl.DataFr
 
 def table_of(header: Header, fields: Sequence[Role], options: Reading) -> Table:
     """All the rows under a header."""
-    table = Table(header=header, fields=fields, options=options, rows=pl.DataFrame())
+    table = Table(header=header, fields=fields, options=corrected(options, header.grid), rows=pl.DataFrame())
     table.require(*(each.role for each in fields if each.required))
     batches = []
     for batch in batches_of(header, header.positions.values()) if header.headings else ():
@@ -240,7 +240,8 @@ def read_header(
     parts = [part for each in listed(source) for part in parts_of(each)]
     if len(parts) > 1:
         raise InputError(f"{len(parts)} files were given where one is needed.", "Name one of them.")
-    headers = find_headers(grids_of(parts[0], options, nested=nested), fields, layouts, options.column)
+    grids = grids_of(parts[0], options, nested=nested)
+    headers = find_headers(grids, fields, layouts, corrected(options, parts[0]).column)
     return only_header(headers) if headers[0].grid.own_columns is None else headers[0]
 
 

@@ -99,7 +99,9 @@ def day(field: str) -> Spec:
 
 def names(field: str) -> Spec:
     """A row for each name, in the order of the data."""
-    labels = {"labelColor": INK, "labelFontSize": 13, "labelLimit": _by_screen(125, 260), "grid": False}
+    labels = {"labelColor": INK, "labelFontSize": 13, "labelLimit": 300, "grid": False}
+    # Long names often differ only at the end, so the middle goes.
+    labels["labelExpr"] = f"truncate(datum.label, {_by_screen(17, 38)['expr']}, 'center')"
     return {"field": field, "type": "nominal", "sort": _IN_ORDER, "title": None, "axis": labels}
 
 

@@ -44,15 +44,14 @@ VERDICTS = {
 
 def view(result: Backtest) -> View:
     summary = result.summary
-    sections: list[Tabular | Facts] = [_scores(summary), *_factors(summary), _calibration(result)]
-    if any(strategy["bets"] for strategy in summary["strategies"]):
-        sections.insert(0, _strategies(summary))
-    if summary["bets"]:
-        sections.append(_account(summary))
+    money = [_strategies(summary)] if any(each["bets"] for each in summary["strategies"]) else []
+    tables = [*money, _scores(summary), _calibration(result)]
     return View(
         title=f"Backtest of {counted(summary['races'], 'race')}, {summary['start']} to {summary['end']}",
         answer=_answer(summary),
-        sections=tuple(sections),
+        sections=(tables[0], *_factors(summary)),
+        details=(*tables[1:], *([_account(summary)] if summary["bets"] else [])),
+        asides=tuple(_longshots(summary)),
         notes=tuple(_notes(summary)),
         assumptions=tuple(_assumptions(summary)),
     )
@@ -213,14 +212,17 @@ def _luck(summary: BacktestSummary) -> str:
     return VERDICTS.get(summary["verdict"] or "", "")
 
 
-def _notes(summary: BacktestSummary) -> Iterator[str]:
-    yield from (*summary["notes"], *leaks(summary["leaks"]))
+def _longshots(summary: BacktestSummary) -> Iterator[str]:
     claim = summary["published_longshots"]
     if claim["bets"]:
         yield (
             f"The published rating's top pick at {claim['least_odds'] - 1:g}/1 or longer returned "
             f"{_with_interval(claim, 'roi', Style.RETURN)} over {counted(round(claim['bets']), 'bet')}."
         )
+
+
+def _notes(summary: BacktestSummary) -> Iterator[str]:
+    yield from (*summary["notes"], *leaks(summary["leaks"]))
     if summary["combination"] and (unpriced := summary["races"] - summary["races_on_offer"]) > 0:
         yield f"No bet was on offer in {counted(unpriced, 'race')}, for want of prices, runners or places."
     yield from _doubts(summary)

@@ -6,13 +6,14 @@ from typing import Any
 import polars as pl
 
 from railbird.api.bet import BetResult, BetSummary
-from railbird.report.figures import counted, written
+from railbird.report.figures import counted, safe_side, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
 from railbird.report.views.stakes import (
     CAVEATS,
     DECISIONS,
     METRICS,
     commission,
+    doubt,
     if_wrong,
     money,
     rule,
@@ -55,8 +56,9 @@ def view(result: BetResult) -> View:
     return View(
         title="One bet",
         answer=_answer(bet, summary),
-        sections=(*_tipster(summary), *_facts(bet, summary), *if_wrong(summary["if_wrong"], bet["bankroll"])),
-        notes=tuple(_notes(bet, summary)),
+        sections=(*_facts(bet, summary), *_tipster(summary)),
+        notes=(*_notes(bet, summary), *doubt(summary["if_wrong"])),
+        details=tuple(if_wrong(summary["if_wrong"], bet["bankroll"])),
         assumptions=assumptions,
     )
 
@@ -87,13 +89,16 @@ def _facts(bet: Fields, summary: BetSummary) -> Iterator[Facts]:
         ("Chance", setting(bet["probability"]) if "tipster" not in summary else share(bet["probability"])),
         *([("Commission on winnings", setting(summary["commission"]))] if summary["commission"] else []),
         ("Edge per unit staked", share(bet["edge"], "+")),
-        ("Lowest price with an edge", written(bet["worst_odds"], Style.ODDS)),
+        (
+            "Lowest price with an edge",
+            written(pl.select(safe_side(pl.lit(bet["worst_odds"], pl.Float64))).item(), Style.ODDS),
+        ),
         ("Bankroll", money(bet["bankroll"])),
         *([("Recommended stake", of_bankroll("recommended"))] if summary["stake_given"] else []),
         ("Kelly stake", of_bankroll("kelly")),
         ("Break-even stake", of_bankroll("break_even")),
     )
-    yield Facts("The bet", offer)
+    yield Facts("", offer)
     if bet["stake"]:
         outcome = (
             ("Balance if it wins", f"{balance('win_balance')} (×{bet['win_balance']:.7g})"),

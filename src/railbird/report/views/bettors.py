@@ -1,6 +1,7 @@
 """A league table, or one bettor in detail."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -19,6 +20,8 @@ TIED = 1e-9
 NOTHING_TO_JUDGE = "No bet that counts was won or lost, so there is nothing to judge yet."
 # Bets that count for less than this share of themselves are worth a word.
 TOGETHER = 0.8
+_SUMMED = ("bets", "staked", "profit")
+_TOTALS = pl.sum(*_SUMMED), (pl.sum("profit") / pl.sum("staked")).fill_nan(None).alias("roi")
 
 
 def view(result: Ranking) -> View:
@@ -29,16 +32,19 @@ def view(result: Ranking) -> View:
     if name and not summary["by"]:
         row = own.row(0, named=True)
         sections: list[Tabular | Facts] = [_detail(row, summary)]
-        answer = _answer_for_one(row, summary)
+        answer, details = _answer_for_one(row, summary), []
     else:
-        sections, answer = list(_league(own, summary)), _answer_for_all(own, summary)
+        sections, details = [_league(own, summary)], list(_further(own, summary))
+        answer = _answer_for_all(own, summary)
     if name and len(own) < len(table):
-        sections.append(_rivals(table, name, summary))
+        (details if summary["by"] else sections).append(_rivals(table, name, summary))
     return View(
         title=f"Skill or luck: {name}" if name else "Bettors, ranked by skill",
         answer=answer,
         sections=tuple(sections),
-        notes=(*summary["notes"], *_notes_on_bets(result), *_notes_on_skill(result)),
+        notes=(*summary["notes"], *_cautions(result)),
+        details=tuple(details),
+        asides=(*_on_bets(result), *_on_skill(result)),
         assumptions=tuple(_assumptions(summary)),
     )
 
@@ -50,20 +56,33 @@ def _who(summary: RankingSummary) -> list[Column]:
     return [*slices, Column("rank", "#", Style.COUNT), Column("bettor", "Bettor")]
 
 
-def _league(table: pl.DataFrame, summary: RankingSummary) -> Iterator[Tabular]:
-    skill = (
-        Column("bets", "Bets", Style.COUNT),
-        Column("roi", "ROI", Style.RETURN),
-        Column("skill", "Skill", Style.SIGNED),
-        Column("p_edge", "P(edge)", Style.PERCENT),
+def _league(table: pl.DataFrame, summary: RankingSummary) -> Tabular:
+    money = (Column("staked", "Staked", Style.MONEY), Column("profit", "Profit", Style.PROFIT))
+    sliced, several = bool(summary["by"]), table["bettor"].n_unique() > 1
+    columns = (
+        *(each for each in _who(summary) if several or each.key == "slice"),
         Column("verdict", "Verdict"),
+        Column("bets", "Bets", Style.COUNT),
+        *money * sliced,
+        Column("roi", "ROI", Style.RETURN),
+        Column("skill", "Skill", Style.SIGNED, optional=sliced),
+        Column("p_edge", "P(edge)", Style.PERCENT, optional=sliced),
+        *[Column("clv", "CLV", Style.RETURN, optional=True)] * ("clv" in table),
         Column("insight", "Insight", Style.SIGNED, optional=True),
-        *([Column("p_best", "P(best)", Style.PERCENT, optional=True)] if summary["bettors"] > 1 else []),
-        Column("profit", "Profit", Style.PROFIT, optional=True),
+        *[Column("p_best", "P(best)", Style.PERCENT, optional=True)] * several,
+        *[replace(money[1], optional=True)] * (not sliced),
         Column("skill_low", "Low", Style.SIGNED, optional=True),
         Column("skill_high", "High", Style.SIGNED, optional=True),
     )
-    yield Tabular("", table, (*_who(summary), *skill))
+    total = table.select(*_TOTALS, slice=pl.lit("Total")).row(0, named=True) if sliced else None
+    return Tabular("", table, columns, total)
+
+
+def _further(table: pl.DataFrame, summary: RankingSummary) -> Iterator[Tabular]:
+    if summary["by"] and table["bettor"].n_unique() > 1:
+        shown = [each for each in _league(table, summary).columns if each.key in ("slice", *_SUMMED, "roi")]
+        sums = table.group_by("slice", maintain_order=True).agg(_TOTALS)
+        yield Tabular("Totals over all bettors", sums, tuple(shown))
 
     net = bool(summary["commission"])
     keys = ("net_return", "net_low", "net_high") if net else ("expected_return", "return_low", "return_high")
@@ -198,14 +217,20 @@ def _settling(row: Row) -> str:
     return "It is so near break-even that a million more bets might not tell."
 
 
-def _notes_on_bets(result: Ranking) -> Iterator[str]:
-    summary, table = result.summary, result.table
+def _on_bets(result: Ranking) -> Iterator[str]:
+    summary = result.summary
     others = {kind: rows for kind, rows in summary["rows_read"].items() if kind not in ("settled", "blank")}
     if others:
         kinds = ", ".join(f"{rows:,} {kind.replace('_', ' ')}" for kind, rows in others.items())
         yield f"Rows that are not plain wins or losses: {kinds}."
     if repeats := summary["repeated_bets"]:
         yield f"{counted(repeats, 'bet repeats', 'bets repeat')} an earlier pick. Skill counts each once."
+
+
+def _cautions(result: Ranking) -> Iterator[str]:
+    summary, table = result.summary, result.table
+    if summary["prior_sd"]:
+        yield f"The prior is fixed at sd {summary['prior_sd']:g}. Real spreads of skill are near 0.1."
     if outside := summary["bets_outside_dates"]:
         yield f"{counted(outside, 'bet is', 'bets are')} outside the dates asked for."
     if summary["half_life_days"]:
@@ -214,7 +239,7 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
     if missing := table["missing"].sum():
         unknown = counted(round(missing), "old or unreadable bet")
         yield f"A verdict must hold however {unknown} with no result went."
-    listed, picks = float(table["bets"].sum()) - repeats, float(table["picks"].sum())
+    listed, picks = float(table["bets"].sum()) - summary["repeated_bets"], float(table["picks"].sum())
     if picks < TOGETHER * listed and not summary["half_life_days"]:
         yield f"Bets on one event or day win and lose together, so {listed:,.0f} weigh as {picks:,.0f}."
     if len(table) > 1:
@@ -225,25 +250,25 @@ def _notes_on_bets(result: Ranking) -> Iterator[str]:
             .iter_rows(named=True)
         ):
             yield CAVEATS[row["caveat"]].format(_label(row, summary))
+    if "clv" in table:
+        yield from _margin(result)
 
 
-def _notes_on_skill(result: Ranking) -> Iterator[str]:
+def _on_skill(result: Ranking) -> Iterator[str]:
     summary = result.summary
     yield "Skill is the gain over the odds, in log-odds: 0 breaks even, and +0.1 returns about 5% at evens."
-    if summary["prior_sd"]:
-        yield f"The prior is fixed at sd {summary['prior_sd']:g}. Real spreads of skill are near 0.1."
-    elif summary["separated"]:
+    if summary["separated"] and not summary["prior_sd"]:
         spread = _ranged(summary, ("spread", "spread_low", "spread_high"), Style.NUMBER)
         yield f"The spread of skill in this field, rare extremes apart, is {spread}."
-    elif summary["rows"] > 1:
+    elif summary["rows"] > 1 and not summary["prior_sd"]:
         low, high = (written(end, Style.NUMBER) for end in (summary["spread_low"], summary["spread_high"]))
         yield f"These results do not show that skill differs. Its spread could be from {low} to {high}."
-    likely = result.table.filter(pl.col("p_edge") >= 1 - FALSE_ALARM, verdict=Verdict.UNPROVEN.value)
+    likely = result.table.filter(
+        ~pl.col("p_edge").is_between(FALSE_ALARM, 1 - FALSE_ALARM), verdict=Verdict.UNPROVEN.value
+    )
     if summary["rows"] > 1 and (summary["by"] or len(likely)):
         rows = counted(summary["rows"], "row")
-        yield f"Among {rows} some look good by luck, so a verdict takes more than a high P(edge)."
-    if "clv" in result.table.columns:
-        yield from _margin(result)
+        yield f"Among {rows} some look good or bad by luck, so a verdict takes more than P(edge)."
 
 
 def _margin(result: Ranking) -> Iterator[str]:

@@ -1,15 +1,15 @@
 """A rated card, for a person."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
 from railbird.api.card import INTERVAL, CardResult, CardSummary
 from railbird.options.commands import RatingMethod
 from railbird.racing.value import Standing
-from railbird.report.figures import counted, written
+from railbird.report.figures import counted, safe_side, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
+from railbird.report.views.stakes import doubt, if_wrong
 from railbird.report.views.wording import leaks, too_good, unused
 from railbird.wording import OptionName, Phrase
 
@@ -19,22 +19,31 @@ SEPARATE_RACES = 60
 SENSITIVITY_RUNNERS = 2_000
 NAMES_SHOWN = 8
 
-_HORSE = Column("horse", "Horse")
+_RACE, _NUMBER, _HORSE = Column("race", "Race"), Column("number", "No."), Column("horse", "Horse")
 _CHANCES = (
-    Column("rating", "Rating", Style.NUMBER),
-    Column("p_form", "Form", Style.PERCENT),
-    Column("p_market", "Market", Style.PERCENT),
     Column("p_win", "Win", Style.PERCENT),
-    Column("p_place", "Place", Style.PERCENT),
-    Column("fair_odds", "Fair", Style.ODDS),
     Column("odds", "Odds", Style.ODDS),
     Column("edge", "Edge", Style.RETURN),
+    Column("fair_odds", "Fair", Style.ODDS),
+    Column("p_place", "Place", Style.PERCENT),
+    Column("rating", "Rating", Style.NUMBER),
+    Column("p_form", "Form", Style.PERCENT, optional=True),
+    Column("p_market", "Market", Style.PERCENT, optional=True),
+    Column("place_odds", "Place odds", Style.ODDS, optional=True),
+    Column("place_edge", "Place edge", Style.RETURN, optional=True),
 )
-_PLACE_PRICES = (
-    Column("place_odds", "Place odds", Style.ODDS),
-    Column("place_edge", "Place edge", Style.RETURN),
+_BETS = (
+    _NUMBER,
+    _HORSE,
+    Column("bet", "Bet"),
+    Column("stake", "Stake", Style.MONEY),
+    Column("bookmaker", "With"),
+    Column("odds", "Odds", Style.ODDS),
+    Column("lowest", "Lowest", Style.ODDS),
+    Column("odds_after", "After", Style.ODDS),
+    Column("edge", "Edge", Style.RETURN, optional=True),
+    Column("chance", "Chance", Style.PERCENT, optional=True),
 )
-_REASONS = Column("reasons", "What most moved its form chance")
 _CLOSED = {
     Standing.UNPRICED: "not every runner has a price, so no edge can be judged",
     Standing.SHORT_BOOK: "the win or place book is under 100%. Check the runners, prices and places paid",
@@ -50,38 +59,43 @@ def view(result: CardResult) -> View:
     table = result.table.with_columns(in_turn).sort(pl.col("row").min().over("race"), -pl.col(by), "row")
     return View(
         title=f"{counted(summary['runners'], 'runner')} in {counted(summary['races'], 'race')}",
-        answer=f"{_leader(table, by, summary)} {_value(table, summary)}".strip(),
-        sections=(*_races(table, summary), *_sensitivity(result), *_stakes(table, summary)),
+        answer=f"{_value(table, summary)} {_leader(table, by, summary)}".strip(),
+        sections=(*_bets(result), *_races(table, summary)),
+        details=(*_outlook(summary), *_reasons(table), *_sensitivity(result)),
         notes=(
             *summary["notes"],
-            *leaks(summary["leaks"]),
             *unused(summary["unused_columns"]),
+            *leaks(summary["leaks"]),
             *_history_notes(summary),
             *_race_notes(table, summary),
+            *(doubt(summary["stakes"]["if_wrong"]) if "stakes" in summary else ()),
         ),
         assumptions=_assumptions(summary),
     )
 
 
 def _races(table: pl.DataFrame, summary: CardSummary) -> Iterator[Tabular]:
-    """Each race's chances, and below them what will not fit beside them."""
-    chances, rest = (_filled(table, columns) for columns in (_CHANCES, (*_PLACE_PRICES, _REASONS)))
+    columns = _filled(table, (_NUMBER, _HORSE, *_CHANCES))
     if summary["races"] > SEPARATE_RACES:
-        extras = (replace(column, optional=True) for column in rest)
-        yield Tabular("Chances", table, (Column("race", "Race"), _HORSE, *chances, *extras))
+        yield Tabular("Chances", table, (_RACE, *columns))
         return
     for (race,), rows in table.group_by("race", maintain_order=True):
         places = counted(rows["places"][0], "place")
         name = f"Race {race}" if race[0].isdigit() and race.isalnum() else race
         title = f"Paying {places}" if (summary["races"], race) == (1, "1") else f"{name}, paying {places}"
-        yield Tabular(title, rows, (_HORSE, *chances))
-        if rest := _filled(rows, (*_PLACE_PRICES, _REASONS)):
-            told = pl.any_horizontal(pl.col(column.key).is_not_null() for column in rest)
-            yield Tabular("", rows.filter(told), (_HORSE, *rest))
+        yield Tabular(title, rows, columns)
 
 
-def _filled(rows: pl.DataFrame, columns: Sequence[Column]) -> list[Column]:
-    return [column for column in columns if rows[column.key].count()]
+def _filled(rows: pl.DataFrame, columns: Sequence[Column]) -> tuple[Column, ...]:
+    """Those that have something in them. One race needs no name."""
+    kept = (each for each in columns if each.key in rows and rows[each.key].count())
+    return tuple(each for each in kept if each is not _RACE or (rows["race"] != "1").any())
+
+
+def _reasons(table: pl.DataFrame) -> Iterator[Tabular]:
+    if len(rows := table.drop_nulls("reasons")):
+        columns = _RACE, _HORSE, Column("p_form", "Form", Style.PERCENT), Column("reasons", "Most moved by")
+        yield Tabular("What is behind each form chance", rows, _filled(rows, columns))
 
 
 def _sensitivity(result: CardResult) -> Iterator[Tabular]:
@@ -93,22 +107,53 @@ def _sensitivity(result: CardResult) -> Iterator[Tabular]:
         yield Tabular("Ratings that change rank when a setting is multiplied", rows, tuple(columns))
 
 
-def _stakes(table: pl.DataFrame, summary: CardSummary) -> Iterator[Tabular | Facts]:
-    if "stakes" not in summary:
-        return
-    from railbird.report.views.slate import facts
-
-    kinds = {"win": ("odds", "edge", "stake"), "place": ("place_odds", "place_edge", "place_stake")}
+def _bets(result: CardResult) -> Iterator[Tabular]:
+    """The stakes, or with no bankroll the prices that have an edge."""
+    offers, kept = result.table.filter(pl.col("max_stake").ne_missing(0)), 1.0
+    if result.stakes:
+        runners = result.table.select("race", "horse", "number", "p_win", "p_place")[result.offered]
+        offers = runners.hstack(result.stakes.table.select(pl.exclude(runners.columns)))
+        kept -= result.stakes.summary["commission"]
     bets = pl.concat(
-        table.select("race", "horse", bet=pl.lit(bet), odds=odds, edge=edge, stake=stake)
-        for bet, (odds, edge, stake) in kinds.items()
-        if stake in table.columns
-    ).filter(pl.col("stake") > 0)
+        (
+            offers.with_row_index().select(
+                "index",
+                "^(race|number|horse|bookmaker)$",
+                pl.col(f"^{kind}(odds|odds_after|stake)$").name.map(lambda name: name.removeprefix("place_")),
+                bet=pl.lit(bet),
+                chance=f"p_{bet}",
+            )
+            for bet, kind in (("win", ""), ("place", "place_"))
+            if f"{kind}odds" in offers
+        ),
+        how="diagonal",
+    ).with_columns(
+        edge=pl.col("chance") * pl.col("odds") - 1,
+        lowest=safe_side(1 + (1 / pl.col("chance") - 1) / kept),
+    )
+    trusted = not result.summary["too_good"] and (
+        result.summary["form_adds"] or result.summary["forecasts"] == "yours"
+    )
+    bets = bets.filter(pl.col("stake" if result.stakes else "edge") > 0, trusted).sort(
+        "index", maintain_order=True
+    )
     if len(bets):
-        texts = (Column("race", "Race"), _HORSE, Column("bet", "Bet"))
-        figures = (Column("odds", "Odds", Style.ODDS), Column("edge", "Edge", Style.RETURN))
-        yield Tabular("Stakes", bets, (*texts, *figures, Column("stake", "Stake", Style.MONEY)))
+        # A hedge is worth making at the price that it was sized for, though it has no edge of its own.
+        hedge = pl.col("lowest") > pl.col("odds") + 0.01
+        bets = bets.with_columns(
+            bet=pl.when(hedge).then(pl.col("bet") + " (hedge)").otherwise("bet"),
+            lowest=pl.min_horizontal("lowest", "odds"),
+        )
+        title = "Bets" if result.stakes else "Prices with an edge"
+        yield Tabular(f"{title}, and the lowest price to accept", bets, _filled(bets, (_RACE, *_BETS)))
+
+
+def _outlook(summary: CardSummary) -> Iterator[Tabular | Facts]:
+    if "stakes" in summary and summary["stakes"]["outlay"]:
+        from railbird.report.views.slate import facts
+
         yield facts(summary["stakes"])
+        yield from if_wrong(summary["stakes"]["if_wrong"], summary["stakes"]["bankroll"])
 
 
 def _leader(table: pl.DataFrame, by: str, summary: CardSummary) -> str:
@@ -126,12 +171,12 @@ def _leader(table: pl.DataFrame, by: str, summary: CardSummary) -> str:
 def _value(table: pl.DataFrame, summary: CardSummary) -> str:
     tested = counted(summary["combination"]["races"], "earlier race")
     if not table["odds"].count():
-        return "With no prices the chances rest on form alone, which knows less than a market: no bet."
+        return "No bet: with no prices the chances rest on form alone, which knows less than a market."
     if summary["too_good"]:
         return too_good(summary["forecasts"], summary["likeliest_leak"])
     subject = "form" if summary["forecasts"] == "railbird" else "your model"
     if not summary["form_adds"] and summary["forecasts"] != "yours":
-        return f"{_why_no_value(table, summary, subject, tested)}, so no horse is value: no bet."
+        return f"No bet. {_why_no_value(table, summary, subject, tested)}, so no horse is value."
     value = table.filter(pl.col("max_stake").ne_missing(0), pl.col("edge") > 0).sort("edge", descending=True)
     said = (
         "Your chances are taken as right. "
@@ -139,7 +184,7 @@ def _value(table: pl.DataFrame, summary: CardSummary) -> str:
         else f"On {tested}, {subject} added to the prices. "
     )
     if not summary["standings"][Standing.OPEN]:
-        return f"{said}But this card cannot be judged against them, so no bet."
+        return f"No bet. {said}But this card cannot be judged against its prices."
     if value.is_empty():
         said += "Even so, no win price here is shown to be worth taking."
     else:
@@ -152,7 +197,7 @@ def _value(table: pl.DataFrame, summary: CardSummary) -> str:
     if "stakes" in summary:
         from railbird.report.views.slate import advice
 
-        said += f" {advice(summary['stakes'])}"
+        return f"{advice(summary['stakes'])} {said}"
     return said
 
 

@@ -18,13 +18,13 @@ _COLUMNS = (
     Column("race", "Race"),
     Column("pool", "Pool"),
     Column("ticket", "Ticket"),
+    Column("stake", "Stake", Style.MONEY),
     Column("cost", "Cost", Style.COUNT),
     Column("probability", "Chance", Style.CHANCE),
     _NEEDED,
     Column("odds", "Odds", Style.ODDS),
     Column("odds_after", "After", Style.ODDS),
     Column("edge", "Edge", Style.RETURN),
-    Column("stake", "Stake", Style.MONEY),
 )
 
 
@@ -49,7 +49,8 @@ def view(result: ExoticsResult) -> View:
     return View(
         title=f"{counted(summary['tickets'], 'ticket')}: {', '.join(summary['pools']).replace('_', ' ')}",
         answer=_answer(result.table, summary),
-        sections=(_table(title, rows, summary), *boxes, *_outlook(summary)),
+        sections=(_table(title, rows, summary), *boxes),
+        details=tuple(_outlook(summary)),
         notes=(*summary["notes"], *_cautions(summary), *unused(summary["unused_columns"])),
         assumptions=(
             f"The win chances are {_SOURCES[summary['chances']]}. Other places follow from them.",

@@ -35,16 +35,18 @@ def view(result: SimulationResult) -> View:
         Column("drawdown_p95", "Worst fall, 95%", Style.PERCENT, optional=True),
     )
     title = f"{money(summary['bankroll'])} after {counted(summary['rounds'], 'round')}"
-    grids = Tabular(title, rows, ENDINGS), Tabular("Risks on the way", rows, risks)
+    staked = bool(rows["fraction"].sum())
     return View(
         title="Simulated bankrolls",
         answer=_answer({row["strategy"]: row for row in result.table.iter_rows(named=True)}, summary),
-        sections=grids if rows["fraction"].sum() else (),
+        sections=(Tabular(title, rows, (*ENDINGS, risks[2])),) * staked,
+        details=(Tabular("Risks on the way", rows, risks),) * staked,
         notes=tuple(readings(summary)),
         assumptions=(
             f"{counted(summary['paths'], 'simulated bankroll')}, with seed {summary['seed']}.",
             f"The loss limit is {limit(summary)}.",
-            "Flat staking repeats its first stakes while it can. The others follow the bankroll.",
+            "Flat staking repeats its first stakes while it can. The others follow the bankroll, until "
+            "a bet reaches its max_stake. With a bet in a pool, they never grow past their first size.",
             "A fall is measured from the bankroll's highest point so far.",
             *commission(summary),
         ),

@@ -6,12 +6,13 @@ from typing import Literal
 import polars as pl
 
 from railbird.api.slate import Prospects, SlateResult, SlateSummary
-from railbird.report.figures import counted, written
+from railbird.report.figures import counted, safe_side, written
 from railbird.report.view import Column, Facts, Style, Tabular, View
 from railbird.report.views.stakes import (
     DECISIONS,
     METRICS,
     commission,
+    doubt,
     if_wrong,
     limit,
     money,
@@ -27,16 +28,18 @@ COLUMNS = (
     Column("market", "Market"),
     Column("selection", "Selection"),
     Column("bet", "Bet"),
+    Column("stake", "Stake", Style.MONEY),
+    Column("place_stake", "Place stake", Style.MONEY),
+    Column("proposed", "Yours", Style.MONEY),
     Column("bookmaker", "With"),
     Column("odds", "Odds", Style.ODDS),
     Column("odds_after", "After", Style.ODDS),
     Column("worst_odds", "Worst", Style.ODDS, optional=True),
+    Column("probability", "Chance", Style.PERCENT, optional=True),
     Column("edge", "Edge", Style.RETURN, optional=True),
     Column("held", "Held", Style.MONEY, optional=True),
-    Column("proposed", "Yours", Style.MONEY),
-    Column("stake", "Stake", Style.MONEY),
-    Column("place_stake", "Place stake", Style.MONEY),
     Column("liability", "At risk", Style.MONEY, optional=True),
+    Column("p_place", "Place chance", Style.PERCENT, optional=True),
 )
 # A longer slate shows only the rows with money on them.
 SHORT = 20
@@ -46,26 +49,26 @@ def view(result: SlateResult) -> View:
     table, summary = result.table, result.summary
     kind = pl.col("bet").str.replace("_", " ")
     rows = table.with_columns(
-        bet=pl.when(side="lay").then(("lay " + kind).replace("lay win", "lay")).otherwise(kind)
+        bet=pl.when(side="lay").then(("lay " + kind).replace("lay win", "lay")).otherwise(kind),
+        worst_odds=safe_side(pl.col("worst_odds"), lay=pl.col("side") == "lay"),
     )
-    title = "Stakes"
+    title = ""
     if len(rows) > SHORT:
         rows = rows.filter(pl.any_horizontal(pl.col("^(stake|place_stake|held|proposed)$") > 0))
         title = (
-            f"Stakes ({len(table) - len(rows):,} rows with none are not shown)"
-            if len(rows) < len(table)
-            else title
+            f"Not shown: {len(table) - len(rows):,} rows with no stake" if len(rows) < len(table) else title
         )
-    grid = Tabular(title, rows, tuple(column for column in COLUMNS if column.key in rows.columns))
+    # A slate of one market that has no name is given the name 1.
+    empty = [name for name in rows.columns if not rows[name].count()] + ["market"] * bool(
+        (table["market"] == "1").all()
+    )
+    grid = Tabular(title, rows, tuple(each for each in COLUMNS if each.key in rows and each.key not in empty))
     return View(
         title="The day's stakes",
         answer=" ".join([advice(summary), *_on_proposal(summary)]),
-        sections=(
-            *([grid] if len(rows) else []),
-            *_outlooks(summary),
-            *if_wrong(summary["if_wrong"], summary["bankroll"]),
-        ),
-        notes=tuple(_notes(table, summary)),
+        sections=(grid,) * bool(len(rows)),
+        notes=(*_notes(table, summary), *doubt(summary["if_wrong"])),
+        details=(*_outlooks(summary), *if_wrong(summary["if_wrong"], summary["bankroll"])),
         assumptions=tuple(_assumptions(table, summary)),
     )
 
@@ -154,7 +157,8 @@ def _notes(table: pl.DataFrame, summary: SlateSummary) -> Iterator[str]:
         said = f"Bets on {', '.join(events):.200} were sized for the worst way they could lose together."
         yield Phrase("{} If they are independent, {}.", said, Advice("independent", True))
     if summary["takeout"] is not None:
-        yield f"Stakes move a pool's prices to After, at a takeout of {setting(summary['takeout'])}."
+        takeout = setting(summary["takeout"])
+        yield f"Stakes are sized at the prices that they leave in the pool, at a takeout of {takeout}."
     if unpriced := table["odds"].null_count():
         yield f"With no price, {counted(unpriced, 'selection')} could not be staked."
     if summary["unsized"]:

@@ -1,18 +1,23 @@
 """Wording that the bet, slate and simulate views share."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from railbird.api.slate import Assumptions
 from railbird.report.figures import written
 from railbird.report.view import Column, Style, Tabular
 from railbird.report.views.wording import unused
-from railbird.staking.doubts import Doubt
-from railbird.staking.policy import Rule
 from railbird.staking.single import Decision
 from railbird.wording import Advice, Phrase
+
+if TYPE_CHECKING:
+    from railbird.api.slate import Assumptions
+    from railbird.staking.doubts import Doubt
+    from railbird.staking.policy import Rule
 
 DECISIONS = {
     Decision.FAVORABLE: "favourable",
@@ -90,6 +95,14 @@ def rule(summary: Rule) -> str:
 def commission(summary: Rule) -> tuple[str, ...]:
     rate = summary["commission"]
     return (f"Commission of {setting(rate)} is charged on each market's net win.",) if rate else ()
+
+
+def doubt(doubts: Sequence[Doubt]) -> Iterator[str]:
+    """The gist of `if_wrong`."""
+    for half in (each for each in doubts if each["real"] == 0.5):
+        risk = written(half["risk"], Style.PERCENT)
+        loss = setting(half["loss"])
+        yield f"If only half the edge is real, the risk of ever losing {loss} is up to {risk}."
 
 
 def if_wrong(doubts: Sequence[Doubt], bankroll: float) -> Iterator[Tabular]:

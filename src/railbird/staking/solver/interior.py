@@ -9,6 +9,7 @@ import numpy as np
 
 from railbird.errors import SolverError
 from railbird.numerics.arrays import Floats, without_blas_threads
+from railbird.progress import steps
 from railbird.staking.solver.newton import Goal, Newton, Point
 from railbird.staking.solver.problem import Problem
 from railbird.staking.wealth import Wealth
@@ -44,7 +45,7 @@ def _search(goal: Goal, size: float) -> Floats | None:
     tolerance = min(max(1e-8 * goal.problem.scale, 1e-14), 1e-10)
     point, wealth = _start(goal, size)
     least_miss, best_step, best = np.inf, 0, (point, point)
-    for step in range(MAX_STEPS):
+    for step in steps(range(MAX_STEPS), "Sizing the stakes"):
         if goal.limited and -wealth.risk > point.slack[-1] / 10:
             point.slack[-1] = -wealth.risk
         newton = Newton(goal, point, wealth)
