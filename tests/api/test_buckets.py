@@ -11,7 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from railbird import InputError, rank_bettors
-from railbird.scale import buckets
+from railbird.scale import buckets, dealing
 
 OPTIONS = [{}, {"half_life": "60d", "commission": 0.05}, {"by": "sport", "since": "2025-12-01"}]
 
@@ -42,7 +42,7 @@ def assert_same(found, expected):
 def scratch(tmp_path, monkeypatch):
     """The folder for temporary files, with no room in memory for any bets."""
     monkeypatch.setattr(buckets, "HELD_BYTES", 0)
-    monkeypatch.setattr(buckets, "BUCKETS", 5)
+    monkeypatch.setattr(dealing, "BUCKETS", 4)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     (tmp_path / "scratch").mkdir()
     return tmp_path / "scratch"

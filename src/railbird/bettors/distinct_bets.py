@@ -30,7 +30,7 @@ def kinds_of(bets: pl.DataFrame) -> Kinds:
     >>> odds, wins, of_bet.tolist()
     (array([2., 2., 3.]), array([0, 1, 0]), [0, 2, 1, 0])
     """
-    sample = _arrays(bets.gather_every(len(bets) // SAMPLE + 1))
+    sample = _arrays(bets.gather_every(max(len(bets) // SAMPLE + 1, min(len(bets) // (SAMPLE // 8) + 1, 16))))
     holders = np.full(SLOTS, -1, np.int32)
     holders[_slots(*sample[:2])] = np.arange(len(sample[0]))
     filled = np.flatnonzero(holders >= 0)

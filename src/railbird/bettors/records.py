@@ -152,8 +152,10 @@ class Records:
         return slope, np.maximum(t * (against @ terms), 0)
 
 
-def add_up(bets: pl.DataFrame, bettors: int) -> tuple[Records, Floats]:
+def add_up(bets: pl.DataFrame, bettors: int, onto: Records | None = None) -> tuple[Records, Floats]:
     """Each bettor's record, and what stakes of 1 returned, from `bettor`, decimal `odds`, `bets` and `wins`.
+
+    They may be added `onto` records that span their odds, and a negative count takes bets away.
 
     >>> bob, returns = add_up(pl.DataFrame({"bettor": 0, "odds": [2.0, 4.0], "bets": 1, "wins": [0, 1]}), 1)
     >>> bob.expected_wins(0.0).round(9), returns
@@ -162,7 +164,7 @@ def add_up(bets: pl.DataFrame, bettors: int) -> tuple[Records, Floats]:
     are_single = bets.select(pl.col("bets").eq(1).all()).item()
     kinds = kinds_of(bets.select("odds", "wins", *([] if are_single else ["bets"])))
     prices = kinds.values[0] if len(bets) else np.array([2.0])
-    nodes = Nodes(-math.log(prices.max() - 1), -math.log(prices.min() - 1))
+    nodes = onto.nodes if onto else Nodes(-math.log(prices.max() - 1), -math.log(prices.min() - 1))
 
     def figures(odds: Floats, wins: Floats, weights: Floats | None = None) -> Floats:
         polynomials = nodes.polynomials(-np.log(odds - 1)).T
@@ -176,4 +178,7 @@ def add_up(bets: pl.DataFrame, bettors: int) -> tuple[Records, Floats]:
         moments[who] = nodes.shares(moments[who])
 
     each(share_out, spans(bettors), sums.size)
+    if onto:
+        moments += onto.shares.T
+        counts, wins = (counts + onto.bets).clip(0), (wins + onto.wins).clip(0)
     return Records(nodes, moments.T, counts, np.minimum(wins, counts)), returns

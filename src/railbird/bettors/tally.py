@@ -66,7 +66,8 @@ class Tally:
         )
         if "kind" in bets or today or overlap.shares is not None:
             kept = (1.0 if overlap.shares is None else overlap.shares) * pl.col("fading")
-            evidence, _ = add_up(counted := counted.with_columns(pl.col("bets", "wins") * kept), rows)
+            counted = counted.with_columns(pl.col("bets", "wins") * kept)
+            evidence, _ = add_up(counted, rows) if today else add_up(_changes(bets, counted), rows, listed)
         faded |= {"missing": missing, "weight": evidence.bets}
         sums = {"bets": listed.bets, "wins": listed.wins, **money, "design_effect": np.ones(rows)}
         timeline = Timeline.of(bets["bettor"], bets["date"]) if "date" in bets and len(bets) else None
@@ -167,6 +168,12 @@ def _as_evidence(bets: pl.DataFrame) -> pl.DataFrame:
     return bets.with_columns(
         bets=pl.col("bets") + sold, wins=pl.when(sold).then(share).otherwise("wins"), decided=KIND.is_null()
     )
+
+
+def _changes(bets: pl.DataFrame, counted: pl.DataFrame) -> pl.DataFrame:
+    """What must be added to the bets as listed to make them as they count, which for most is nothing."""
+    changes = bets.select("bettor", "odds", **{name: counted[name] - bets[name] for name in ("bets", "wins")})
+    return changes.filter(pl.any_horizontal(pl.col("bets", "wins") != 0))
 
 
 def _money(

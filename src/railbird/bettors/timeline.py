@@ -74,15 +74,22 @@ class Timeline:
         """
         starts = np.flatnonzero(np.diff(self.bettor, prepend=-1))
         order = self._oldest_first(starts)
-        bets = pl.DataFrame({"bettor": pl.Series(self.bettor).set_sorted(), "profit": profit[order]})
-        made = pl.col("profit").cum_sum()
-        falls = bets.group_by("bettor", maintain_order=True).agg((made.cum_max().clip(0) - made).max())
+        made, sizes = profit[order], np.diff(starts, append=len(order))
+        # Taking each record's total from the next keeps the running sum small, and so exact.
+        first = made[starts]
+        made[starts[1:]] -= np.add.reduceat(made, starts)[:-1]
+        made = made.cumsum()
+        made -= np.repeat(made[starts] - first, sizes)
+        # Complex numbers are ordered by their real part first, so each record's peak is its own.
+        peak = np.empty(len(order), complex)
+        peak.real, peak.imag = self.bettor, made.clip(0)
+        falls = np.maximum.reduceat(np.maximum.accumulate(peak).imag - made, starts)
         # A run begins after a ticket that did not lose, or before a record's first.
         place, lost = np.arange(len(order)), lost[order]
         before = np.where(lost, -1, place)
         before[starts] = starts - lost[starts]
         figures = np.zeros((2, rows))
-        figures[0, self.bettor[starts]] = falls["profit"].to_numpy()
+        figures[0, self.bettor[starts]] = falls
         figures[1, self.bettor[starts]] = np.maximum.reduceat(place - np.maximum.accumulate(before), starts)
         return {"worst_drawdown": figures[0], "longest_losing_run": figures[1]}
 

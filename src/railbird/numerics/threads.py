@@ -1,6 +1,6 @@
 """Independent blocks of array work, shared among the cores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -28,6 +28,19 @@ def each(work: Callable[[Piece], Answer], blocks: Sequence[Piece], numbers: int)
         return [work(block) for block in blocks]
     with ThreadPoolExecutor(workers(numbers)) as pool:
         return list(pool.map(work, blocks))
+
+
+def ahead(items: Iterator[Piece]) -> Iterator[Piece]:
+    """The same items, each made on another core while the one before is being used. None is not an item."""
+    if pl.thread_pool_size() == 1:
+        yield from items
+        return
+    with ThreadPoolExecutor(1) as beside:
+        item = next(items, None)
+        while item is not None:
+            following = beside.submit(next, items, None)
+            yield item
+            item = following.result()
 
 
 def spans(length: int, size: int = BLOCK) -> list[slice]:

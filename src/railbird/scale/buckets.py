@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -13,15 +12,14 @@ from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.errors import InputError, bad_option
 from railbird.options.groups import BetReading
-from railbird.progress import steps
 from railbird.reading.bets.account import RowCounts
 from railbird.reading.bets.plan import ReadPlan
 from railbird.reading.bets.reader import BetReader, Planner
 from railbird.reading.formats.sources import Sources, listed
+from railbird.scale.dealing import Buckets
 
-# Bets are held in memory up to this size. Past it, files are dealt into buckets on disk.
+# Bets are held in memory up to this size. Past it, their buckets go to disk.
 HELD_BYTES = 600_000_000
-BUCKETS = 64
 UNFIT_ROLES = ("bettor", "result", "profit", "returns", "bets", "wins", "losses")
 
 
@@ -62,63 +60,18 @@ def read_history(sources: Sources, scope: Scope, reading: BetReading) -> Tallied
     """Tally the sources, in memory if they fit. Tables that are in memory already never go to disk."""
     may_spill = any(isinstance(source, str | os.PathLike | pl.LazyFrame) for source in listed(sources))
     reader = BetReader(sources, planner_for(scope, reading))
-    with _Buckets() as buckets:
-        held: list[pl.DataFrame] = []
+    with ExitStack() as folders:
+        buckets = Buckets(folders)
         for tickets in reader.batches():
             if tickets is None:
-                held, buckets.files = [], {}
+                folders.close()
+                buckets = Buckets(folders)
                 continue
-            held.append(tickets)
-            if may_spill and sum(part.estimated_size() for part in held) > HELD_BYTES:
-                buckets.deal(held)
+            buckets.add(tickets)
+            if may_spill and buckets.bytes_held > HELD_BYTES:
+                buckets.spill()
         reader.check()
-        unused, bettors = unused_columns(reader.plans, scope), reader.book.bettors()
-        if buckets.folder:
-            buckets.deal(held)
-            ledger, tally = None, buckets.tally(bettors, scope)
-        else:
-            tally = Tally.of(ledger := Ledger(_together(held), bettors), scope)
+        unused, people = unused_columns(reader.plans, scope), reader.book.bettors()
+        tally, bets = buckets.tally(people, scope), buckets.whole()
+    ledger = None if bets is None else Ledger(bets, people)
     return TalliedHistory(tally=tally, rows=reader.book.rows, unused_columns=unused, ledger=ledger)
-
-
-def _together(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(parts, how="diagonal_relaxed")
-
-
-class _Buckets:
-    """Temporary files, each with bets of the bettors whose number leaves one remainder."""
-
-    def __init__(self) -> None:
-        self.folder: TemporaryDirectory[str] | None = None
-        self.files: dict[int, list[Path]] = {}
-
-    def __enter__(self) -> "_Buckets":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self.folder:
-            self.folder.cleanup()
-
-    def deal(self, parts: list[pl.DataFrame]) -> None:
-        try:
-            self.folder = self.folder or TemporaryDirectory(prefix="railbird-")
-            for part in parts:
-                dealt = part.with_columns(
-                    bettor=pl.col("bettor") // BUCKETS, bucket=pl.col("bettor") % BUCKETS
-                )
-                for (bucket,), bets in dealt.partition_by("bucket", as_dict=True, include_key=False).items():
-                    files = self.files.setdefault(bucket, [])
-                    files.append(Path(self.folder.name, f"{bucket}-{len(files)}.arrow"))
-                    bets.write_ipc(files[-1], compression="lz4")
-                self.empty = part.clear()
-            parts.clear()
-        except OSError as error:
-            problem = f"these bets do not fit in memory, and a temporary file could not be written ({error})."
-            raise InputError(problem, "Set TMPDIR to a folder with more room.") from None
-
-    def tally(self, people: pl.DataFrame, scope: Scope) -> Tally:
-        tallies = []
-        for bucket in steps(range(min(BUCKETS, len(people))), "Adding up buckets"):
-            bets = _together([self.empty, *map(pl.read_ipc, self.files.get(bucket, ()))])
-            tallies.append(Tally.of(Ledger(bets, people.gather_every(BUCKETS, bucket)), scope))
-        return Tally.joined(tallies, scope)

@@ -95,9 +95,8 @@ def _part(rows: "pa.Table", plan: ReadPlan, scope: Scope) -> tuple[Tally, RowCou
     try:
         with without_blas_threads():
             book = Book()
-            tickets, book.rows, _ = read_batch(
-                _by_position(rows), plan, book, ANONYMOUS, None, scope.needs_dates
-            )
+            batch, _ = read_batch(_by_position(rows), plan, {})
+            tickets, book.rows = book.enter(*batch, ANONYMOUS, dates_needed=scope.needs_dates)
             return Tally.of(Ledger(tickets, book.bettors()), scope), book.rows
     except InputError as refusal:
         return refusal

@@ -18,7 +18,7 @@ from railbird.reading.bets.structures import CLOSED, CURRENT
 from railbird.reading.bets.tickets import ticket_columns
 from railbird.reading.bets.transcribe import unnamed
 from railbird.reading.bets.words import Status
-from railbird.reading.cells.distinct import Cells
+from railbird.reading.cells.distinct import Cells, Lexicon
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.table import Table
 
@@ -79,6 +79,9 @@ class Book:
     rows: RowCounts = field(default_factory=RowCounts)
     seen: Seen = field(default_factory=Seen)
     roster: Roster = field(default_factory=Roster)
+    lexicons: dict[str, Lexicon] = field(
+        default_factory=lambda: {role: Lexicon() for role in ("bettor", "event")}
+    )
     # For each bettor: their bets that could not be read, and bits for the kinds of file that they came in.
     unreadable: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     marks: Ints = field(default_factory=lambda: np.zeros(0, np.int8))
@@ -105,7 +108,7 @@ class Book:
             )
         rows = rows.with_columns(bettor=self.roster.codes(names))
         self.unreadable, self.marks = (
-            np.pad(each, (0, len(self.roster.keys) - len(each))) for each in (self.unreadable, self.marks)
+            np.pad(each, (0, len(self.roster) - len(each))) for each in (self.unreadable, self.marks)
         )
         if "part" in rows or plan.doubtful:
             bits = where(rows, (pl.col("part") if "part" in rows else pl.lit(0)) + _DOUBTFUL * plan.doubtful)

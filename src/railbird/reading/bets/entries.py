@@ -1,6 +1,7 @@
 """Rows on their way to being bets. None is dropped: `status` says what became of each, and `fault` why."""
 
 from enum import Enum
+from functools import cache
 
 import polars as pl
 
@@ -65,6 +66,7 @@ def code(status: Status) -> pl.Expr:
     return pl.lit(int(status), pl.UInt8)
 
 
+@cache
 def is_any(*statuses: Status) -> pl.Expr:
     return pl.any_horizontal(STATUS.eq(int(status)) for status in statuses)
 

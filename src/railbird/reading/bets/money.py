@@ -38,7 +38,9 @@ _FIGURES = ("stake", "amount", "liability", "fee", "fraction", "cashed_for")
 def near(amount: pl.Expr, expected: pl.Expr, short: float = 0.0, rounding: pl.Expr | float = 0.0) -> pl.Expr:
     """Whether an amount is what was expected, but for rounding and a share that it may fall short by."""
     slack = 0.011 + rounding + 0.015 * expected.abs()
-    return amount.is_between(expected - slack - short * expected.abs(), expected + slack)
+    return amount.is_between(
+        expected - slack - short * expected.abs() if short else expected - slack, expected + slack
+    )
 
 
 def has_money(rows: pl.DataFrame) -> bool:
@@ -72,11 +74,11 @@ def interpret(rows: pl.DataFrame, how: Conventions) -> pl.LazyFrame:
         AMOUNT / (ODDS if how.money == "gross" else ODDS - 1)
     )
     implied = pl.when(is_any(Status.LOST, Status.SETTLED), AMOUNT < 0).then(-AMOUNT).otherwise(won)
-    lazy = lazy.with_columns(
-        best=pl.when(RISK.is_null()).then(CLOSE).otherwise(EXACT), risk=pl.coalesce(RISK, implied, 1.0)
-    )
-    lazy = lazy.with_columns(net=_net(how, given))
-    return lazy.with_columns(fit=_fit(given).clip(upper_bound="best"))
+    staked = "stake" in given and how.unit and not rows["stake"].has_nulls()
+    if not staked:
+        lazy = lazy.with_columns(worked_back=RISK.is_null(), risk=pl.coalesce(RISK, implied, 1.0))
+    fitted = _with_fit(lazy.with_columns(net=_net(how, given)), given)
+    return fitted if staked else fitted.with_columns(fit=FIT.clip(upper_bound=EXACT - pl.col("worked_back")))
 
 
 def _as_backs(how: Conventions, *, staked: bool) -> dict[str, pl.Expr]:
@@ -122,11 +124,11 @@ def _each_way_profits(fraction: pl.Expr | float) -> list[pl.Expr]:
     return [payoffs.profit(RISK, each) for each in payoffs.BET_TYPES["each_way"].payouts(ODDS, fraction)]
 
 
-def _fit(given: set[str]) -> pl.Expr:
+def _with_fit(rows: pl.LazyFrame, given: set[str]) -> pl.LazyFrame:
     """Null where there is nothing to check. A row with no result is tried as a win and as a loss."""
     halved = is_any(Status.HALF_LOST, Status.HALF_WON)
     won = is_any(Status.WON, Status.HALF_WON) | (STATUS.ge(int(Status.PLACED)) & (NET > 0))
-    expected = expected_profit(won) * (1 - halved / 2)
+    rows, expected = rows.with_columns(expected=expected_profit(won) * (1 - halved / 2)), pl.col("expected")
     # Prices are often shown to two decimals.
     exact, close = near(NET, expected, rounding=0.005 * RISK), near(NET, expected, COMMISSION)
     if given & {"each_way", "each_way_in_pick"}:
@@ -143,9 +145,8 @@ def _fit(given: set[str]) -> pl.Expr:
     checked = (
         IN_PLAY & ~STATUS.is_between(int(Status.DEAD_HEAT), int(Status.FEE)) & (RISK > 0) & ~pl.col("system")
     )
-    return pl.when(checked, NET.is_not_null()).then(
-        pl.when(exact).then(EXACT).when(close).then(CLOSE).otherwise(NO_FIT)
-    )
+    fit = pl.when(exact).then(EXACT).when(close).then(CLOSE).otherwise(NO_FIT)
+    return rows.with_columns(fit=pl.when(checked, NET.is_not_null()).then(fit)).drop("expected")
 
 
 def reconcile(rows: pl.DataFrame, how: Conventions) -> pl.DataFrame:

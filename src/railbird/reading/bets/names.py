@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from railbird.numerics.arrays import Ints
+from railbird.numerics.numbering import Numbering
 from railbird.reading.cells.distinct import Cells, where
 
 # Rows are counted this many at a time until every spelling has turned up, which shows the commonest.
@@ -22,37 +25,23 @@ def name_key(name: pl.Expr) -> pl.Expr:
 
 
 def name_keys(names: pl.Series) -> pl.Series:
-    return names.to_frame().select(name_key(pl.first())).to_series()
-
-
-def _numbered(texts: pl.Series, known: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Each text's place among the known ones, and the new ones that join them in order of appearance."""
-    places = _places_in(texts, known, 0)
-    unknown = places.is_null()
-    new = texts.filter(unknown)
-    if new.hash().n_unique() < len(new):
-        new = new.unique(maintain_order=True)
-    if len(new) == len(texts):
-        return pl.int_range(len(known), len(known) + len(new), dtype=pl.UInt32, eager=True), new
-    return where(unknown, texts, lambda rest: _places_in(rest, new, len(known)), places), new
-
-
-def _places_in(texts: pl.Series, listed: pl.Series, first: int) -> pl.Series:
-    places = listed.to_frame("text").with_row_index("place", first)
-    return texts.to_frame("text").join(places, on="text", how="left", maintain_order="left")["place"]
-
-
-def _nobody() -> pl.DataFrame:
-    return pl.DataFrame(schema={"spelling": pl.String, "code": pl.UInt32})
+    """The same, with the costly steps kept for the names that are not in plain letters."""
+    plain = names.str.to_lowercase().str.replace_all(" ", "", literal=True)
+    foreign = names.str.contains("[^ -~]")
+    return where(foreign, names, lambda some: some.to_frame().select(name_key(pl.first())).to_series(), plain)
 
 
 @dataclass
 class Roster:
-    spellings: pl.DataFrame = field(default_factory=_nobody)
-    # The rows counted with each spelling.
-    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
-    # The `name_key` of each code.
-    keys: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
+    _spellings: Numbering = field(default_factory=Numbering)
+    _keys: Numbering = field(default_factory=Numbering)
+    # Each spelling with its code, and the rows counted with it.
+    _texts: list[pl.Series] = field(default_factory=lambda: [pl.Series(dtype=pl.String)])
+    _codes: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
+    _rows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
     def codes(self, cells: Cells) -> pl.Series:
         """Each row's bettor, from coded cells of which none is blank."""
@@ -62,30 +51,26 @@ class Roster:
             np.add.at(counts, cells.codes.slice(start, _ROWS_COUNTED).to_numpy(), 1)
             if counts.all():
                 break
-        used = (
-            pl.DataFrame({"spelling": cells.values, "rows": counts})
-            .with_row_index("value")
-            .filter(counts > 0)
-        )
-        places = self._places(used["spelling"])
-        self.rows = np.pad(self.rows, (0, self.spellings.height - len(self.rows)))
-        np.add.at(self.rows, places.to_numpy(), used["rows"].to_numpy())
-        codes = self.spellings["code"].gather(places)
-        if codes.equals(used["value"]):
+        used = np.flatnonzero(counts)
+        places = self._places(cells.values if counts.all() else cells.values.gather(used))
+        np.add.at(self._rows, places, counts[used])
+        if np.array_equal(codes := self._codes[places], used):
             return cells.codes
-        return cells.spread(pl.zeros(len(counts), pl.UInt32, eager=True).scatter(used["value"], codes))
+        by_value = np.zeros(len(counts), np.uint32)
+        by_value[used] = codes
+        return cells.spread(pl.Series(by_value))
 
-    def _places(self, spellings: pl.Series) -> pl.Series:
-        """Each spelling's row, after adding rows for those that are new."""
-        places, new = _numbered(spellings, self.spellings["spelling"])
-        if not new.is_empty():
-            codes, keys = _numbered(where(new.str.contains("[^0-9a-z]"), new, name_keys, new), self.keys)
-            self.keys = pl.concat([self.keys, keys])
-            self.spellings = pl.concat([self.spellings, pl.DataFrame({"spelling": new, "code": codes})])
-        return places
+    def _places(self, spellings: pl.Series) -> Ints:
+        """Each spelling's place, after making places for those that are new."""
+        places, rows = self._spellings.add(spellings.hash().to_numpy())
+        if len(rows):
+            self._texts.append(new := spellings.gather(rows))
+            codes, _ = self._keys.add(name_keys(new).hash().to_numpy())
+            self._codes, self._rows = np.append(self._codes, codes), np.pad(self._rows, (0, len(new)))
+        return places.astype(np.intp)
 
     def tally(self) -> pl.DataFrame:
-        return self.spellings.with_columns(rows=self.rows)
+        return pl.DataFrame({"spelling": pl.concat(self._texts), "code": self._codes, "rows": self._rows})
 
 
 def commonest(tally: pl.DataFrame) -> pl.Series:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from railbird.options.groups import AS_FOUND
 from railbird.reading.bets.conventions import Conventions
 from railbird.reading.bets.fields import FIELDS
 from railbird.reading.bets.words import Status
+from railbird.reading.cells.distinct import Lexicon
 from railbird.reading.tables.headings import Header
 from railbird.reading.tables.table import Table
 
@@ -33,11 +35,16 @@ class ReadPlan:
     # Whether the file leaves a doubt under which no verdict can be given.
     doubtful: bool = False
 
-    def table(self, rows: pl.DataFrame) -> Table:
+    def table(self, rows: pl.DataFrame, lexicons: Mapping[str, Lexicon] | None = None) -> Table:
         formats = defaultdict(dict, {role: dict(each) for role, each in self.formats.items()})
-        return Table(header=self.header, fields=FIELDS, options=AS_FOUND, rows=rows, formats=formats).holding(
-            rows
-        )
+        return Table(
+            header=self.header,
+            fields=FIELDS,
+            options=AS_FOUND,
+            rows=rows,
+            formats=formats,
+            lexicons=lexicons or {},
+        ).holding(rows)
 
     def __str__(self) -> str:
         """The plan as a layout, in TOML."""
@@ -61,3 +68,11 @@ def _lines(name: str, table: Mapping[str, object]) -> Iterator[str]:
     for key, value in table.items():
         spelt = key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
         yield f"{spelt} = {json.dumps(value, ensure_ascii=False)}"
+
+
+class Batch(NamedTuple):
+    """Rows as a plan reads them."""
+
+    entries: pl.DataFrame
+    plan: ReadPlan
+    table: Table

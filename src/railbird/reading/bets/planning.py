@@ -15,7 +15,7 @@ from railbird.reading.bets.entries import ODDS
 from railbird.reading.bets.layouts import GENERIC, Platform
 from railbird.reading.bets.money import near
 from railbird.reading.bets.parlays import bare_legs, shared_rows, tickets_of
-from railbird.reading.bets.plan import ReadPlan
+from railbird.reading.bets.plan import Batch, ReadPlan
 from railbird.reading.bets.remarks import with_remarks
 from railbird.reading.bets.result_columns import local_words, result_conventions
 from railbird.reading.bets.sample import Sample
@@ -38,8 +38,8 @@ _OWN_BETS = 0.05
 
 def make_plan(
     header: Header, sample: Sample, options: Reading, resolutions: pl.DataFrame | None, *, dates_needed: bool
-) -> ReadPlan:
-    """The plan, or the refusal of a file that can be read in two ways."""
+) -> Batch:
+    """The plan with the sample as it reads it, or the refusal of a file that can be read in two ways."""
     layout = header.layout if isinstance(header.layout, Platform) else GENERIC
     formats = defaultdict(dict, {role: dict(each) for role, each in layout.formats.items()})
     rows = sample.rows()

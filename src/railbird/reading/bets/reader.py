@@ -4,7 +4,9 @@ Each file's plan comes from a sample of all its rows. To read a long file only o
 batch is followed while the sample grows. If the last plan differs from that, the reading starts again.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +14,7 @@ import polars as pl
 
 from railbird import progress
 from railbird.errors import InputError
+from railbird.numerics.threads import ahead
 from railbird.options.groups import AS_FOUND, BetReading
 from railbird.reading.bets import resolutions
 from railbird.reading.bets.account import Book, RowCounts
@@ -19,12 +22,13 @@ from railbird.reading.bets.fields import FIELDS
 from railbird.reading.bets.histories import histories
 from railbird.reading.bets.layouts import LAYOUTS, Platform, read_layout
 from railbird.reading.bets.parlays import last_bet_starts
-from railbird.reading.bets.plan import FORMATS, ReadPlan
+from railbird.reading.bets.plan import FORMATS, Batch, ReadPlan
 from railbird.reading.bets.planning import make_plan
 from railbird.reading.bets.sample import Sample, resampled
 from railbird.reading.bets.statuses import are_flags
 from railbird.reading.bets.structures import CURRENT
 from railbird.reading.bets.tickets import read_entries, settle_entries
+from railbird.reading.cells.distinct import Lexicon
 from railbird.reading.formats.containers import corrected
 from railbird.reading.formats.sources import File, Frame, Sources
 from railbird.reading.tables.headings import Header, assign_roles, only_header
@@ -75,6 +79,9 @@ class Planner:
         return [only_header(found, Advice("sheets", "pool", "people"))]
 
     def plan(self, header: Header, sample: Sample) -> ReadPlan:
+        return self.trial(header, sample).plan
+
+    def trial(self, header: Header, sample: Sample) -> Batch:
         reading = corrected(self.reading, header.grid)
         header = assign_roles(resampled(header, sample.rows()), FIELDS, self.layouts, reading.column)
         if self.slice_by:
@@ -86,7 +93,7 @@ class Planner:
         while True:
             needed = self.dates_needed or ("date_order" in self.hints and "date" in header.positions)
             try:
-                plan = make_plan(
+                tried = make_plan(
                     header, sample, replace(reading, **forced), self.markets, dates_needed=needed
                 )
             except InputError as doubt:
@@ -100,8 +107,8 @@ class Planner:
                 forced[advice.option] = hint
                 self.hints_taken.add(advice.option)
             else:
-                self._earlier[header.headings] = plan
-                return plan
+                self._earlier[header.headings] = tried.plan
+                return tried
 
 
 class BetReader:
@@ -110,7 +117,7 @@ class BetReader:
     def __init__(self, sources: Sources, planner: Planner) -> None:
         self.planner, self.book, self.plans = planner, Book(), list[ReadPlan]()
         self.histories = histories(sources, pooled=planner.reading.column.get("bettor") == "")
-        self.accounts: list[RowCounts] = []
+        self.accounts, self._stale = list[RowCounts](), False
 
     def batches(self) -> Iterator[pl.DataFrame | None]:
         given = {name: value for name in FORMATS if (value := getattr(self.planner.reading, name))}
@@ -147,48 +154,58 @@ class BetReader:
     def _read(self) -> Generator[pl.DataFrame, None, bool]:
         """Read by the plans that there are, and make the rest. Return whether any was followed in error."""
         self.book = book = Book(everyone=CURRENT * any(each.has_empty_list for each in self.histories))
-        self.accounts, stale = [RowCounts(notes=dict.fromkeys(each.notes)) for each in self.histories], False
+        self.accounts = [RowCounts(notes=dict.fromkeys(each.notes)) for each in self.histories]
+        self._stale = False
         for number, (history, header, owner) in enumerate(self._headers()):
-            planned, sample, before, batches = number < len(self.plans), Sample(), None, 0
-            plan = self.plans[number] if planned else None
-            for rows in whole_bets(header):
-                sample, batches = sample if planned else _with(sample, rows, header), batches + 1
-                if stale:
-                    continue
-                try:
-                    plan = plan or self.planner.plan(header, sample)
-                    tickets, counts, before = read_batch(
-                        rows, plan, book, owner, before, self.planner.dates_needed
-                    )
-                except InputError:
-                    if planned:
-                        raise
-                    # Later rows may settle it.
-                    stale = True
-                else:
+            plan = self.plans[number] if number < len(self.plans) else None
+            for batch in ahead(self._batches(header, plan)):
+                with self._on_trial(plan is None):
+                    tickets, counts = book.enter(*batch, owner, dates_needed=self.planner.dates_needed)
                     self.accounts[history].add(counts)
                     yield tickets
-            if not planned:
-                self.plans.append(plan if plan and batches == 1 else self.planner.plan(header, sample))
-                stale |= self.plans[-1] != plan
             self.accounts[history].notes |= dict.fromkeys(self.plans[number].notes)
             book.seen.next_file()
         for account in self.accounts:
             book.rows.add(account)
-        return stale
+        return self._stale
+
+    def _batches(self, header: Header, given: ReadPlan | None) -> Iterator[Batch]:
+        """A file's batches by its plan. With none they follow the first batch's, until it is made."""
+        plan, sample, before, count = given, Sample(), None, 0
+        for rows, sample in ahead(_sampled(header, wanted=given is None)):
+            count += 1
+            if not self._stale:
+                with self._on_trial(given is None):
+                    plan = plan or (batch := self.planner.trial(header, sample)).plan
+                    # A short file is its own sample, and so has been read already.
+                    if count > 1 or sample.opening is not rows or plan.conventions.money == "running":
+                        batch, before = read_batch(rows, plan, self.book.lexicons, before)
+                    yield batch
+        if given is None:
+            self.plans.append(last := plan if plan and count == 1 else self.planner.plan(header, sample))
+            if last != plan:
+                self._stale = True
+
+    @contextmanager
+    def _on_trial(self, provisional: bool) -> Iterator[None]:
+        """Later rows may settle what a provisional plan cannot read."""
+        try:
+            yield
+        except InputError:
+            if not provisional:
+                raise
+            self._stale = True
 
 
 def read_batch(
-    rows: pl.DataFrame, plan: ReadPlan, book: Book, owner: str, before: float | None, dates_needed: bool
-) -> tuple[pl.DataFrame, RowCounts, float | None]:
-    """The tickets, what became of the rows, and where a running total has got to."""
-    table = plan.table(rows)
+    rows: pl.DataFrame, plan: ReadPlan, lexicons: Mapping[str, Lexicon], before: float | None = None
+) -> tuple[Batch, float | None]:
+    """The rows, settled, and where a running total has got to."""
+    table = plan.table(rows, lexicons)
     entries = read_entries(plan, table, before)
     if "before" in entries and entries["amount"].count():
         before = entries["amount"].drop_nulls()[-1]
-    return *book.enter(
-        settle_entries(entries, plan, table), plan, table, owner, dates_needed=dates_needed
-    ), before
+    return Batch(settle_entries(entries, plan, table), plan, table), before
 
 
 def _with(sample: Sample, rows: pl.DataFrame, header: Header) -> Sample:
@@ -198,11 +215,15 @@ def _with(sample: Sample, rows: pl.DataFrame, header: Header) -> Sample:
     return Sample(rows.head(1000)) if plain and are_flags(roles["result"]) else sample.with_rows(rows, header)
 
 
-def _sample_of(header: Header) -> Sample:
+def _sampled(header: Header, *, wanted: bool = True) -> Iterator[tuple[pl.DataFrame, Sample]]:
+    """Each batch, with the sample of the file up to its end."""
     sample = Sample()
     for rows in whole_bets(header):
-        sample = _with(sample, rows, header)
-    return sample
+        yield rows, (sample := _with(sample, rows, header) if wanted else sample)
+
+
+def _sample_of(header: Header) -> Sample:
+    return deque(_sampled(header), maxlen=1)[0][1]
 
 
 def whole_bets(header: Header) -> Iterator[pl.DataFrame]:

@@ -8,7 +8,7 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.reading.bets import words
 from railbird.reading.bets.fields import LABELS_ONLY
-from railbird.reading.bets.plan import ReadPlan
+from railbird.reading.bets.plan import Batch, ReadPlan
 from railbird.reading.bets.result_columns import means_won
 from railbird.reading.bets.statuses import takes_positions_for_wins
 from railbird.reading.bets.tickets import read_entries, settle_entries
@@ -32,8 +32,8 @@ _SUGGESTS = {
 _PAGE = 50
 
 
-def with_remarks(plan: ReadPlan, table: Table) -> ReadPlan:
-    """The plan with its notes, unless the sample shows that no reading of the file can be trusted."""
+def with_remarks(plan: ReadPlan, table: Table) -> Batch:
+    """The sample under the plan with its notes, unless it shows that no reading can be trusted."""
     how = plan.conventions
     rows = settle_entries(read_entries(plan, table), plan, table)
     if not (how.counted or how.structure):
@@ -51,7 +51,7 @@ def with_remarks(plan: ReadPlan, table: Table) -> ReadPlan:
         Advice("column", "HEADING", role="ROLE"),
     )
     said = [*notes, *doubts, *[unused] * (bool(notable) and not how.structure)]
-    return replace(plan, notes=(*plan.notes, *said), doubtful=bool(doubts))
+    return Batch(rows, replace(plan, notes=(*plan.notes, *said), doubtful=bool(doubts)), table)
 
 
 def _check_losses_shown(rows: pl.DataFrame, plan: ReadPlan, table: Table) -> None:

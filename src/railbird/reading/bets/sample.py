@@ -1,9 +1,12 @@
 """The rows from which a file's plan is made. Neither their order nor the batches decide which they are."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
+from heapq import nlargest
 
 import polars as pl
 
+from railbird.numerics.numbering import row_hashes
 from railbird.reading.formats.grid import LINE
 from railbird.reading.tables.headings import Header
 from railbird.reading.tables.roles import ColumnSample
@@ -30,7 +33,7 @@ class Sample:
         opening = both.head(ROWS) if self.lowest is None else self.opening
         # Names play no part, so what a horse is called cannot change the sample.
         keys = [str(header.positions[role]) for role in _DECIDING if role in header.positions] or ["0"]
-        hashed = both.select(keys).hash_rows().to_frame(_HASH).with_row_index("row")
+        hashed = pl.DataFrame({_HASH: row_hashes(both.select(keys))}).with_row_index("row")
         most = _TOP if self.lowest is None or len(self.lowest) < ROWS else self.lowest[_HASH].sort()[-1]
         # Few rows are grouped, unless that leaves too few that are distinct.
         for bound in (min(2 * ROWS * _TOP // max(len(both), 1), most), most):
@@ -68,13 +71,9 @@ def resampled(header: Header, rows: pl.DataFrame) -> Header:
     def column(at: int, heading: str) -> ColumnSample:
         if (cells := rows[str(at)]).dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             return header.columns[at]
-        counts = cells.alias("cell").drop_nulls().value_counts().top_k(CELLS, by=["count", "cell"])
-        texts = (
-            counts.select(pl.col("cell").cast(pl.String).str.strip_chars(), "count")
-            .sort("count", "cell")
-            .reverse()
-        )
-        filled = [(cell, count) for cell, count in texts.rows() if cell and cell != heading]
+        counts = Counter(cells.drop_nulls().cast(pl.String).to_list())
+        commonest = nlargest(CELLS, zip(counts.values(), counts, strict=True))
+        filled = [(cell.strip(), count) for count, cell in commonest if cell.strip() not in ("", heading)]
         total = sum(count for _, count in filled)
         return ColumnSample(
             heading, [cell for cell, count in filled for _ in range(min(count, count * CELLS // total + 1))]

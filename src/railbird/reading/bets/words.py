@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum, auto
+from functools import lru_cache
 
 import polars as pl
 
@@ -72,6 +73,9 @@ LEG = r"\blegs?\b(?: ?#?[0-9]+)?$"
 NOT_A_BET = r"^(?:d[eé]p[oóô](?:sito?|t)|withdraw\w*|transfer|adjustment|retrait|saque|(?:ein|aus)zahlung)\b"
 
 
+_FEW_WORDS = 512
+
+
 def squeeze(text: pl.Expr) -> pl.Expr:
     """Lower-case text without accents, spaces and punctuation. A cell of symbols alone keeps its first.
 
@@ -88,6 +92,16 @@ def squeeze(text: pl.Expr) -> pl.Expr:
 
 def outcomes_of(words: pl.Series) -> pl.Series:
     """The outcome that each lower-case word stands for. No word at all is an open bet."""
+    return _outcomes_of_few(tuple(words.to_list())).clone() if len(words) <= _FEW_WORDS else _outcomes(words)
+
+
+@lru_cache(16)
+def _outcomes_of_few(words: tuple[str | None, ...]) -> pl.Series:
+    """Every trial and batch of a file has the same few."""
+    return _outcomes(pl.Series(words, dtype=pl.String))
+
+
+def _outcomes(words: pl.Series) -> pl.Series:
     word = pl.first()
     number = word.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     letters = squeeze(word.str.replace(_FIGURES_AFTER, "${1}"))

@@ -1,20 +1,27 @@
 """A column as its distinct values, so that each is parsed once however often it occurs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Lock
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from railbird.numerics.numbering import Numbering
 from railbird.wording import Advice
 
 # What people and programs write for "nothing here". A name is blank only if it is empty.
 _NOTHING = ["", "-", "--", "---", "–", "—", "n/a", "na", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"]
 # A few rows are read as they are, and it takes many to repay a search for small whole numbers.
-_FEW, _MANY = 64, 1_000
+_FEW, _MANY = 400, 1_000
 # So many rows show whether a column repeats itself.
-_PROBE = 50_000
+_PROBE = 20_000
+_ONE = {
+    each: pl.Series("", [each], pl.Float64 if each is None else pl.Boolean) for each in (True, False, None)
+}
+_MOST_REMEMBERED = 1_000_000
 
 
 class DoubtError(Exception):
@@ -26,7 +33,7 @@ class DoubtError(Exception):
 
 def repeated(value: bool | None, rows: int) -> pl.Series:
     """A column of one flag, or of no numbers, at a tenth of the fixed cost of `pl.repeat`."""
-    return pl.Series("", [value], pl.Float64 if value is None else pl.Boolean).new_from_index(0, rows)
+    return _ONE[value].new_from_index(0, rows)
 
 
 def extremes(numbers: pl.Series) -> tuple[Any, ...] | None:
@@ -62,30 +69,35 @@ def _digits(numbers: pl.Series, highest: int) -> float:
     return numbers.count() + sum((numbers >= 10**power).sum() for power in range(1, len(str(highest))))
 
 
+def _seldom_repeats(text: pl.Series) -> bool:
+    return text.hash().n_unique() > 0.75 * len(text)
+
+
 @dataclass(frozen=True)
 class Cells:
     values: pl.Series
     # Each row's place among the values. Without codes there is a value for each row.
     codes: pl.Series | None = None
+    _matches: dict[str, pl.Series | None] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, column: pl.Series) -> "Cells":
         """Text is tidied, and coded unless it seldom repeats. Numbers and dates stay as they are."""
         if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Boolean:
             return cls(column)
-        if column.dtype == pl.String and 2 * column.head(_PROBE).n_unique() > min(len(column), _PROBE):
+        if column.dtype == pl.String and (len(column) < _FEW or _seldom_repeats(column.head(_PROBE))):
             return cls(tidy_text(column))
         return cls._hashed(column)
 
     @classmethod
-    def coded(cls, column: pl.Series) -> "Cells":
+    def coded(cls, column: pl.Series, lexicon: "Lexicon | None" = None) -> "Cells":
         """Any column as codes into text. Some of the values may belong to no row."""
         if column.dtype == pl.Boolean:
             return cls(pl.Series(["false", "true"]), column.cast(pl.UInt8))
-        return cls._numbered(column) or cls._hashed(column)
+        return cls._numbered(column) or cls._hashed(column, lexicon)
 
     @classmethod
-    def _hashed(cls, column: pl.Series) -> "Cells":
+    def _hashed(cls, column: pl.Series, lexicon: "Lexicon | None" = None) -> "Cells":
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
             column = pl.Series(
                 [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
@@ -95,10 +107,8 @@ class Cells:
         elif column.dtype.is_temporal():
             column = column.dt.to_string()
         if len(column) < _FEW:
-            return cls(tidy_text(column.cast(pl.String)), pl.Series("", range(len(column)), pl.UInt32))
-        categories = pl.Categories.random()
-        coded = column.cast(pl.String).cast(pl.Categorical(categories))
-        return cls(tidy_text(categories.to_series()), coded.to_physical())
+            return cls(tidy_text(column.cast(pl.String)), pl.Series(np.arange(len(column), dtype=np.uint32)))
+        return (lexicon or Lexicon()).cells(column.cast(pl.String))
 
     @classmethod
     def _numbered(cls, column: pl.Series) -> "Cells | None":
@@ -123,7 +133,8 @@ class Cells:
         """The values, in lower case if they are text, and null where they stand for nothing."""
         if self.values.dtype == pl.String:
             lower = self.values.str.to_lowercase()
-            return lower.set(lower.is_in(_NOTHING).fill_null(False), None)
+            nothing = lower.is_in(_NOTHING)
+            return lower.set(nothing.fill_null(False), None) if nothing.any() else lower
         return (
             self.values.fill_nan(None)
             if self.values.dtype.is_float() and self.values.is_nan().any()
@@ -141,6 +152,13 @@ class Cells:
         rows = self.spread(holds)
         return rows.fill_null(False) if rows.has_nulls() else rows
 
+    def matching(self, pattern: str) -> pl.Series | None:
+        """The rows whose text matches in lower case, or None if no value does."""
+        if pattern not in self._matches:
+            found = self.values.dtype == pl.String and (holds := self.filled.str.contains(pattern)).any()
+            self._matches[pattern] = self.rows_where(holds) if found else None
+        return self._matches[pattern]
+
     @cached_property
     def fingerprints(self) -> pl.Series:
         """A number for each row's text, whatever type the file gave it."""
@@ -151,3 +169,20 @@ class Cells:
     def blank(self) -> pl.Series:
         blank = self.rows_where(self.filled.is_null())
         return blank if self.codes is None else blank | self.codes.is_null()
+
+
+class Lexicon:
+    """The texts that a column has held so far, so that each batch tidies only those that are new."""
+
+    def __init__(self) -> None:
+        self._numbering, self._values, self._lock = Numbering(), pl.Series(dtype=pl.String), Lock()
+
+    def cells(self, text: pl.Series) -> Cells:
+        """Some of the values may belong to no row of this batch."""
+        with self._lock:
+            if len(self._values) > _MOST_REMEMBERED:
+                self._numbering, self._values = Numbering(), self._values.clear()
+            codes, rows = self._numbering.add(text.hash().to_numpy())
+            if len(rows):
+                self._values = pl.concat([self._values, tidy_text(text.gather(rows))], rechunk=True)
+            return Cells(self._values, pl.Series(codes))

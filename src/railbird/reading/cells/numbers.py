@@ -73,13 +73,14 @@ def parse_numbers(values: pl.Series, settle: Callable[[set[str], pl.Series], str
     """
     numbers = _cast(values)
     if values.dtype == pl.String:
-        odd = numbers.is_null() & values.is_not_null()
-        text = where(odd, values, _bare, values)
-        numbers = where(odd, text, _with_point, numbers)
-        pointed = numbers.is_not_null()
-        numbers = where(odd & ~pointed, text, _with_comma, numbers)
-        doubtful = text.str.contains(_DOUBTFUL).fill_null(False)
-        if doubtful.any():
+        text, by_point = values, numbers
+        if numbers.null_count() > values.null_count():
+            odd = numbers.is_null() & values.is_not_null()
+            text = where(odd, values, _bare, values)
+            by_point = where(odd, text, _with_point, numbers)
+            numbers = where(odd & by_point.is_null(), text, _with_comma, by_point)
+        if (doubtful := text.str.contains(_DOUBTFUL)).any():
+            doubtful, pointed = doubtful.fill_null(False), by_point.is_not_null()
             marked = text.str.contains("[.,]") & numbers.is_not_null() & ~doubtful
             shown = {mark for mark, cells in ((".", pointed), (",", ~pointed)) if (marked & cells).any()}
             mark = settle(shown, text.filter(doubtful))

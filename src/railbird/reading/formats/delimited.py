@@ -6,13 +6,13 @@ import io
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 
 import polars as pl
 
 from railbird.errors import InputError
+from railbird.numerics.threads import ahead
 from railbird.reading import limits
 from railbird.reading.formats.grid import LINE, OVERFLOW, Grid, numbered
 from railbird.reading.formats.sources import File
@@ -21,7 +21,7 @@ from railbird.wording import Advice, Phrase
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 # Bytes become text in pieces, whose copies stay in the processor's cache. The first piece holds the header.
 PIECE_BYTES = limits.MEGABYTE
-BLOCK_PIECES = 16
+BLOCK_PIECES = 20
 # Only a file whose lines end in bare returns has a longer stretch without a line feed.
 _LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -111,19 +111,9 @@ def _grid(file: File, start: str, separator: str) -> Grid:
         file=file.name,
         container=f"text separated by {SEPARATORS.get(separator, repr(separator))}",
         head=[cells for cells, _, _ in rows],
-        batches=lambda header, positions: _ahead(batches(header, positions)),
+        batches=lambda header, positions: ahead(batches(header, positions)),
         usual_mark="." if separator == "," else None,
     )
-
-
-def _ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """The batches, each split on another core while the one before is being understood."""
-    with ThreadPoolExecutor(1) as beside:
-        batch = next(batches, None)
-        while batch is not None:
-            following = beside.submit(next, batches, None)
-            yield batch
-            batch = following.result()
 
 
 def _rows(text: str, separator: str, file: str, first: int) -> Iterator[tuple[list[str], int, int]]:

@@ -27,10 +27,10 @@ def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cell
     Only the last rows, and those whose one of these `cells` is blank or holds a heading, are looked at.
     """
     suspect = cells.blank
-    if cells.values.dtype.is_numeric() and not suspect.any() and not _mentions_total(rows.tail(_FOOT_ROWS)):
-        return pl.DataFrame()
     if cells.values.dtype == pl.String:
         suspect = suspect | cells.rows_where(cells.filled.is_in(_lowered(header)))
+    if not suspect.any() and not any(_is_odd(row, header) for row in rows.tail(_FOOT_ROWS).rows()):
+        return pl.DataFrame()
     foot = max(rows.height - _FOOT_ROWS, 0)
     places = pl.concat(
         [suspect.head(foot).arg_true(), pl.int_range(foot, rows.height, dtype=pl.UInt32, eager=True)]
@@ -40,8 +40,12 @@ def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cell
     return text.select("row", kind=_kind(names, header, required, foot)).drop_nulls()
 
 
-def _mentions_total(rows: pl.DataFrame) -> bool:
-    return any(isinstance(cell, str) and re.search(_TOTAL, cell, re.I) for row in rows.rows() for cell in row)
+def _is_odd(row: Sequence[object], header: Header) -> bool:
+    """Whether a row, which starts with its line, has hardly any cells or mentions a total or a heading."""
+    texts = [cell.strip().lower() for cell in row if isinstance(cell, str)]
+    filled = sum(isinstance(cell, int | float) and cell == cell for cell in row[1:] if cell is not False)
+    filled += sum(any(map(str.isalnum, text)) for text in texts)
+    return filled <= 1 or any(re.search(_TOTAL, text) or text in _lowered(header) for text in texts)
 
 
 def _lowered(header: Header) -> list[str]:

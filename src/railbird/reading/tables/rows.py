@@ -1,7 +1,7 @@
 """Rows whose columns have roles, and whose faults are reported by file and line."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar, cast
 
@@ -10,7 +10,7 @@ import polars as pl
 from railbird.errors import InputError
 from railbird.options.groups import Reading
 from railbird.reading import limits
-from railbird.reading.cells.distinct import Cells, repeated
+from railbird.reading.cells.distinct import Cells, Lexicon, repeated
 from railbird.reading.formats.grid import LINE, OVERFLOW
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.clutter import BLANK, HEADER, OTHER_HEADER, clutter_in
@@ -34,7 +34,10 @@ class Rows:
     )
     # How each role's cells are written, by option. The getters fill in what is not given, as they find it.
     formats: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
-    _cells: dict[tuple[str, Hashable], Cells] = field(default_factory=dict)
+    # For roles that hold names, where the batches of one file share them.
+    lexicons: Mapping[str, Lexicon] = field(default_factory=dict)
+    # Each role's cells, and what has been made of them.
+    _cells: dict[tuple[str, Hashable], Any] = field(default_factory=dict)
 
     @property
     def file(self) -> str:
@@ -79,9 +82,11 @@ class Rows:
         if (role, coded) not in self._cells:
             cells = self._cells.get((role, False))
             if cells is None or cells.codes is None:
-                cells = self._checked((Cells.coded if coded else Cells.of)(self.raw(role)), role)
+                raw, lexicon = self.raw(role), self.lexicons.get(role)
+                known = lexicon and raw.dtype == pl.String
+                cells = self._checked(Cells.coded(raw, lexicon) if coded or known else Cells.of(raw), role)
             self._cells[role, coded] = cells
-        return self._cells[role, coded]
+        return cast(Cells, self._cells[role, coded])
 
     def blank(self, role: str) -> pl.Series:
         return self.cells(role).blank
@@ -110,9 +115,8 @@ class Rows:
         found = repeated(False, len(self))
         for role in roles:
             if role in self and not self.raw(role).dtype.is_numeric():
-                cells = self.cells(role, coded=role in ("result", "position"))
-                if cells.values.dtype == pl.String and (holds := cells.filled.str.contains(pattern)).any():
-                    found = found | cells.rows_where(holds)
+                rows = self.cells(role, coded=role in ("result", "position")).matching(pattern)
+                found = found if rows is None else found | rows
         return found
 
     def overflowing(self) -> pl.Series:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -54,11 +54,13 @@ class Table(Rows):
 
     def number(self, role: str, *, strict: bool = True, ignoring: str | None = None) -> pl.Series:
         """Numbers, less any words beside them that match the pattern `ignoring`."""
-        cells = self.cells(role)
-        values = cells.filled
-        if ignoring and values.dtype == pl.String:
-            values = values.str.replace(ignoring, "")
-        return self._read(role, cells, self._numbers(role, values), "must be a number.", strict)
+        cells, key = self.cells(role), (role, ("number", ignoring))
+        if key not in self._cells:
+            worded = ignoring and cells.filled.dtype == pl.String
+            self._cells[key] = self._numbers(
+                role, cells.filled.str.replace(ignoring or "", "") if worded else cells.filled
+            )
+        return self._read(role, cells, self._cells[key], "must be a number.", strict)
 
     def count(self, role: str) -> pl.Series:
         """Whole numbers of 0 or more, as floats."""
@@ -86,8 +88,12 @@ class Table(Rows):
     def days(self, role: str) -> Cells:
         """A column of dates as they were written, less their times."""
         if (role, "days") not in self._cells:
-            self._cells[role, "days"] = Cells.of(without_time(self.raw(role)))
-        return self._cells[role, "days"]
+            # Times are cut from the cells where those have them, and else only from the distinct values.
+            raw = self.raw(role)
+            timed = raw.dtype == pl.String and raw.head(100).str.contains(":", literal=True).any()
+            cells = Cells.of(without_time(raw) if timed else raw)
+            self._cells[role, "days"] = cells if timed else Cells(without_time(cells.values), cells.codes)
+        return cast(Cells, self._cells[role, "days"])
 
     def date(self, role: str, *, strict: bool = True) -> pl.Series:
         if role not in self:

@@ -1,0 +1,91 @@
+"""Small whole numbers for 64-bit hashes, by a hash table that takes many at a time.
+
+On names and ids this is several times as fast as polars' categories or joins. Things that share a hash count
+as one, which befalls two among a million names once in 40 million files.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from railbird.numerics.arrays import Ints
+
+Hashes = NDArray[np.uint64]
+# A short first run finds the common hashes, which later runs then only look up.
+FIRST_RUN, RUN = 1 << 11, 1 << 16
+
+
+class Numbering:
+    """Each new hash gets the next number, and keeps it from call to call.
+
+    >>> numbering = Numbering()
+    >>> numbering.add(np.array([7, 7], np.uint64)), numbering.add(np.array([7, 9], np.uint64))
+    ((array([0, 0], dtype=uint32), array([0])), (array([0, 1], dtype=uint32), array([1])))
+    """
+
+    def __init__(self) -> None:
+        self._count = 0
+        # The hashes by number, and the number in each slot, where -1 is none.
+        self._hashes, self._slots = np.zeros(1, np.uint64), np.full(2, -1, np.int32)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def add(self, hashes: Hashes) -> tuple[NDArray[np.uint32], Ints]:
+        """Each hash's number, and a row that holds each of the new ones."""
+        numbers, new = np.empty(len(hashes), np.int32), [np.zeros(0, np.intp)]
+        cuts = [0, *range(FIRST_RUN, len(hashes), RUN), len(hashes)]
+        for start, stop in pairwise(cuts):
+            run = hashes[start:stop]
+            found = self._slots.take(self._first_slots(run), out=numbers[start:stop], mode="wrap")
+            if len(rows := np.flatnonzero((self._hashes.take(found, mode="wrap") != run) | (found < 0))):
+                found[rows], holders = self._probe(run[rows])
+                new.append(start + rows[holders])
+        return numbers.view(np.uint32), np.concatenate(new)
+
+    def _first_slots(self, hashes: Hashes) -> Ints:
+        return hashes.view(np.int64) & (len(self._slots) - 1)
+
+    def _probe(self, hashes: Hashes) -> tuple[Ints, Ints]:
+        """Try slot after slot until each hash meets itself, or finds one that is free."""
+        self._make_room(self._count + len(hashes))
+        numbers, rows, slots = (
+            np.empty(len(hashes), np.intp),
+            np.arange(len(hashes)),
+            self._first_slots(hashes),
+        )
+        holders = []
+        while len(rows):
+            free = np.flatnonzero(self._slots[slots] < 0)[::-1]
+            self._slots[slots[free]] = free
+            won = free[self._slots[slots[free]] == free][::-1]
+            self._slots[slots[won]] = given = np.arange(self._count, self._count + len(won))
+            self._hashes[given], self._count = hashes[rows[won]], self._count + len(won)
+            holders.append(rows[won])
+            numbers[rows] = found = self._slots[slots]
+            missed = self._hashes[found] != hashes[rows]
+            rows, slots = rows[missed], (slots[missed] + 1) & (len(self._slots) - 1)
+        return numbers, np.concatenate(holders)
+
+    def _make_room(self, count: int) -> None:
+        if count <= len(self._hashes):
+            return
+        size, known = 2 << count.bit_length(), self._hashes[: self._count]
+        self._hashes, self._slots = np.resize(self._hashes, size // 2), np.full(2 * size, -1, np.int32)
+        numbers, slots = np.arange(self._count), self._first_slots(known)
+        while len(numbers):
+            free = self._slots[slots] < 0
+            self._slots[slots[free]] = numbers[free]
+            missed = self._slots[slots] != numbers
+            numbers, slots = numbers[missed], (slots[missed] + 1) & (len(self._slots) - 1)
+
+
+def row_hashes(table: pl.DataFrame) -> Hashes:
+    """A hash of each row, in a third of the time of polars' `hash_rows`."""
+    hashes = np.zeros(len(table), np.uint64)
+    for column in table:
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes += column.hash().to_numpy()
+    return hashes
