@@ -43,12 +43,10 @@ def find_overlap(bets: pl.DataFrame) -> Overlap:
     cluster = bets.select(
         pl.when(name.is_not_null()).then(name.hash() ^ pl.col("bettor").hash(1))
     ).to_series()
-    ordered = np.sort(cluster.drop_nulls().to_numpy())
-    repeats = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
-    if repeats.is_empty():
+    if not len(repeated := _repeated(cluster)):
         return nothing
-    rows = bets.with_columns(cluster=cluster, has_event=has_event).with_row_index("row")
-    rows = _with_picks(rows.filter(cluster.is_in(repeats.implode())))
+    rows = bets.with_columns(cluster=cluster, has_event=has_event)[repeated]
+    rows = _with_picks(rows.with_columns(row=pl.Series(repeated, dtype=pl.UInt32)))
     shares = pl.repeat(1.0, len(bets), eager=True).scatter(rows["row"], rows["share"])
     has_event = has_event.clone().scatter(rows["row"], rows["has_event"])
     return Overlap(
@@ -56,6 +54,15 @@ def find_overlap(bets: pl.DataFrame) -> Overlap:
         has_event,
         rows.filter("has_event").select("row", "cluster"),
     )
+
+
+def _repeated(hashes: pl.Series) -> Ints:
+    """The rows whose hash is also another's. Half of its bits sort twice as fast, and leave few suspects."""
+    short = hashes.fill_null(0).to_numpy().astype(np.uint32)
+    ordered, suspect = np.sort(short), np.zeros(1 << 20, bool)
+    suspect[ordered[1:][ordered[1:] == ordered[:-1]] >> 12] = True
+    rows = np.flatnonzero(suspect.take(short >> 12) & hashes.is_not_null().to_numpy())
+    return rows.compress(hashes.gather(rows).is_duplicated().to_numpy())
 
 
 def _with_picks(rows: pl.DataFrame) -> pl.DataFrame:
@@ -90,9 +97,9 @@ def _with_picks(rows: pl.DataFrame) -> pl.DataFrame:
 
 def design_effects(bets: pl.DataFrame, overlap: Overlap, timeline: Timeline | None, rows: int) -> Floats:
     """Each record's design effect, which is at least 1. `bets` and `wins` are weighted already."""
-    bettor, chance = bets["bettor"].to_numpy(), 1 / bets["odds"].to_numpy()
+    bettor, chance = np.asarray(bets["bettor"], np.intp), 1 / bets["odds"].to_numpy()
     weight, wins = (np.asarray(bets[name], float) for name in ("bets", "wins"))
-    score, information = wins - weight * chance, weight * chance * (1 - chance)
+    score, information = wins - (expected := weight * chance), expected * (1 - chance)
 
     def total(who: Ints, values: Floats) -> Floats:
         return np.asarray(np.bincount(who, values, rows), float)
@@ -110,23 +117,20 @@ def design_effects(bets: pl.DataFrame, overlap: Overlap, timeline: Timeline | No
     cross = total(bettor[shared[first]], np.square(np.bincount(cluster, score[shared]), dtype=float)) - total(
         bettor[shared], squares[shared]
     )
-    effect, loose = np.ones(rows), ~overlap.has_event.to_numpy()
+    effect, loose, informed = np.ones(rows), ~overlap.has_event.to_numpy(), total(bettor, information)
     if timeline and timeline.has_days:
-        who, dated = timeline.bettor_of_day, timeline.is_dated
+        dated = timeline.is_dated
         if loose.any():
-            cross += total(who, timeline.by_day(score * loose) ** 2) - total(
-                bettor, squares * (loose & dated)
-            )
+            alone = loose & dated
+            cross += timeline.daily_squares(score * alone, rows) - total(bettor, squares * alone)
         if not loose.all():
             # Bets on different events can share a day's luck too, as doubles do. Skill alone must not show
             # here.
-            centred = (
-                score - ratio(total(bettor, score), total(bettor, information))[bettor] * information
-            ) * dated
-            effect = ratio(total(who, timeline.by_day(centred) ** 2), total(bettor, centred**2 * copies))
+            centred = (score - ratio(total(bettor, score), informed).take(bettor) * information) * dated
+            effect = ratio(timeline.daily_squares(centred, rows), total(bettor, centred**2 * copies))
     # A system bet can return more than its price, and so vary more than any single bet.
-    excess = ratio(
-        total(bettor, wins * np.maximum(wins - weight, 0) / np.maximum(weight, 1e-300)),
-        total(bettor, information),
+    over = np.flatnonzero(wins > weight)
+    excess = total(bettor[over], wins[over] * (wins[over] - weight[over]) / np.maximum(weight[over], 1e-300))
+    return np.maximum(np.maximum(effect, 1 + ratio(cross, total(bettor, squares))), 1) + ratio(
+        excess, informed
     )
-    return np.maximum(np.maximum(effect, 1 + ratio(cross, total(bettor, squares))), 1) + excess

@@ -172,8 +172,9 @@ def _as_evidence(bets: pl.DataFrame) -> pl.DataFrame:
 
 def _changes(bets: pl.DataFrame, counted: pl.DataFrame) -> pl.DataFrame:
     """What must be added to the bets as listed to make them as they count, which for most is nothing."""
-    changes = bets.select("bettor", "odds", **{name: counted[name] - bets[name] for name in ("bets", "wins")})
-    return changes.filter(pl.any_horizontal(pl.col("bets", "wins") != 0))
+    rows = (counted["bets"] != bets["bets"]).arg_true()
+    before, after = (each.select("bettor", "odds", "bets", "wins")[rows] for each in (bets, counted))
+    return after.with_columns(after[name] - before[name] for name in ("bets", "wins"))
 
 
 def _money(

@@ -16,53 +16,62 @@ class Timeline:
     order: Ints
     bettor: Ints
     day: Ints
+    # Where in that order each bettor's bets begin, and each day's of each.
+    starts: Ints
+    day_starts: Ints
 
     @classmethod
     def of(cls, bettor: pl.Series, date: pl.Series | None) -> Self:
         """Dates that are only text tell days apart, but are in no order."""
-        day = np.zeros(len(bettor), np.int64)
+        keys, days, bits = bettor.to_numpy().astype(np.int64), 0, len(bettor).bit_length()
         if date is not None and date.count():
             number = date.to_physical() if date.dtype == pl.Date else date.rank("dense")
-            day += (number - number.min() + 1).fill_null(0).to_numpy()
-        days, bits = int(day.max(initial=0)).bit_length(), len(bettor).bit_length()
-        cell = np.asarray(bettor, np.int64) << days | day
-        if int(cell.max(initial=0)).bit_length() + bits < 64:
+            day = (number - (number.min() - 1)).fill_null(0).to_numpy()  # type: ignore[operator]
+            days = int(day.max()).bit_length()
+            keys <<= days
+            keys |= day
+        if int(keys.max(initial=0)).bit_length() + bits < 64:
             # Sorting keys that carry their row is several times as fast as sorting rows by a key.
-            keys = np.sort(cell << bits | np.arange(len(cell)))
-            order, cell = keys & ((1 << bits) - 1), keys >> bits
+            keys <<= bits
+            keys |= np.arange(len(keys))
+            keys.sort()
+            order = keys & ((1 << bits) - 1)
+            keys >>= bits
         else:
-            cell = cell[order := cell.argsort(kind="stable")]
-        return cls(order, cell >> days, cell & ((1 << days) - 1))
+            keys = keys[order := keys.argsort(kind="stable")]
+        return cls(order, who := keys >> days, keys & ((1 << days) - 1), _changes(who), _changes(keys))
 
     @cached_property
     def has_days(self) -> bool:
         return bool(self.day.any())
 
     @cached_property
-    def is_dated(self) -> Flags:
+    def is_dated(self) -> Flags | bool:
         """For each bet, as they were listed."""
+        if self.day[self.starts].all():
+            return True
         dated = np.ones(len(self.day), bool)
         dated[self.order[self.day == 0]] = False
         return dated
 
-    @cached_property
-    def _days(self) -> Ints:
-        return np.flatnonzero(np.diff(self.bettor, prepend=-1) | np.diff(self.day, prepend=-1))
-
-    @property
-    def bettor_of_day(self) -> Ints:
-        return self.bettor[self._days]
-
-    def by_day(self, values: Floats) -> Floats:
-        """The sum over each day of each bettor, which is 0 for bets with no date."""
-        return np.add.reduceat(values[self.order], self._days) * (self.day[self._days] > 0)
+    def daily_squares(self, values: Floats, rows: int) -> Floats:
+        """Each record's sum of the squares of its days' sums. Bets with no date must have a value of 0."""
+        days = np.add.reduceat(values.take(self.order), self.day_starts)
+        squares = np.zeros(rows)
+        squares[self.bettor[self.starts]] = np.add.reduceat(
+            days * days, self.day_starts.searchsorted(self.starts)
+        )
+        return squares
 
     def spans(self, rows: int) -> Floats:
         """The days from each record's first dated bet to its last, both included."""
-        bettor, day = (each[self._days][self.day[self._days] > 0] for each in (self.bettor, self.day))
-        first, last = np.flatnonzero(np.diff(bettor, prepend=-1)), np.flatnonzero(np.diff(bettor, append=-1))
+        last, first = self.day[np.append(self.starts[1:], len(self.day)) - 1], self.day[self.starts]
+        # Bets with no date come first, as one day.
+        second = self.day_starts.take(self.day_starts.searchsorted(self.starts) + 1, mode="clip")
         days = np.full(rows, np.nan)
-        days[bettor[first]] = day[last] - day[first] + 1
+        days[self.bettor[self.starts]] = np.where(
+            last > 0, last - np.where(first > 0, first, self.day[second]) + 1, np.nan
+        )
         return days
 
     def worst_runs(self, profit: Floats, lost: Flags, rows: int) -> dict[str, Floats]:
@@ -72,9 +81,8 @@ class Timeline:
         >>> line.worst_runs(profit := np.array([5.0, -1, -4, -2, 1]), profit < 0, 2)
         {'worst_drawdown': array([3., 4.]), 'longest_losing_run': array([2., 1.])}
         """
-        starts = np.flatnonzero(np.diff(self.bettor, prepend=-1))
-        order = self._oldest_first(starts)
-        made, sizes = profit[order], np.diff(starts, append=len(order))
+        starts, order = self.starts, self._oldest_first()
+        made, sizes = profit.take(order), np.diff(starts, append=len(order))
         # Taking each record's total from the next keeps the running sum small, and so exact.
         first = made[starts]
         made[starts[1:]] -= np.add.reduceat(made, starts)[:-1]
@@ -85,19 +93,28 @@ class Timeline:
         peak.real, peak.imag = self.bettor, made.clip(0)
         falls = np.maximum.reduceat(np.maximum.accumulate(peak).imag - made, starts)
         # A run begins after a ticket that did not lose, or before a record's first.
-        place, lost = np.arange(len(order)), lost[order]
-        before = np.where(lost, -1, place)
+        place, lost = np.arange(len(order), dtype=np.int32), lost.take(order)
+        before = (place + 1) * ~lost - 1
         before[starts] = starts - lost[starts]
         figures = np.zeros((2, rows))
         figures[0, self.bettor[starts]] = falls
         figures[1, self.bettor[starts]] = np.maximum.reduceat(place - np.maximum.accumulate(before), starts)
         return {"worst_drawdown": figures[0], "longest_losing_run": figures[1]}
 
-    def _oldest_first(self, starts: Ints) -> Ints:
+    def _oldest_first(self) -> Ints:
         """The order, with each day turned round in the records that are listed newest first."""
-        count = len(self.order)
-        sizes, lengths = np.diff(starts, append=count), np.diff(self._days, append=count)
-        if not (backwards := self.order[starts] > self.order[starts + sizes - 1]).any():
-            return self.order
-        mirrored = np.repeat(2 * self._days + lengths - 1, lengths) - np.arange(count)
-        return np.where(np.repeat(backwards, sizes), self.order[mirrored], self.order)
+        count, order = len(self.order), self.order.copy()
+        sizes, lengths = np.diff(self.starts, append=count), np.diff(self.day_starts, append=count)
+        backwards = np.zeros(self.bettor[-1] + 1, bool)
+        backwards[self.bettor[self.starts]] = order[self.starts] > order[self.starts + sizes - 1]
+        days = np.flatnonzero(lengths > 1)
+        days = days[backwards[self.bettor[self.day_starts[days]]]]
+        first, length = (np.repeat(each[days], lengths[days]) for each in (self.day_starts, lengths))
+        step = np.arange(len(first)) - np.repeat(lengths[days].cumsum() - lengths[days], lengths[days])
+        order[first + step] = self.order[first + length - 1 - step]
+        return order
+
+
+def _changes(ordered: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from railbird.numerics.arrays import Ints
 
 Hashes = NDArray[np.uint64]
-# A short first run finds the common hashes, which later runs then only look up.
-FIRST_RUN, RUN = 1 << 11, 1 << 16
+# Short first runs find the common hashes, which later runs then only look up.
+FIRST_RUNS, RUN = (1 << 11, 1 << 14), 1 << 16
+_NONE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Numbering:
@@ -27,8 +28,8 @@ class Numbering:
 
     def __init__(self) -> None:
         self._count = 0
-        # The hashes by number, and the number in each slot, where -1 is none.
-        self._hashes, self._slots = np.zeros(1, np.uint64), np.full(2, -1, np.int32)
+        # The hashes by number, and the number in each slot. An empty slot has -1, which leads to _NONE.
+        self._hashes, self._slots = np.full(1, _NONE), np.full(2, -1, np.int32)
 
     def __len__(self) -> int:
         return self._count
@@ -36,11 +37,16 @@ class Numbering:
     def add(self, hashes: Hashes) -> tuple[NDArray[np.uint32], Ints]:
         """Each hash's number, and a row that holds each of the new ones."""
         numbers, new = np.empty(len(hashes), np.int32), [np.zeros(0, np.intp)]
-        cuts = [0, *range(FIRST_RUN, len(hashes), RUN), len(hashes)]
+        cuts = [
+            0,
+            *(cut for cut in FIRST_RUNS if cut < len(hashes)),
+            *range(RUN, len(hashes), RUN),
+            len(hashes),
+        ]
         for start, stop in pairwise(cuts):
             run = hashes[start:stop]
             found = self._slots.take(self._first_slots(run), out=numbers[start:stop], mode="wrap")
-            if len(rows := np.flatnonzero((self._hashes.take(found, mode="wrap") != run) | (found < 0))):
+            if len(rows := np.flatnonzero(self._hashes.take(found, mode="wrap") != run)):
                 found[rows], holders = self._probe(run[rows])
                 new.append(start + rows[holders])
         return numbers.view(np.uint32), np.concatenate(new)
@@ -70,10 +76,11 @@ class Numbering:
         return numbers, np.concatenate(holders)
 
     def _make_room(self, count: int) -> None:
-        if count <= len(self._hashes):
+        if count < len(self._hashes):
             return
         size, known = 2 << count.bit_length(), self._hashes[: self._count]
-        self._hashes, self._slots = np.resize(self._hashes, size // 2), np.full(2 * size, -1, np.int32)
+        self._hashes, self._slots = np.empty(size // 2, np.uint64), np.full(2 * size, -1, np.int32)
+        self._hashes[: self._count], self._hashes[-1] = known, _NONE
         numbers, slots = np.arange(self._count), self._first_slots(known)
         while len(numbers):
             free = self._slots[slots] < 0

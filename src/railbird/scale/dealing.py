@@ -67,7 +67,7 @@ class Buckets:
             return Tally.of(Ledger(_together(self._undealt), people), scope)
         wanted = BUCKETS if self._folder else self._bets // CACHED_BETS
         # A power of two, so that each hand is some whole buckets.
-        hands = min(1 << wanted.bit_length(), BUCKETS)
+        hands = min(1 << max(wanted.bit_length() - 1, 1), BUCKETS)
 
         def tally(hand: int) -> Tally:
             stored = (pl.read_ipc(file) for files in self._files[hand::hands] for file in files)

@@ -12,7 +12,6 @@ from itertools import islice
 import polars as pl
 
 from railbird.errors import InputError
-from railbird.numerics.threads import ahead
 from railbird.reading import limits
 from railbird.reading.formats.grid import LINE, OVERFLOW, Grid, numbered
 from railbird.reading.formats.sources import File
@@ -111,7 +110,7 @@ def _grid(file: File, start: str, separator: str) -> Grid:
         file=file.name,
         container=f"text separated by {SEPARATORS.get(separator, repr(separator))}",
         head=[cells for cells, _, _ in rows],
-        batches=lambda header, positions: ahead(batches(header, positions)),
+        batches=batches,
         usual_mark="." if separator == "," else None,
     )
 
