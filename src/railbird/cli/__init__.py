@@ -11,10 +11,7 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    # Python would otherwise spend a tenth of a small job searching the libraries for garbage as it exits.
-    atexit.register(gc.freeze)
-    # Our products are small, so BLAS's threads cost time to start and then wait for each other.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _tune()
     # Leaving by an exception removes any file that is half written.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.stderr = sys.stderr or io.StringIO()
@@ -37,6 +34,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def _tune() -> None:
+    """Settings that suit one short job. The library leaves them to the program that uses it."""
+    # Python would otherwise spend a fifth of a small job searching the libraries for garbage.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Our products are small, so BLAS's threads cost time to start and then wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Fetching fresh pages is a fifth of a large job. So polars takes huge ones, and its threads share them.
+    os.environ.setdefault("POLARS_THP", "1")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{1 + (os.cpu_count() or 1) // 8}")
 
 
 def _run(words: Sequence[str]) -> int:

@@ -4,6 +4,7 @@ On names and ids this is several times as fast as polars' categories or joins. T
 as one, which befalls two among a million names once in 40 million files.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -89,10 +90,10 @@ class Numbering:
             numbers, slots = numbers[missed], (slots[missed] + 1) & (len(self._slots) - 1)
 
 
-def row_hashes(table: pl.DataFrame) -> Hashes:
-    """A hash of each row, in a third of the time of polars' `hash_rows`."""
-    hashes = np.zeros(len(table), np.uint64)
-    for column in table:
+def row_hashes(columns: Sequence[pl.Series]) -> Hashes:
+    """A hash of each row. polars' `hash_rows` would first copy columns that are in pieces."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes += column.hash().to_numpy()
     return hashes

@@ -172,7 +172,7 @@ class BetReader:
     def _batches(self, header: Header, given: ReadPlan | None) -> Iterator[Batch]:
         """A file's batches by its plan. With none they follow the first batch's, until it is made."""
         plan, sample, before, count = given, Sample(), None, 0
-        for rows, sample in _sampled(header, wanted=given is None):
+        for rows, sample in ahead(_sampled(header, wanted=given is None)):
             count += 1
             if not self._stale:
                 with self._on_trial(given is None):

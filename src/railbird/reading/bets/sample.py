@@ -33,7 +33,7 @@ class Sample:
         opening = both.head(ROWS) if self.lowest is None else self.opening
         # Names play no part, so what a horse is called cannot change the sample.
         keys = [str(header.positions[role]) for role in _DECIDING if role in header.positions] or ["0"]
-        hashed = pl.DataFrame({_HASH: row_hashes(both.select(keys))}).with_row_index("row")
+        hashed = pl.DataFrame({_HASH: row_hashes([both[key] for key in keys])}).with_row_index("row")
         most = _TOP if self.lowest is None or len(self.lowest) < ROWS else self.lowest[_HASH].sort()[-1]
         # Few rows are grouped, unless that leaves too few that are distinct.
         for bound in (min(2 * ROWS * _TOP // max(len(both), 1), most), most):

@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
 
@@ -18,9 +18,9 @@ from railbird.reading.formats.sources import File
 from railbird.wording import Advice, Phrase
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-# Bytes become text in pieces, whose copies stay in the processor's cache. The first piece holds the header.
-PIECE_BYTES = limits.MEGABYTE
-BLOCK_PIECES = 20
+# Bytes become text in pieces, whose copies stay in the processor's cache. The first holds the header.
+PIECE_BYTES = 5 * limits.MEGABYTE
+BLOCK_PIECES = 4
 # Only a file whose lines end in bare returns has a longer stretch without a line feed.
 _LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -60,7 +60,7 @@ def pieces(file: File) -> Iterator[bytes]:
             yield utf8(file.whole(), file)
             return
         stream.seek(0)
-        while block := stream.read(PIECE_BYTES):
+        while block := stream.read(PIECE_BYTES if stream.tell() else PIECE_BYTES // 5 + 1):
             ends = [stream.readline(_LONGEST_LINE)]
             quotes = block.count(b'"') + ends[0].count(b'"') if b'"' in block or b'"' in ends[0] else 0
             # An odd count is a quoted cell that runs on or, if it never closes, a stray mark.
@@ -69,13 +69,6 @@ def pieces(file: File) -> Iterator[bytes]:
                 quotes += ends[-1].count(b'"')
             file.check_unpacked(max(stream.tell(), file.size), limits.STREAMED_BYTES)
             yield utf8(b"".join([block, *ends]), file)
-
-
-def _blocks(file: File) -> Iterator[bytes]:
-    """The pieces, joined into the blocks that are split into rows."""
-    rest = pieces(file)
-    for piece in rest:
-        yield b"".join([piece, *islice(rest, BLOCK_PIECES - 1)])
 
 
 def delimited_grids(file: File, start: str) -> list[Grid]:
@@ -100,11 +93,14 @@ def _grid(file: File, start: str, separator: str) -> Grid:
 
     def batches(header: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         cells, _, line = rows[header]
-        above = line - 1
-        for block in _blocks(file):
-            batch, line = _parsed(block, above, separator, len(cells), positions, file.name, line)
-            above = 0
-            yield batch
+        above, rest = line - 1, pieces(file)
+        for first in rest:
+            parts = []
+            for piece in chain([first], islice(rest, BLOCK_PIECES - 1)):
+                part, line = _parsed(piece, above, separator, len(cells), positions, file.name, line)
+                above = 0
+                parts.append(part)
+            yield pl.concat(parts)
 
     return Grid(
         file=file.name,
@@ -147,7 +143,7 @@ def _parsed(
         raise_if_empty=False,
     )
     if b'"' not in block or _plainly_quoted(block, separator):
-        rows = split(block, skip_lines=above).select(wanted).collect()
+        rows = split(block, skip_lines=above).select(wanted).collect(engine="in-memory")
         return numbered(rows, first), first + rows.height
     tidy, lines, following = _requoted(
         "".join(block.decode().split("\n", above)[above:]), separator, width, file, first
