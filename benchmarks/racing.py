@@ -32,7 +32,7 @@ from railbird.reading.racing.results import read_results
 
 HONG_KONG, UK = "hong-kong-results.csv.gz", "uk-ireland-results.csv.gz"
 SCORED_FROM = {HONG_KONG: date(2023, 1, 1), UK: date(2026, 1, 1)}
-PEOPLE = ("horse_id", "jockey", "trainer")
+PEOPLE = ("identity", "jockey", "trainer")
 
 
 def days_of(runs):
@@ -63,7 +63,7 @@ def by_openskill(runs, roles=PEOPLE[:1]):
 
 def by_winning(runs, *, prices):
     """Log chances from winning's tracker at its default settings, given normal scores and past prices."""
-    tracker, strength, horses = AbilityTracker(), np.zeros(len(runs)), runs.table["horse_id"].to_list()
+    tracker, strength, horses = AbilityTracker(), np.zeros(len(runs)), runs.table["identity"].to_list()
     for day, races in days_of(runs):
         for race in races:
             strength[race] = np.log(np.maximum(tracker.predict(horses[race], day), 1e-9))

@@ -215,3 +215,17 @@ def test_a_card_with_several_bookmakers():
     }
     row = rate_card(long, forecasts=own, bankroll=1000, kelly=1).table.row(0, named=True)
     assert row["odds_taken"] == pytest.approx(2.4 + 1 / row["stake"])
+
+
+def test_a_card_that_is_its_own_forecast_is_not_told_to_use_it(tmp_path):
+    (own := tmp_path / "own.csv").write_text("horse,odds,p_win\nAsh,2.0,0.6\nBox,3.0,0.25\nElm,5.0,0.15\n")
+    summary = rate_card(own, forecasts=own).summary
+    assert (summary["notes"], summary["unused_columns"]) == ([], [])
+
+
+def test_a_tote_bet_with_no_dividend_stays_open():
+    bets = {"date": ["2025-03-01"], "horse": ["A"], "odds": [3.5], "stake": [0], "place_odds": [1.5]}
+    day = {"date": ["2025-03-01"] * 8, "race": [1] * 8, "horse": [*"ABCDEFGH"], "position": range(1, 9)}
+    summary = settle_bets(bets | {"place_stake": [10]}, day, settle="final").summary
+    assert (summary["open_bets"], summary["void_bets"]) == (1, 0)
+    assert "dividends" in summary["notes"][0]

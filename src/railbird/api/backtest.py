@@ -198,7 +198,10 @@ def backtest(options: BacktestOptions) -> Backtest:
         "saw_final_prices": is_final_price(whole, chance),
         "published_longshots": scores.top_rated_longshots(rated, LONGSHOT_ODDS),
     }
-    if summary["saw_final_prices"] and summary["verdict"] == "edge":
+    # An edge that rests on closing prices must show in their value, if it does not in the money.
+    lows = summary["clv_low"], summary["roi_low"]
+    unseen = all(low is not None and low <= 0 for low in lows)
+    if (summary["saw_final_prices"] or unseen) and summary["verdict"] == "edge":
         summary["verdict"], summary["luck_bound"] = "unproven", None
     ids = {"event": "race_id", "selection": "horse_id"}
     chances = played.runners.filter("ran").select(

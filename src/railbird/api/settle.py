@@ -64,6 +64,8 @@ def settle_bets(options: SettleOptions) -> Settlement:
         for market in ("win", "place")
     )
     bets = bets.filter(pl.col("stake") > 0).sort("file", "line", maintain_order=True)
+    if bets["unpriced"].any():
+        remarks.note("The results lack the final prices or dividends of some bets, which stay open.")
     bets = bets.with_columns(
         profit=net_profits(
             pl.col("stake"),
@@ -139,6 +141,7 @@ def _bets(rows: pl.DataFrame, market: str, options: SettleOptions) -> pl.DataFra
     kind, at_final = "place_" * (market == "place"), options.settle == "final"
     taken = pl.col(f"{kind}odds") * pl.col(f"{market}_cut").fill_null(1)
     paid = pl.col(f"{market}_final") if at_final else payout(taken, pl.col(f"{market}_share"))
+    unpriced = paid.is_null() & pl.col(f"{market}_share").is_not_null()
     return rows.select(
         "file",
         "line",
@@ -153,5 +156,6 @@ def _bets(rows: pl.DataFrame, market: str, options: SettleOptions) -> pl.DataFra
         payout=paid,
         won=paid > 0,
         closing=f"{market}_chance",
-        open=~pl.col("decided").fill_null(False),
+        open=~pl.col("decided").fill_null(False) | unpriced,
+        unpriced=unpriced,
     )

@@ -158,7 +158,7 @@ class CardOptions(CardInputs, Policy, Tote):
 class ExoticsOptions(CardInputs, Policy, Tote):
     """Price exactas, trifectas and other exotic bets, and stake them.
 
-    Example: railbird exotics today.csv --pool trifecta --ticket "box 1-4-7"
+    Example: railbird exotics field.csv --pool trifecta --ticket "box 1-4-7"
     """
 
     pool: Option[str] = Option(

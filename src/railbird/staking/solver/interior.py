@@ -33,7 +33,8 @@ def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -
     goal = Goal(problem, aversion, safest)
     for size in STARTS:
         alone = without_blas_threads() if len(problem.bet) > FEW_BETS else nullcontext()
-        with alone, suppress(np.linalg.LinAlgError):
+        # A search that overflows is seen to fail, and the next one starts closer in.
+        with alone, suppress(np.linalg.LinAlgError), np.errstate(over="ignore", invalid="ignore"):
             if (x := _search(goal, size)) is not None:
                 return x
     raise SolverError(
