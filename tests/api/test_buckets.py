@@ -110,3 +110,12 @@ def test_spark_refuses_as_one_machine_does(bets, spark):
         rank_bettors(frame, by="league")
     with pytest.raises(InputError, match="cannot be read"):
         rank_bettors(frame.withColumn("odds", frame.odds - 1))
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_bets_dealt_in_memory_give_the_same_table_and_paths(bets, monkeypatch, options):
+    whole = rank_bettors(bets, **options)
+    monkeypatch.setattr(dealing, "CACHED_BETS", 100)
+    dealt = rank_bettors(bets, **options)
+    assert_same(dealt, whole)
+    assert_frame_equal(dealt.profit_paths(["Priya", "Tom"]), whole.profit_paths(["Priya", "Tom"]))

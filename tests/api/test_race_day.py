@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 from railbird import backtest, rank_bettors, rate_card, settle_bets, shelves
 from railbird.forecasting import refitting
-from railbird.racing.model.walk_forward import Study
+from railbird.racing.model import walk_forward
 from tests.circuits import COLUMNS, circuit
 
 
@@ -109,8 +109,10 @@ class TestCache:
     @pytest.fixture
     def studied(self, monkeypatch):
         """How many rows each stretch had."""
-        rows, study = [], Study.of
-        monkeypatch.setattr(Study, "of", lambda runs, *rest: rows.append(len(runs)) or study(runs, *rest))
+        rows, make = [], walk_forward.features_of
+        monkeypatch.setattr(
+            walk_forward, "features_of", lambda runs, own: rows.append(len(runs)) or make(runs, own)
+        )
         return rows
 
     @pytest.fixture

@@ -1,5 +1,6 @@
 """Replay past races: were the forecasts any good, would they have made money, and was it luck?"""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NamedTuple
@@ -145,7 +146,9 @@ def backtest(options: BacktestOptions) -> Backtest:
     if incredible := too_good(whole, chance):
         forecasts = Forecasts(forecasts.with_columns(trusted=False))
 
-    quotes = history.quotes()
+    history = history._replace(runs=history.runs.filter(pl.col("date") >= first))
+    saw_final_prices, early, quotes = is_final_price(whole, chance), whole.early, history.quotes()
+    del whole
     limits = _limits(
         options,
         has_volume=bool(quotes.filter(when="early" if terms.paid_early else "final")["available"].count()),
@@ -155,13 +158,14 @@ def backtest(options: BacktestOptions) -> Backtest:
         forecasts,
         quotes,
         history.outcomes(),
-        [replace(plan, **limits) for plan in plans],
+        [replace(plan, volume_share=limits.get("volume_share")) for plan in plans],
         markets=markets,
         bankroll=options.bankroll,
         terms=terms,
+        max_stake=limits.get("max_stake", math.inf),
     )
     scored = scores.decided_runners(
-        played.runners if whole.early else played.runners.with_columns(p_final=pl.lit(None, pl.Float64))
+        played.runners if early else played.runners.with_columns(p_final=pl.lit(None, pl.Float64))
     )
     adds, test = scores.against_the_market(scored, made.model)
     rated = offers(played.runners, ["win"], terms) if made.given is None else played.offers.clear()
@@ -173,12 +177,10 @@ def backtest(options: BacktestOptions) -> Backtest:
         "races_on_offer": played.offers["event"].n_unique(),
         "races_trusted": played.offers.filter("trusted")["event"].n_unique(),
         "races_rescaled": 0 if made.given is None else count_rescaled(scored, made.given),
-        "usual_book": scored.select(
-            book_of(pl.col("early_odds" if whole.early else "win_odds")).median()
-        ).item(),
+        "usual_book": scored.select(book_of(pl.col("early_odds" if early else "win_odds")).median()).item(),
         "forecasts": "railbird" if made.given is None else "yours combined" if options.combine else "yours",
         "bet": options.bet,
-        "chosen_at": "early" if whole.early else "final",
+        "chosen_at": "early" if early else "final",
         "settle": "early" if terms.paid_early else "final",
         **rule_of(replace(plans[0].policy, kelly=None)),
         "kelly": options.kelly,
@@ -195,7 +197,7 @@ def backtest(options: BacktestOptions) -> Backtest:
         "leaks": [*leaks.columns, *spoilt],
         "too_good": incredible,
         "likeliest_leak": leaks.likeliest if incredible else None,
-        "saw_final_prices": is_final_price(whole, chance),
+        "saw_final_prices": saw_final_prices,
         "published_longshots": scores.top_rated_longshots(rated, LONGSHOT_ODDS),
     }
     # An edge that rests on closing prices must show in their value, if it does not in the money.

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from railbird.betting.frames import beside
+
 # The prices show the places if their book is this near a whole number of win books.
 NEAR = 0.3
 # A number of places that fewer than this share of like fields pay is taken for a dead heat or a gap in the
@@ -79,7 +81,7 @@ def complete_results(rows: pl.DataFrame) -> pl.DataFrame:
     """Fill in the places paid, and who won and placed. In a race with no winner, nobody lost."""
     ran, position, won = pl.col("ran"), pl.col("position"), pl.col("won")
     rows = rows.with_columns(position=pl.when(ran).then(position))
-    rows = rows.drop("places_paid").join(places_paid(rows), "event", maintain_order="left")
+    rows = beside(rows, places_paid(rows), "event")
     decided = ran & won.any().over("event")
     # The winner alone does not show who else placed.
     shown = ((position.count() > 1) | (pl.col("places_paid") == 1)).over("event")

@@ -7,6 +7,7 @@ from typing import NewType
 
 import polars as pl
 
+from railbird.betting.frames import beside
 from railbird.odds.finishing import Law
 
 # A row for each price. `market` is a key of `BET_TYPES`, and `when` is "early" or "final".
@@ -69,5 +70,5 @@ def with_prices(outcomes: pl.DataFrame, quotes: Quotes) -> pl.DataFrame:
     for name, (market, when) in PRICES.items():
         best = quotes.filter(market=market, when=when).group_by(SELECTION).agg(pl.max("odds", "available"))
         best = best.rename({"odds": name, "available": f"available at {name}"})
-        outcomes = outcomes.join(best, SELECTION, "left", maintain_order="left")
+        outcomes = beside(outcomes, best, SELECTION)
     return outcomes

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from railbird.betting.frames import in_order
 from railbird.betting.schemas import SELECTION
 from railbird.forecasting.memory import Memory
 from railbird.numerics.arrays import Flags, Floats
@@ -32,7 +33,7 @@ class Contests:
     @classmethod
     def of(cls, outcomes: pl.DataFrame, *, early: bool = False) -> Self:
         """From the columns of `Outcomes`, and `win_odds`. Non-runners are left out."""
-        table = outcomes.filter("ran").sort("date", *SELECTION)
+        table = in_order(outcomes.filter("ran"), "date", *SELECTION)
         return cls(
             table, Groups.of(table.select(pl.struct("date", "event").rle_id()).to_series().to_numpy()), early
         )

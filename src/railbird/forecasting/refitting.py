@@ -48,6 +48,8 @@ class TrainingSet:
     # Which of the prior's weights the features are for, if not all. The others have never had anything to
     # learn.
     live: Flags | None = None
+    # As `fit_logit` takes it.
+    drift: float = 0
 
 
 def posteriors(training: TrainingSet, contests: Contests, windows: list[slice]) -> Iterator[Gaussian]:
@@ -73,7 +75,9 @@ def _posteriors(
             faded = posterior.toward(prior, kept=0.5 ** ((now - then)[0] / EVIDENCE_HALF_LIFE_DAYS))
             features = training.features[rows].astype(np.float64)
             posterior, then = (
-                fit_logit(features, contests.races.among(rows), training.target[rows], faded),
+                fit_logit(
+                    features, contests.races.among(rows), training.target[rows], faded, drift=training.drift
+                ),
                 now,
             )
         if window is windows[-1]:

@@ -23,7 +23,10 @@ class Groups:
     @classmethod
     def of(cls, race: Ints) -> Self:
         """From each runner's race code."""
-        return cls(np.diff(np.flatnonzero(np.diff(race, prepend=-1, append=-1))))
+        edges = np.ones(len(race) + 1, bool)
+        edges[1:-1] = race[1:] != race[:-1]
+        (at,) = edges.nonzero()
+        return cls(at[1:] - at[:-1])
 
     def __len__(self) -> int:
         return len(self.sizes)

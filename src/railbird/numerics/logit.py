@@ -1,10 +1,12 @@
 """McFadden's conditional logit: a runner wins with a chance in proportion to exp(features · weights)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dpotrf, dpotrs
 
 from railbird.errors import SolverError
 from railbird.numerics.arrays import Flags, Floats
@@ -13,6 +15,7 @@ from railbird.numerics.groups import Groups
 MAX_STEPS = 100
 # In nats. Newton's method squares its error, so the step that follows leaves nothing to matter.
 CLOSE = 1e-4
+_UNSETTLED = "The race model's weights did not settle. Check the results for impossible values."
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Gaussian:
         """The distribution if all that was learned since the prior counted for only this share."""
         precision = kept * self.precision + (1 - kept) * prior.precision
         pull = (1 - kept) * prior.precision @ (prior.mean - self.mean)
-        return Gaussian(self.mean + np.linalg.solve(precision, pull), precision)
+        return Gaussian(self.mean + _solver(precision)(pull), precision)
 
     def mean_without(self, dropped: Flags) -> Floats:
         """The mean if these weights were held at 0, with the others making up for them as they can."""
@@ -47,19 +50,25 @@ class Gaussian:
         return mean
 
 
-def _slope_and_curvature(
-    features: Floats, races: Groups, won: Floats, chance: Floats
-) -> tuple[Floats, Floats]:
-    """The gradient and the negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
-    means = races.totals(features * chance[:, None])
-    scaled = features * np.sqrt(chance)[:, None]
-    return (won - chance) @ features, scaled.T @ scaled - means.T @ means
+def _solver(precision: Floats) -> Callable[[Floats], Floats]:
+    root, failed = dpotrf(precision.T, lower=True, clean=False)
+    if failed:
+        raise SolverError(_UNSETTLED)
+    return lambda vector: dpotrs(root, vector, lower=True)[0] if len(vector) else vector
 
 
-def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian) -> Gaussian:
+def _curvature(features: Floats, races: Groups, chance: Floats) -> Floats:
+    """The negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
+    scaled = features * (root := np.sqrt(chance))[:, None]
+    means = races.totals(scaled * root[:, None])
+    return scaled.T @ scaled - means.T @ means
+
+
+def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian, *, drift: float = 0) -> Gaussian:
     """The posterior mode of the weights and the curvature there, by Newton's method with step halving.
 
-    `won` is each runner's share of its race: 1 for a winner, a half in a dead heat.
+    `won` is each runner's share of its race: 1 for a winner, a half in a dead heat. The curvature is
+    most of the work, so it is kept until the log chances have moved by `drift` in root mean square.
 
     >>> favourite, won = np.tile([[1.0], [0.0]], (4, 1)), np.array([1.0, 0, 1, 0, 1, 0, 0, 1])
     >>> fit = fit_logit(favourite, Groups(np.full(4, 2)), won, Gaussian.around([0], 1e6))
@@ -73,13 +82,16 @@ def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian) -> 
 
     weights = prior.mean
     height, log_chance = log_posterior(weights)
+    curved_at = np.full(len(won), np.inf)
     for _ in range(MAX_STEPS):
-        slope, curvature = _slope_and_curvature(features, races, won, np.exp(log_chance))
-        slope, curvature = slope - prior.precision @ (weights - prior.mean), curvature + prior.precision
-        step = np.linalg.solve(curvature, slope)
+        chance = np.exp(log_chance)
+        if not (log_chance - curved_at) ** 2 @ chance < drift**2 * len(races):
+            curvature, curved_at = _curvature(features, races, chance) + prior.precision, log_chance
+            solve = _solver(curvature)
+        step = solve(slope := (won - chance) @ features - prior.precision @ (weights - prior.mean))
         if slope @ step < CLOSE:
             return Gaussian(weights + step, curvature)
         while (reached := log_posterior(weights + step))[0] < height:
             step = step / 2
         weights, (height, log_chance) = weights + step, reached
-    raise SolverError("The race model's weights did not settle. Check the results for impossible values.")
+    raise SolverError(_UNSETTLED)

@@ -20,7 +20,7 @@ _NONE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Numbering:
-    """Each new hash gets the next number, and keeps it from call to call.
+    """Hashes are numbered in order of appearance, and each keeps its number from call to call.
 
     >>> numbering = Numbering()
     >>> numbering.add(np.array([7, 7], np.uint64)), numbering.add(np.array([7, 9], np.uint64))
@@ -58,23 +58,20 @@ class Numbering:
     def _probe(self, hashes: Hashes) -> tuple[Ints, Ints]:
         """Try slot after slot until each hash meets itself, or finds one that is free."""
         self._make_room(self._count + len(hashes))
-        numbers, rows, slots = (
-            np.empty(len(hashes), np.intp),
-            np.arange(len(hashes)),
-            self._first_slots(hashes),
-        )
-        holders = []
+        # Until they are counted, new hashes stand after the known ones at the places of their rows.
+        first, rows, slots = self._count, np.arange(len(hashes)), self._first_slots(hashes)
+        self._hashes[first : first + len(rows)], settled = hashes, slots.copy()
         while len(rows):
-            free = np.flatnonzero(self._slots[slots] < 0)[::-1]
-            self._slots[slots[free]] = free
-            won = free[self._slots[slots[free]] == free][::-1]
-            self._slots[slots[won]] = given = np.arange(self._count, self._count + len(won))
-            self._hashes[given], self._count = hashes[rows[won]], self._count + len(won)
-            holders.append(rows[won])
-            numbers[rows] = found = self._slots[slots]
-            missed = self._hashes[found] != hashes[rows]
+            free = np.flatnonzero(self._slots.take(slots) < 0)[::-1]
+            self._slots[slots[free]] = first + rows[free]
+            missed = np.flatnonzero(self._hashes.take(self._slots.take(slots)) != hashes.take(rows))
             rows, slots = rows[missed], (slots[missed] + 1) & (len(self._slots) - 1)
-        return numbers, np.concatenate(holders)
+            settled[rows] = slots
+        holders = np.flatnonzero(self._slots.take(settled) == first + np.arange(len(hashes)))
+        self._count += len(holders)
+        self._slots[settled[holders]] = np.arange(first, self._count)
+        self._hashes[first : self._count] = hashes[holders]
+        return self._slots.take(settled), holders
 
     def _make_room(self, count: int) -> None:
         if count < len(self._hashes):

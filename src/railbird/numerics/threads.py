@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 import polars as pl
@@ -38,7 +39,7 @@ def ahead(items: Iterator[Piece]) -> Iterator[Piece]:
     with ThreadPoolExecutor(1) as beside:
         item = next(items, None)
         while item is not None:
-            following = beside.submit(next, items, None)
+            following = beside.submit(copy_context().run, lambda: next(items, None))
             yield item
             item = following.result()
 

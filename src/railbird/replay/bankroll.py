@@ -1,14 +1,17 @@
 """A bankroll carried through the days: choose the stakes together, then settle them together."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from railbird.betting.payoffs import after_commission, profit
+from railbird.betting.payoffs import BET_TYPES, after_commission, profit
 from railbird.betting.settlement import EVENT, net_profits
 from railbird.errors import InputError
-from railbird.numerics.arrays import Floats
+from railbird.numerics.arrays import Floats, Ints
 from railbird.options.groups import Policy
 from railbird.progress import steps
 from railbird.staking.bets import NO_EDGE, Bets
@@ -24,25 +27,23 @@ _DAY = {"date": pl.Date, **dict.fromkeys(("opening", "profit", "ev", "log_growth
 class StakingPlan:
     name: str
     policy: Policy
-    max_stake: float = np.inf
     # The most of the money matched on a runner that a bet gets, where that is known.
     volume_share: float | None = None
     # Money on every bet with an edge, in place of the solver's stakes.
     flat: float | None = None
 
-    def stakes(self, bets: Bets, bankroll: float) -> tuple[Floats, list[Market]]:
-        policy = self.policy
+    def stakes(self, day: "BettingDay", bankroll: float) -> tuple[Floats, list[Market]]:
+        bets, policy = day.bets, self.policy
         if self.flat is None:
-            sizing = size_bets(bets, policy, bankroll)
-            return sizing.stakes, sizing.markets
+            return size_bets(bets, policy, bankroll, day.markets).stakes, day.markets
         won, placed = (
             after_commission(profit(1, each), policy.commission) for each in (bets.if_won, bets.if_placed)
         )
         edge = bets.probability * won + (bets.p_place - bets.probability) * placed - (1 - bets.p_place)
         room = bankroll if policy.max_total is None else min(bankroll, policy.max_total)
-        each = min(self.flat, self.max_stake, room / max((edge > NO_EDGE).sum(), 1))
+        each = min(self.flat, bets.max_stake.max(), room / max((edge > NO_EDGE).sum(), 1))
         stakes = round_down(np.where(edge > NO_EDGE, each, 0.0), policy)
-        return stakes, _markets(replace(bets, proposed=stakes))
+        return stakes, day.markets_with(stakes)
 
     def matched(self, stakes: Floats, available: Floats) -> Floats:
         """Volumes are known only later, so they cut the stakes that were chosen, and choose none."""
@@ -51,12 +52,34 @@ class StakingPlan:
         return np.minimum(stakes, round_down(self.volume_share * np.nan_to_num(available), self.policy))
 
 
-def _markets(bets: Bets) -> list[Market]:
-    """The day's races or, where place bets have too many joint outcomes, each bet as if it stood alone."""
-    try:
-        return live_markets(bets)
-    except InputError:
-        return live_markets(replace(bets, market=(apart := np.arange(len(bets.market))), event=apart))
+@dataclass(frozen=True)
+class BettingDay:
+    """A day's offers, which every plan shares. `account` numbers the markets that commission nets."""
+
+    date: date
+    rows: slice
+    bets: Bets
+    available: Floats
+    payout: Floats
+    account: Ints
+
+    @cached_property
+    def markets(self) -> list[Market]:
+        return live_markets(self.bets)
+
+    def markets_with(self, stakes: Floats) -> list[Market]:
+        """The markets with these stakes on, or each bet alone if place bets have too many joint outcomes."""
+        if not self.bets.if_placed.any():
+            return self.markets
+        bets, apart = replace(self.bets, proposed=stakes), np.arange(len(stakes))
+        try:
+            return live_markets(bets)
+        except InputError:
+            return live_markets(replace(bets, market=apart, event=apart))
+
+    def profit(self, stakes: Floats, commission: float) -> float:
+        nets = np.bincount(self.account, np.nan_to_num(profit(stakes, self.payout)))
+        return float(after_commission(nets.astype(float), commission).sum())
 
 
 @dataclass(frozen=True)
@@ -72,40 +95,62 @@ def with_an_edge(offers: pl.DataFrame) -> pl.DataFrame:
     return offers.filter((pl.col("trusted") & (pl.col("value") > 1 + NO_EDGE)).any().over(EVENT))
 
 
-def carry_bankroll(offers: pl.DataFrame, strategy: StakingPlan, bankroll: float) -> Play:
-    """Stake each day out of what the days before it have left."""
-    taken, record, commission = (
-        [offers.clear().with_columns(stake=0.0, profit=0.0)],
-        [],
-        strategy.policy.commission,
-    )
-    settle = net_profits(pl.col("stake"), pl.col("payout"), market=[EVENT, "market"], commission=commission)
-    for day in steps(offers.partition_by("date"), f"Replaying {strategy.name} stakes"):
-        if bankroll < strategy.policy.round_to:
-            break
-        stakes, markets = strategy.stakes(_bets(day, strategy.max_stake), bankroll)
-        if (stakes := strategy.matched(stakes, day["available"].to_numpy())).any():
-            bets = day.with_columns(stake=stakes).filter(stakes > 0).with_columns(profit=settle)
-            made, predicted = float(bets["profit"].sum()), metrics_of(markets, stakes / bankroll, commission)
-            taken.append(bets)
-            record.append((day["date"][0], bankroll, made, predicted.ev, predicted.log_growth))
-            bankroll += made
-    return Play(pl.concat(taken), pl.DataFrame(record, schema=_DAY, orient="row"))
+def carry_bankrolls(
+    offers: pl.DataFrame, plans: Sequence[StakingPlan], bankroll: float, max_stake: float
+) -> dict[str, Play]:
+    """Under each plan, stake each day out of what the days before it have left."""
+    staked, bankrolls = np.zeros((len(plans), len(offers))), [bankroll] * len(plans)
+    records: list[list[tuple[object, ...]]] = [[] for _ in plans]
+    for day in _days(offers, max_stake):
+        for at, (plan, opening) in enumerate(zip(plans, bankrolls, strict=True)):
+            if opening < plan.policy.round_to:
+                continue
+            stakes, markets = plan.stakes(day, opening)
+            if (stakes := plan.matched(stakes, day.available)).any():
+                made = day.profit(stakes, plan.policy.commission)
+                predicted = metrics_of(markets, stakes / opening, plan.policy.commission)
+                records[at].append((day.date, opening, made, predicted.ev, predicted.log_growth))
+                staked[at, day.rows], bankrolls[at] = stakes, opening + made
+    return {
+        plan.name: Play(_settled(offers, stakes, plan), pl.DataFrame(record, schema=_DAY, orient="row"))
+        for plan, stakes, record in zip(plans, staked, records, strict=True)
+    }
 
 
-def _bets(day: pl.DataFrame, max_stake: float) -> Bets:
-    fixture, event, selection = (
-        day[name].rle_id().to_numpy().astype(np.int64) for name in ("fixture", EVENT, "selection")
+def _settled(offers: pl.DataFrame, stakes: Floats, plan: StakingPlan) -> pl.DataFrame:
+    stake, commission = pl.col("stake"), plan.policy.commission
+    settle = net_profits(stake, pl.col("payout"), market=[EVENT, "market"], commission=commission)
+    return offers.with_columns(stake=stakes).filter(stake > 0).with_columns(profit=settle)
+
+
+def _days(offers: pl.DataFrame, max_stake: float) -> Iterator[BettingDay]:
+    codes = offers.select(
+        pl.col("fixture", EVENT, "selection").rle_id().cast(pl.Int64),
+        account=pl.col(EVENT).rle_id() * len(BET_TYPES) + pl.col("market").rank("dense"),
     )
-    return Bets.of(
-        event,
-        day["price"].to_numpy(),
-        day["p_win"].to_numpy(),
-        event=fixture,
-        selection=selection,
-        bet=day["market"].to_numpy().astype(str),
-        p_place=day["p_place"].to_numpy(),
-        places=day["places_paid"].to_numpy(),
-        place_fraction=day["place_fraction"].to_numpy(),
-        max_stake=max_stake,
+    numbers = offers.select(
+        "price", "p_win", "p_place", "places_paid", "place_fraction", "available", "payout"
     )
+    arrays = {each.name: each.to_numpy() for each in (*codes, *numbers)}
+    kinds, days = offers["market"].to_numpy().astype(str), offers["date"].rle().struct.unnest()
+    for stop, size, day in steps(
+        days.select(pl.col("len").cum_sum().alias("stop"), "len", "value").rows(), "Replaying"
+    ):
+        rows = slice(stop - size, stop)
+        own = {
+            name: each[rows] - each[rows].min() if name in codes else each[rows]
+            for name, each in arrays.items()
+        }
+        bets = Bets.of(
+            own[EVENT],
+            own["price"],
+            own["p_win"],
+            event=own["fixture"],
+            selection=own["selection"],
+            bet=kinds[rows],
+            p_place=own["p_place"],
+            places=own["places_paid"],
+            place_fraction=own["place_fraction"],
+            max_stake=max_stake,
+        )
+        yield BettingDay(day, rows, bets, own["available"], own["payout"], own["account"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from railbird.betting.frames import in_order
 from railbird.betting.payoffs import BET_TYPES, payout, profit
 from railbird.betting.settlement import EVENT, cut_for_non_runners, place_payout, place_share, win_share
 from railbird.odds.finishing import Law, place_chances
@@ -56,11 +57,8 @@ def offers(runs: pl.DataFrame, markets: Collection[str], terms: Terms) -> pl.Dat
         for market in markets
     )
     whole = (pl.col("book") >= LEAST_BOOK).fill_null(True) & pl.col("whole")
-    return (
-        pl.concat(made, how="diagonal")
-        .filter(pl.col("price") > 1, whole)
-        .sort("date", "fixture", EVENT, "selection")
-    )
+    open_to_bets = pl.concat(made, how="diagonal").filter(pl.col("price") > 1, whole)
+    return in_order(open_to_bets, "date", "fixture", EVENT, "selection")
 
 
 def chance_of_offer() -> pl.Expr:

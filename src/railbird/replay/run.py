@@ -1,5 +1,6 @@
 """Forecasts, prices and results to a bankroll and a verdict, in any sport."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -7,12 +8,13 @@ from typing import TypedDict, cast
 
 import polars as pl
 
+from railbird.betting.frames import beside
 from railbird.betting.schemas import SELECTION, Forecasts, Ledger, Outcomes, Quotes, with_prices
 from railbird.bettors.league import League
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.replay import accounts
-from railbird.replay.bankroll import StakingPlan, carry_bankroll, with_an_edge
+from railbird.replay.bankroll import StakingPlan, carry_bankrolls, with_an_edge
 from railbird.replay.offers import Terms, offers
 
 # Growth that luck alone gives at most 1 time in this many.
@@ -65,13 +67,14 @@ def replay(
     markets: Collection[str],
     bankroll: float,
     terms: Terms,
+    max_stake: float = math.inf,
 ) -> Replay:
     """Stake and settle each day of the events that were forecast, under each plan."""
     runners = with_prices(outcomes.join(forecasts, on="event", how="semi", maintain_order="left"), quotes)
-    runners = runners.join(forecasts, on=SELECTION, how="left", maintain_order="left")
+    runners = beside(runners, forecasts, SELECTION)
     on_offer, dates, chosen = offers(runners, markets, terms), runners["date"].unique().sort(), plans[0].name
     live = with_an_edge(on_offer if terms.early else on_offer.with_columns(closing=pl.lit(None, pl.Float64)))
-    plays = {plan.name: carry_bankroll(live, plan, bankroll) for plan in plans}
+    plays = carry_bankrolls(live, plans, bankroll, max_stake)
     paths = {name: accounts.path(play, dates, bankroll) for name, play in plays.items()}
     totals = [accounts.account(name, plays[name], paths[name]) for name in plays]
     growth = totals[0]["bankroll_end"] / bankroll

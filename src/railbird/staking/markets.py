@@ -112,7 +112,10 @@ def in_tote(market: Market, bets: Bets, bankroll: float) -> Market:
 
 
 def _market(bets: Bets, rows: Ints, room: int) -> Market:
-    _, first, runner = np.unique(bets.selection[rows], return_index=True, return_inverse=True)
+    selection = bets.selection[rows]
+    first = runner = np.arange(len(rows))
+    if not (selection[1:] > selection[:-1]).all():
+        _, first, runner = np.unique(selection, return_index=True, return_inverse=True)
     win = with_rest_of_field(bets.probability[rows[first]])
     on_place, place_payoff = bets.if_placed[rows] > 0, None
     if on_place.any():

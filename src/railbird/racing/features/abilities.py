@@ -40,7 +40,9 @@ def track_abilities(
     races, day, everyone = runs.races, runs.day, [Subjects(part.subject, runs.memory) for part in parts]
     sizes = [each.count for each in everyone]
     offsets = np.cumsum(sizes) - sizes
-    slots = np.column_stack([each.codes for each in everyone]) + offsets
+    # A part that is unknown throughout has no ability, and hinders no other.
+    present = [at for at, size in enumerate(sizes) if size > 1 or not at]
+    slots = np.column_stack([everyone[at].codes + offsets[at] for at in present])
     real = np.ones(sum(sizes))
     real[offsets] = 0
     first_variance = (real * np.repeat([part.sd**2 for part in parts], sizes))[:, None]
@@ -48,11 +50,11 @@ def track_abilities(
 
     width = marks.shape[1]
     state = np.zeros((len(real), 3, width))
-    mean, variance, last_seen = state[:, 0], state[:, 1], state[:, 2]
-    variance[:], last_seen[:] = first_variance, np.nan
+    # Each ability's mean, its variance and the day on which it was last seen.
+    state[:, 1], state[:, 2] = first_variance, np.nan
     for each, own in zip(everyone, np.split(state, offsets[1:]), strict=True):
         each.recall("ability", own)
-    abilities, horse_variance = np.empty((*slots.shape, width)), np.empty(marks.shape)
+    abilities, horse_variance = np.zeros((len(parts), len(slots), width)), np.empty(marks.shape)
     known = ~np.isnan(marks)
 
     first_races = np.flatnonzero(np.diff(day[races.starts], prepend=-np.inf, append=np.inf))
@@ -60,28 +62,30 @@ def track_abilities(
         today = Groups(races.sizes[first:end])
         rows = slice(races.starts[first], races.starts[first] + today.sizes.sum())
         used, which = np.unique(slots[rows], return_inverse=True)
-        horses, rest = which[:, 0], day[rows.start] - last_seen[used]
-        level, spread = mean[used], variance[used] + drift[used] * np.fmax(rest, 0)
-        new = np.isnan(rest[horses])
-        ability = level[which]
-        ability[:, 0] = np.where(new, today.mean(np.where(new, np.nan, ability[:, 0])), ability[:, 0])
-        abilities[rows], horse_variance[rows] = ability, spread[horses]
+        # Parts come first, so that sums over them are of whole blocks.
+        which = np.ascontiguousarray(which.T)
+        level, variance, last_seen = now = np.ascontiguousarray(state.take(used, axis=0).swapaxes(0, 1))
+        horses, rest = which[0], day[rows.start] - last_seen
+        spread = variance + drift.take(used, axis=0) * np.fmax(rest, 0)
+        new = np.isnan(rest.take(horses, axis=0))
+        ability, own = level.take(which, axis=0), spread.take(which, axis=0)
+        ability[0] = np.where(new, today.mean(np.where(new, np.nan, ability[0])), ability[0])
+        abilities[present, rows], horse_variance[rows] = ability, own[0]
 
-        surprise = today.centred(marks[rows] - ability.sum(axis=1))
-        own = spread[which]
+        surprise = today.centred(marks[rows] - ability.sum(axis=0))
         # To each part, the others' uncertainty is more noise. Precisions add over a jockey's rides.
-        weight = known[rows, None] / (own.sum(axis=1, keepdims=True) + noise**2 - own)
+        weight = known[rows] / (own.sum(axis=0) + noise**2 - own)
         cells = (which[..., None] * width + np.arange(width)).ravel()
         gained, pulled = (
-            np.bincount(cells, amount.ravel()).reshape(-1, width)
-            for amount in (weight, weight * surprise[:, None])
+            np.bincount(cells, amount.ravel()).reshape(-1, width) for amount in (weight, weight * surprise)
         )
         runner, mark = np.nonzero(new & known[rows])
-        level[horses[runner], mark] = ability[runner, 0, mark]
-        spread = spread / (1 + spread * gained)
-        mean[used] = level + spread * pulled
-        variance[used] = np.where(gained > 0, spread, variance[used])
-        last_seen[used] = np.where(gained > 0, day[rows.start], last_seen[used])
+        level[horses[runner], mark] = ability[0, runner, mark]
+        spread /= 1 + spread * gained
+        level += spread * pulled
+        np.putmask(variance, gained > 0, spread)
+        np.putmask(last_seen, gained > 0, day[rows.start])
+        state[used] = now.swapaxes(0, 1)
     for each, own in zip(everyone, np.split(state, offsets[1:]), strict=True):
         each.remember("ability", own)
-    return abilities, horse_variance
+    return abilities.swapaxes(0, 1), horse_variance

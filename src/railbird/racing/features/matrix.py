@@ -67,9 +67,12 @@ def features_of(runs: Runs, own: OwnFactors = NO_FACTORS) -> Features:
     live, columns = dict[str, bool](), []
     for name, values in chain.from_iterable(named):
         column = np.where(np.isnan(values), 0.0, values)
-        column -= races.spread(races.totals(column) / races.sizes)
+        if known := column.any():
+            column -= races.spread(races.totals(column) / races.sizes)
         # Rounding in a race's mean must not pass for a difference between its runners.
-        live[name] = (earlier is not None and earlier[len(live)]) or np.abs(column).max() > 1e-12
+        live[name] = (earlier is not None and earlier[len(live)]) or bool(
+            known and np.abs(column).max() > 1e-12
+        )
         if live[name]:
             columns.append(np.clip(column, -LIMIT, LIMIT).astype(np.float32))
     runs.memory.keep("live", flags := np.array([*live.values()]))

@@ -66,6 +66,8 @@ class Past:
         Without `resting`, ages are counted to the latest of those runs instead of to today.
         """
         rate, name = np.log(2) / np.atleast_1d(half_life), str(next(self._calls))
+        if self._subjects.count == 1:
+            return np.zeros(values.shape)
         cells, others = self._cells(values, name, 0.0), values.take(self._other_rows, axis=0)
         for runs in (cells, others):
             np.putmask(runs, np.isnan(runs), 0)
@@ -96,7 +98,7 @@ class Past:
         cells = np.empty((count + len(self._first_rows), *values.shape[1:]))
         cells[:count] = nothing
         self._subjects.recall(name, cells[:count])
-        cells[count:] = values.take(self._first_rows, axis=0)
+        values.astype(float, copy=False).take(self._first_rows, axis=0, out=cells[count:], mode="clip")
         return cells
 
     def _kept(self, cells: Floats, name: str) -> Floats:

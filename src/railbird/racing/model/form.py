@@ -7,7 +7,6 @@ which the shipped weights mislead soon falls back on that.
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypedDict
 
@@ -24,6 +23,8 @@ TEACHER_SD = {"market": 0.6, "results": 0.1}
 # Nothing is known of a factor of the user's own, so results may move it further.
 OWN_SD = 0.2
 BLEND_SD = (0.3, 0.3, 0.5, 0.05, 0.1)
+# One window seldom moves the log chances this far, so the curvature on its eve usually serves.
+DRIFT = 0.3
 PLAIN_RATING = "past runs: ability by finish"
 # Finishers share a race in proportion to exp(this × normal score): of twelve, 63%, 16%, 8%, ...
 ORDER_SHARPNESS = 2.0
@@ -80,6 +81,7 @@ def learn_form(
                 runs.decided & ~np.isnan(target),
                 Gaussian.around(held[0], np.maximum(TEACHER_SD[name], OWN_SD * is_own)),
                 live,
+                DRIFT,
             ),
             runs,
             windows,
@@ -87,10 +89,9 @@ def learn_form(
         for (name, target), held in zip(targets.items(), weights, strict=True)
     ]
     views = np.empty((1 + len(spared), len(learners), len(runs)))
-    # These two are most of the work, so they take each window side by side.
-    with without_blas_threads(), ThreadPoolExecutor() as pool:
+    with without_blas_threads():
         for at, window in enumerate(windows):
-            eves = list(pool.map(next, learners))
+            eves = [next(learner) for learner in learners]
             weights[:, at, live] = means = np.array([eve.mean for eve in eves])
             others = [[eve.mean_without(features.themes[live] == theme) for eve in eves] for theme in spared]
             views[:, :, window] = np.array([means, *others]) @ values[window].T

@@ -60,14 +60,18 @@ def with_best_prices(rows: pl.DataFrame, race: str) -> pl.DataFrame:
     return rows.with_columns(pl.col(*PRICES).max().over(runner)).filter(runner.is_first_distinct())
 
 
-def is_repeat() -> pl.Expr:
-    """Whether a runner is listed again. Files may give a race different ids, but a horse runs once a day."""
+def repeats(rows: pl.DataFrame) -> pl.Series:
+    """Whether a runner is listed again. Files may give a race different ids, but a horse runs once a day.
+
+    The listing that counts is the first to have a result.
+    """
     again = ~pl.struct("event", "identity").is_first_distinct()
-    once_a_day = (
-        pl.struct("file", "date", "identity").n_unique()
-        > 0.9 * pl.struct("file", "event", "identity").n_unique()
-    )
-    return again | (once_a_day & (pl.col("file") != pl.col("file").first().over("date", "identity")))
+    if rows["file"].n_unique() > 1:
+        days, races = (pl.struct("file", each, "identity").n_unique() for each in ("date", "event"))
+        again |= (days > 0.9 * races) & (pl.col("file") != pl.col("file").first().over("date", "identity"))
+    blank = pl.col("position").is_null() & pl.col("won").is_null()
+    keys = rows.select("file", "date", "event", "identity", blank=blank).with_row_index("row")
+    return keys.sort("blank", maintain_order=True).select(again.sort_by("row")).to_series()
 
 
 def early_copies(rows: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import lru_cache
 
 import polars as pl
 
@@ -15,6 +16,7 @@ BORN_APART, RETIRED = 3, timedelta(days=5 * 365)
 _NAME = re.compile(r"(?:\d{1,2}\.\s+)?(.+?)\s*(?:[(\[]([A-Za-z]{2,3}|[A-Z]{1,2}\d{3})[)\]])?", re.S)
 
 
+@lru_cache(1 << 16)
 def name_parts(name: str) -> tuple[str, str]:
     """A name without its saddlecloth number, case or punctuation, and the country of birth if it is given.
 
@@ -42,7 +44,7 @@ class Register:
     def identify(self, rows: pl.DataFrame) -> pl.Series:
         """A number for the horse of each row of one file, from its `given_id` and `horse`."""
         keys = ["given_id", "horse"]
-        horses = rows.sort("date", *keys, nulls_last=True).select(keys).unique(maintain_order=True)
+        horses = rows.group_by(keys).agg(pl.min("date")).sort("date", *keys, nulls_last=True).select(keys)
         entries = [(given, *name_parts(name)) for given, name in horses.iter_rows()]
         same_system = any(self._agrees(given, name) for given, name, _ in entries if given in self._by_id)
         ids, earlier = (self._by_id if same_system else {}), self._count

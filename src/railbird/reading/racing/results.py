@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from railbird.betting.frames import beside, in_order
 from railbird.betting.outcomes import complete_results
 from railbird.betting.schemas import OUTCOMES, QUOTES, Outcomes, Quotes, conform
 from railbird.errors import InputError
@@ -111,7 +112,11 @@ def read_results(
     if misleading := ids_mislead(rows):
         remarks.note("The horses' ids do not keep to their names, so horses were known by name.")
         rows = rows.with_columns(given_id=pl.lit(None, pl.String))
-    rows = rows.with_columns(identity=pl.concat(map(register.identify, rows.partition_by("file"))))
+    rows = rows.with_columns(
+        identity=pl.concat(
+            map(register.identify, rows.select("file", "date", "given_id", "horse").partition_by("file"))
+        )
+    )
 
     def leave_out(left: pl.DataFrame, reason: pl.Expr) -> None:
         for (file,), each in left.sort("file", "line").group_by("file", maintain_order=True):
@@ -129,18 +134,20 @@ def read_results(
             "The rows are single bets and not whole markets, so each was set against its own losing."
         )
         rows = joins.with_other_sides(rows)
-    rows = rows.sort(pl.col("position").is_null() & pl.col("won").is_null(), maintain_order=True)
-    repeated = rows.select(joins.is_repeat() & pl.col("fault").is_null()).to_series()
+    repeated = joins.repeats(rows) & rows["fault"].is_null()
     leave_out(rows.filter(repeated), pl.format("{} is already listed on {}", "horse", "date"))
-    rows = _with_faults(_with_scratchings(rows.filter(~repeated).sort("file", "line")), tables)
+    rows = _with_faults(_with_scratchings(in_order(rows.filter(~repeated), "file", "line")), tables)
     leave_out(
         rows.drop_nulls("fault"),
         pl.format('race "{}" is left out: {}', pl.col("event").str.head(60), "fault"),
     )
     rows = rows.filter(pl.col("fault").is_null())
     copies = joins.early_copies(rows)
-    leave_out(rows.join(copies, "event"), pl.format("the same race is there again on {}", "later"))
-    rows = _with_wholeness(rows.join(copies, "event", "anti", maintain_order="left"), remarks)
+    copied = rows["event"].is_in(copies["event"].implode())
+    leave_out(
+        beside(rows.filter(copied), copies, "event"), pl.format("the same race is there again on {}", "later")
+    )
+    rows = _with_wholeness(rows.filter(~copied), remarks)
     rows = rows.with_columns(
         in_hong_kong=pl.col("course").str.contains(f"^(?:{WORDS['hong_kong']})$").fill_null(False)
     )
@@ -198,7 +205,7 @@ def _with_faults(rows: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
         raise InputError(
             f'race "{race:.60}" cannot be used: {fault}.', fix + more, file=tables[file].file, line=line
         )
-    return rows.drop("fault").join(bad.select("event", "fault"), "event", "left", maintain_order="left")
+    return beside(rows, bad.select("event", "fault"), "event")
 
 
 def _with_wholeness(rows: pl.DataFrame, remarks: Remarks) -> pl.DataFrame:
@@ -209,6 +216,6 @@ def _with_wholeness(rows: pl.DataFrame, remarks: Remarks) -> pl.DataFrame:
         remarks.note(
             f"The file holds fewer runners than ran in {short:,} of {len(races):,} races, which get no bet."
         )
-    return rows.join(races, "event", maintain_order="left").with_columns(
+    return beside(rows, races, "event").with_columns(
         whole=pl.col("whole") & pl.col("selection").ne(joins.OTHER_SIDE)
     )

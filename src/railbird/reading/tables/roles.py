@@ -24,7 +24,7 @@ def plain(text: str) -> str:
     """
     letters = unicodedata.normalize("NFKD", _spelt_out(text))
     # Japanese voicing marks are no accents: they make another word.
-    return "".join(each for each in letters if each.isalnum() or each in "\u3099\u309a") or letters.strip()
+    return re.sub(r"[^\w\u3099\u309a]|_", "", letters) or letters.strip()
 
 
 def _spelt_out(text: str) -> str:
