@@ -53,6 +53,8 @@ def main() -> None:
     given, began = arguments(), time.monotonic()
     # An installed copy is compiled. A checkout may not be, and would pay for that in every command.
     compileall.compile_dir(Path(railbird.__file__).parent, quiet=1)
+    # Every study is timed as if it were the first.
+    os.environ["RAILBIRD_CACHE"] = "off"
     # The peers warn freely.
     warnings.simplefilter("ignore")
     libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)

@@ -1,7 +1,9 @@
 """What is timed of each feature. A docstring states the baseline, and is printed over its table."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -170,6 +172,22 @@ def odds(files: Files) -> Cases:
         yield Case(f"{size}: {3 * count:,} prices", "odds", path, baseline, {"method": "power"})
 
 
+def exotics(files: Files) -> Cases:
+    """Baseline: a plain loop over the permutations, by Harville's formula, on prices that are already read."""
+
+    def looped(chances: list[float], places: int) -> object:
+        def chance(order: tuple[float, ...]) -> float:
+            return math.prod(each / (1 - sum(order[:at])) for at, each in enumerate(order))
+
+        return list(map(chance, permutations(chances, places)))
+
+    for runners, pool, places in ((8, "trifecta", 3), (14, "quartet", 4), (24, "quartet", 4)):
+        field = inputs.markets(1, runners).with_row_index("number", 1)
+        path = files.csv(f"field-{runners}", field.select("number", "odds"))
+        baseline = partial(looped, field["probability"].to_list(), places)
+        yield Case(f"Every {pool} of {runners} runners", "exotics", path, baseline, {"pool": pool})
+
+
 def inspect(files: Files) -> Cases:
     """Baseline: polars reads the file, or its tidy copy, and describes its columns."""
     for label, path, tidy in _bet_files(files):
@@ -204,4 +222,17 @@ def hong_kong(files: Files, data: Path) -> Cases:
     yield Case("A backtest of them all", "backtest", path, baseline)
 
 
-FEATURES = (bettors, card, history, published, bet, slate, simulate, odds, backtest, inspect, outputs)
+FEATURES = (
+    bettors,
+    card,
+    history,
+    published,
+    bet,
+    slate,
+    simulate,
+    odds,
+    exotics,
+    backtest,
+    inspect,
+    outputs,
+)

@@ -29,9 +29,11 @@ def seconds(action: Callable[[], object], repeats: int = 3, patience: float = ma
     return min(times)
 
 
-def process(*arguments: object, repeats: int = 2, patience: float = math.inf) -> tuple[float, float]:
+def process(
+    *arguments: object, repeats: int = 2, patience: float = math.inf, python: str = sys.executable
+) -> tuple[float, float]:
     """The shortest wall time of `python ARGUMENTS...` as a whole process, and its peak memory in MB."""
-    words = [sys.executable, *map(str, arguments)]
+    words = [python, *map(str, arguments)]
     times, peaks = [], []
     while len(times) < repeats and sum(times) < patience:
         done = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *words], capture_output=True, text=True)

@@ -61,6 +61,18 @@ def bets(bettors: int, each: int) -> pl.DataFrame:
     )
 
 
+def export(bettors: int, each: int) -> pl.DataFrame:
+    """The same as a bookmaker would export it: shuffled, with events, selections and profits."""
+    rows, rng = shuffled(bets(bettors, each)), np.random.default_rng(1)
+    match = rng.integers(0, 50_000, len(rows))
+    return rows.with_columns(
+        date=np.datetime64("2025-01-01") + match // 100,
+        event=pl.format("Match {}", pl.Series(match)),
+        selection=rng.integers(1, 9, len(rows)),
+        profit=(pl.col("stake") * (pl.col("result").eq("won") * pl.col("odds") - 1)).round(2),
+    )
+
+
 @cache
 def racing(meetings: int, races_each: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A circuit's results, and the card of its next meeting. A horse runs at one meeting in eight."""

@@ -1,6 +1,6 @@
 """Rank a simulated book that is larger than memory, and check it against bets ranked in memory.
 
-    python -m benchmarks.scale [MILLIONS_OF_BETS]
+    python -m benchmarks.scale [MILLIONS_OF_BETS [SUFFIX]]
 
 The default, 200 million bets of a million bettors, needs about 10 GB of temporary files.
 """
@@ -49,7 +49,11 @@ def measure(bets: int, suffix: str) -> list[str]:
 def main() -> None:
     bets = max(FILE_BETS, int(sys.argv[1] if sys.argv[1:] else 200) * 1_000_000)
     headings = ["Files", "Bets", "Bettors", "Seconds", "Peak MB", "Worst difference in insight"]
-    print_table("Larger than memory", headings, (measure(bets, suffix) for suffix in ("parquet", "csv")))
+    print_table(
+        "Larger than memory",
+        headings,
+        (measure(bets, suffix) for suffix in sys.argv[2:] or ("parquet", "csv")),
+    )
 
 
 if __name__ == "__main__":

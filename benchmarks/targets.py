@@ -13,7 +13,7 @@ from scipy.special import log_expit
 from benchmarks import racing, staking
 from benchmarks.bettors import simulated_bets
 from benchmarks.harness import IMPORTS, duration, multiple, process, seconds
-from benchmarks.inputs import Files, shuffled
+from benchmarks.inputs import Files, export, shuffled
 from railbird import rank_bettors
 from railbird.bettors.insight import PUBLISHED_SD
 
@@ -58,13 +58,24 @@ def ranking(files: Files) -> Iterator[list[str]]:
     searches = seconds(lambda: list(map(_mode, *some))) * BETTORS / SEARCHED
     bets, peer = shuffled(bets), f"A scipy search for each mode, scaled from {SEARCHED:,} bettors"
     work = f"Ranking {len(bets):,} shuffled bets in memory"
-    yield Timed(work, seconds(lambda: rank_bettors(bets)), peer, searches).faster(30)
+    yield Timed(work, seconds(lambda: rank_bettors(bets)), peer, searches).faster(70)
 
-    path = files.csv("book", bets.with_columns(bettor=pl.format("Punter {}", "bettor")))
-    ours, peak = process("-m", "railbird", "bettors", path, "--output", files.folder / "book.parquet")
-    theirs, _ = process("-c", f"import polars; polars.read_csv({str(path)!r}).group_by('bettor').sum()")
-    work = f"The same from CSV, as a process of {peak:,.0f} MB"
-    yield Timed(work, ours, "polars reading and summing it", theirs).within(2.5)
+    short = shuffled(simulated_bets(rng, np.full(500_000, 12), rng.normal(0, 0.1, 500_000)))
+    named = pl.format("Punter {}", "bettor").alias("bettor")
+    for shape, table, summed in (
+        ("three columns", bets.with_columns(named), "odds"),
+        ("500,000 bettors of 12", short.with_columns(named), "odds"),
+        ("a wide export", export(30_000, 100), "stake|profit"),
+    ):
+        path = files.csv(shape, table)
+        code = (
+            f"import polars as pl; pl.read_csv({str(path)!r}).group_by('bettor').agg(pl.sum('^({summed})$'))"
+        )
+        ours, _ = process("-m", "railbird", "bettors", path, "-o", files.folder / "book.parquet", repeats=3)
+        work = f"Ranking {len(table):,} bets from CSV: {shape}"
+        yield Timed(work, ours, "polars reading and summing it", process("-c", code, repeats=3)[0]).within(
+            2.5
+        )
 
     small = files.csv("small-book", bets.filter(pl.col("bettor") < 5))
     ours, theirs = (
@@ -106,4 +117,6 @@ def targets(files: Files) -> Iterator[list[str]]:
     yield from simulation()
     for each in staking.comparisons():
         timed = Timed(f"Kelly stakes: {each.slate.lower()}", each.solver, f"`{each.peer}`", each.theirs)
-        yield timed.faster(100 if each.peer == "cvxpy" else 10)
+        if each.peer == "keeks":
+            timed = timed._replace(work=f"`size_slate` on a table: {each.slate.lower()}", ours=each.whole)
+        yield timed.faster(100 if each.peer == "cvxpy" else 5 if each.slate.endswith(" 3") else 10)

@@ -20,6 +20,7 @@ from railbird.web.jobs import JOBS
 FUNCTIONS = {
     "bettors": railbird.rank_bettors,
     "card": railbird.rate_card,
+    "exotics": railbird.price_exotics,
     "bet": railbird.assess_bet,
     "slate": railbird.size_slate,
     "simulate": railbird.simulate,

@@ -1,5 +1,6 @@
 """The features of a column that the user chooses, whose cells may be numbers, categories or gaps."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from railbird.racing.runs import Runs, joint_code
 
 # A category's record is drawn toward nothing as if by this many runs.
 CATEGORY_RUNS = 30
+MIDDLING_METRES = 1400
 
 
 def known_before(inputs: FactorInputs, column: str) -> Named:
@@ -21,6 +23,8 @@ def known_before(inputs: FactorInputs, column: str) -> Named:
     size = _scaled(runs, runs.races.centred(numbers), numbers)
     yield "today", size
     yield "today, squared", size**2
+    yield "today × inexperience", size * 2 * inputs.green
+    yield "today × distance", size * _far(inputs)
     yield "not given", 0.5 * (np.isnan(numbers) & (category == 0))
     sums, count = past.sums(np.column_stack([numbers, ~np.isnan(numbers)]), 120, resting=False).T
     for memory, then in {
@@ -30,6 +34,9 @@ def known_before(inputs: FactorInputs, column: str) -> Named:
         change = _scaled(runs, numbers - then, numbers - then)
         yield f"change from {memory}", change
         yield f"either way from {memory}", np.abs(change)
+        if memory == "last run":
+            yield "change × time off", change * inputs.rest
+            yield "change × inexperience", change * 2 * inputs.green
     last = past.last(category.astype(float))
     yield from _record(inputs, category, "its record")
     yield from _record(inputs, joint_code(category, 1 * (last == category)), "its record when new or kept")
@@ -41,25 +48,50 @@ def known_after(inputs: FactorInputs, column: str) -> Named:
     runs, past = inputs.runs, inputs.past
     numbers, category = _cells(runs, column)
     size = np.where(np.isnan(numbers), np.nan, _scaled(runs, runs.races.centred(numbers), numbers))
-    marks = np.column_stack([size, size * runs.score, np.abs(size)])
-    recalled = {
-        "last run": past.last(marks),
-        **{name: past.means(marks, *memory) for name, memory in MEMORIES.items()},
+    race = _against_par(inputs, runs.races.mean(numbers))
+    marks = {
+        "value": size,
+        "value × finish": size * runs.score,
+        "either way": np.abs(size),
+        "value × time": size * runs.pace,
+        "value × price": size * runs.support,
+        "its race's": race,
+        "its race's × value": race * size,
+        "its race's × finish": race * runs.score,
     }
+    table = np.column_stack([*marks.values()])
+    recalled = {"last run": past.last(table[:, :3])}
+    recalled |= {name: past.means(table, *memory) for name, memory in MEMORIES.items()}
     recalled["run before"] = past.last(recalled["last run"][:, :1])
     for memory, table in recalled.items():
-        for mark, values in zip(("value", "value × finish", "either way"), table.T, strict=False):
+        for mark, values in zip(marks, table.T, strict=False):
             yield f"{mark}, {memory}", values
-    # What it is worth may turn on today's draw and distance, as a habit of leading does.
+    # What it is worth may turn on today's draw, distance and rivals, as a habit of leading does.
     usual = recalled["long"][:, 0]
     yield "value × draw", usual * inputs.draw
     yield "value × change of distance", usual * 5 * (inputs.log_distance - past.last(inputs.log_distance))
+    yield "value × distance", usual * _far(inputs)
+    yield "value × the field's", usual * 4 * runs.races.mean(usual)
     yield "value, squared", usual**2
     yield from _record(
         inputs,
         np.nan_to_num(past.last(category.astype(float))).astype(np.int64),
         "what has followed the last",
     )
+
+
+def _far(inputs: FactorInputs) -> Floats:
+    return 3 * (inputs.log_distance - math.log(MIDDLING_METRES))
+
+
+def _against_par(inputs: FactorInputs, level: Floats) -> Floats:
+    """A race's mean against earlier ones over its course and distance, which of a sectional is the pace."""
+    runs, level = inputs.runs, np.where(level == 0, np.nan, level)
+    metres = np.nan_to_num(runs.number("distance")).astype(np.int64)
+    par = runs.past_of(joint_code(metres, inputs.track)).means(level[:, None], 2 * YEAR, 1e-9)[:, 0]
+    gap = np.where(par != 0, level - par, np.nan)
+    # Positions have the same mean in like fields, and rounding must not be scaled up into a difference.
+    return _scaled(runs, np.where(np.abs(gap) < 1e-6 * np.abs(par), 0, gap), gap)
 
 
 def _cells(runs: Runs, column: str) -> tuple[Floats, Ints]:
