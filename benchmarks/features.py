@@ -173,7 +173,7 @@ def odds(files: Files) -> Cases:
 
 
 def exotics(files: Files) -> Cases:
-    """Baseline: a plain loop over the permutations, by Harville's formula, on prices that are already read."""
+    """Baseline: a plain loop over the permutations, by Harville's formula, on chances already read."""
 
     def looped(chances: list[float], places: int) -> object:
         def chance(order: tuple[float, ...]) -> float:
