@@ -188,3 +188,11 @@ def test_two_runners_in_one_pool_feed_each_others_dividend():
     assert got.table["stake"].to_list() == pytest.approx(
         minimize(loss, [50, 50], method="Nelder-Mead").x, abs=0.02
     )
+
+
+def test_races_and_numbers_saved_with_a_point_are_the_same():
+    card = {"race": ["2"] * 3, "number": ["1", "2", "3"], "probability": [0.5, 0.3, 0.2]}
+    pointed = card | {name: [f"{each}.0" for each in card[name]] for name in ("race", "number")}
+    for field, race in ((card, "2.0"), (pointed, "2")):
+        priced = price_exotics(field, tickets={"race": [race], "ticket": ["1-2-3"]}).table
+        assert priced["probability"].item() == price_exotics(card, ticket="1-2-3").table["probability"].item()

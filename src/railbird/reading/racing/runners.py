@@ -33,13 +33,14 @@ def withdrawn(table: Table, *roles: str) -> pl.Series:
 def horses(table: Table) -> dict[str, pl.Series]:
     """`horse`, and `given_id` where the file has one. The id serves as the name where there is no name."""
     name, given = table.text("horse"), table.text("horse_id")
-    return {"horse": name.fill_null(given), "given_id": given, "number": table.text("number")}
+    return {"horse": name.fill_null(given), "given_id": given, "number": table.serial("number")}
 
 
 def race_names(table: Table, *, alone: bool) -> dict[str, pl.Series]:
     """All but the date. A table that names no race is one, or one a list, and is `alone` or named for it."""
     named = {
-        role: table.text(role) for role in ("race_id", "race_no", "race_name", "meeting_no", "off", "market")
+        **{role: table.serial(role) for role in ("race_id", "race_no", "meeting_no")},
+        **{role: table.text(role) for role in ("race_name", "off", "market")},
     }
     if times_each_runner(table):
         named["off"] = named["off"].clear(len(table))

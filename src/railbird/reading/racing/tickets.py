@@ -70,7 +70,7 @@ def read_tickets(source: Source, pool: str, options: Reading, remarks: Remarks) 
     remarks.skipped += table.skipped
     remarks.unused |= {column.heading: None for column in table.header.unused()}
     rows = pl.select(
-        race=table.text("race").forward_fill(),
+        race=table.serial("race").forward_fill(),
         pool=pools,
         ticket=table.text("ticket"),
         odds=prices(table, "odds", remarks),

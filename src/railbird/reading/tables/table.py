@@ -41,6 +41,11 @@ class Table(Rows):
         cells = self.cells(role, coded=raw.dtype != pl.String)
         return cells.spread(cells.values).alias(role)
 
+    def serial(self, role: str) -> pl.Series:
+        """Text that is usually a whole number, which a program may have saved as 3.0."""
+        text = self.text(role)
+        return text.str.replace(r"^([0-9]+)\.0+$", "${1}") if text.str.ends_with(".0").any() else text
+
     def words(self, role: str, meanings: Mapping[str, Any], *, strict: bool = True) -> pl.Series:
         """What each cell means, by a mapping from words in lower case."""
         cells = self.cells(role, coded=True)
