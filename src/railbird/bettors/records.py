@@ -77,11 +77,12 @@ class Records:
     def joined(cls, parts: Sequence["Records"]) -> Self:
         """The parts' bettors side by side, on nodes that span them all."""
         nodes = Nodes(min(part.nodes.low for part in parts), max(part.nodes.high for part in parts))
+        shares = np.empty((sum(map(len, parts)), nodes.count))
+        for part, own in zip(parts, np.split(shares, np.cumsum([*map(len, parts)])), strict=False):
+            np.matmul(part.shares.T, nodes.shares(nodes.polynomials(part.nodes.logits)), out=own)
         return cls(
             nodes,
-            np.vstack(
-                [part.shares.T @ nodes.shares(nodes.polynomials(part.nodes.logits)) for part in parts]
-            ).T,
+            shares.T,
             np.concatenate([part.bets for part in parts]),
             np.concatenate([part.wins for part in parts]),
         )

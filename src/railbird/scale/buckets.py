@@ -72,6 +72,8 @@ def read_history(sources: Sources, scope: Scope, reading: BetReading) -> Tallied
                 buckets.spill()
         reader.check()
         unused, people = unused_columns(reader.plans, scope), reader.book.bettors()
+        rows = reader.book.rows
+        del reader
         tally, bets = buckets.tally(people, scope), buckets.whole()
     ledger = None if bets is None else Ledger(bets, people)
-    return TalliedHistory(tally=tally, rows=reader.book.rows, unused_columns=unused, ledger=ledger)
+    return TalliedHistory(tally=tally, rows=rows, unused_columns=unused, ledger=ledger)

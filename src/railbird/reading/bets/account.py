@@ -1,7 +1,7 @@
 """The account of a reading: every row is a ticket, is counted, or is listed with its reason."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -104,7 +104,7 @@ class Book:
             kept = where(rows, (lacking | is_any(Status.OPEN) | in_play) & named)
             rows, names = (
                 rows.filter(kept),
-                Cells(names.values, None if names.codes is None else names.codes.filter(kept)),
+                replace(names, codes=None if names.codes is None else names.codes.filter(kept)),
             )
         rows = rows.with_columns(bettor=self.roster.codes(names))
         self.unreadable, self.marks = (
@@ -142,7 +142,7 @@ def _bettors(table: Table, owner: str) -> Cells:
     cells = table.cells("bettor", coded=True)
     assert cells.codes is not None
     if not cells.codes.has_nulls():
-        return Cells(cells.values.fill_null(owner), cells.codes)
+        return Cells(cells.values.fill_null(owner), cells.codes) if cells.values.has_nulls() else cells
     return Cells(
         cells.values.extend_constant(None, 1).fill_null(owner),
         cells.codes.cast(pl.UInt32).fill_null(len(cells.values)),

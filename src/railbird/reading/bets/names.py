@@ -39,6 +39,9 @@ class Roster:
     _texts: list[pl.Series] = field(default_factory=lambda: [pl.Series(dtype=pl.String)])
     _codes: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
     _rows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    # For each value of the latest edition of cells: the place of its spelling, or -1, and its code.
+    _edition: object = None
+    _by_value: NDArray[np.int32] = field(default_factory=lambda: np.zeros((2, 0), np.int32))
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -51,14 +54,18 @@ class Roster:
             np.add.at(counts, cells.codes.slice(start, _ROWS_COUNTED).to_numpy(), 1)
             if counts.all():
                 break
-        used = np.flatnonzero(counts)
-        places = self._places(cells.values if counts.all() else cells.values.gather(used))
-        np.add.at(self._rows, places, counts[used])
-        if np.array_equal(codes := self._codes[places], used):
+        known = self._by_value if cells.edition and cells.edition is self._edition else self._by_value[:, :0]
+        if known.shape[1] < len(counts):
+            known = np.pad(known, ((0, 0), (0, len(counts) - known.shape[1])), constant_values=-1)
+        self._edition, self._by_value, used = cells.edition, known, np.flatnonzero(counts)
+        places, codes = known
+        if len(new := used[places[used] < 0]):
+            places[new] = self._places(cells.values if len(new) == len(counts) else cells.values.gather(new))
+            codes[new] = self._codes[places[new]]
+        np.add.at(self._rows, places[used], counts[used])
+        if np.array_equal(codes[used], used):
             return cells.codes
-        by_value = np.zeros(len(counts), np.uint32)
-        by_value[used] = codes
-        return cells.spread(pl.Series(by_value))
+        return pl.Series(codes.view(np.uint32).take(cells.codes.to_numpy()))
 
     def _places(self, spellings: pl.Series) -> Ints:
         """Each spelling's place, after making places for those that are new."""

@@ -21,7 +21,7 @@ _PROBE = 20_000
 _ONE = {
     each: pl.Series("", [each], pl.Float64 if each is None else pl.Boolean) for each in (True, False, None)
 }
-_MOST_REMEMBERED = 1_000_000
+_MOST_REMEMBERED = 5_000_000
 
 
 class DoubtError(Exception):
@@ -78,6 +78,8 @@ class Cells:
     values: pl.Series
     # Each row's place among the values. Without codes there is a value for each row.
     codes: pl.Series | None = None
+    # Cells of one `edition` have the same values in the same places, and perhaps more at the end.
+    edition: object = None
     _matches: dict[str, pl.Series | None] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -94,7 +96,7 @@ class Cells:
         """Any column as codes into text. Some of the values may belong to no row."""
         if column.dtype == pl.Boolean:
             return cls(pl.Series(["false", "true"]), column.cast(pl.UInt8))
-        return cls._numbered(column) or cls._hashed(column, lexicon)
+        return cls._numbered(column, lexicon) or cls._hashed(column, lexicon)
 
     @classmethod
     def _hashed(cls, column: pl.Series, lexicon: "Lexicon | None" = None) -> "Cells":
@@ -111,7 +113,7 @@ class Cells:
         return (lexicon or Lexicon()).cells(column.cast(pl.String))
 
     @classmethod
-    def _numbered(cls, column: pl.Series) -> "Cells | None":
+    def _numbered(cls, column: pl.Series, lexicon: "Lexicon | None") -> "Cells | None":
         """Small whole numbers, such as ids and flags, serve as their own codes and need no hashing."""
         is_text = column.dtype == pl.String
         if len(column) < _MANY or not (is_text or column.dtype.is_integer()):
@@ -120,13 +122,12 @@ class Cells:
             return None
         codes = column if column.dtype == pl.Int64 else column.cast(pl.UInt32, strict=False)
         lowest, highest = extremes(codes) or (0, 0)
-        if codes.null_count() > column.null_count() or lowest < 0 or highest > len(column):
+        if codes.null_count() > column.null_count() or lowest < 0 or highest > 4 * len(column):
             return None
         # 007 and +7 are other text than 7, and longer.
         if is_text and column.str.len_bytes().sum() != _digits(codes, highest):
             return None
-        values = pl.int_range(highest + 1, eager=True).cast(pl.String)
-        return cls(values, codes)
+        return cls((lexicon or Lexicon()).numbers(highest), codes, edition=int)
 
     @cached_property
     def filled(self) -> pl.Series:
@@ -175,7 +176,15 @@ class Lexicon:
     """The texts that a column has held so far, so that each batch tidies only those that are new."""
 
     def __init__(self) -> None:
-        self._numbering, self._values, self._lock = Numbering(), pl.Series(dtype=pl.String), Lock()
+        self._numbering, self._lock = Numbering(), Lock()
+        self._values = self._numbers = pl.Series(dtype=pl.String)
+
+    def numbers(self, highest: int) -> pl.Series:
+        """The whole numbers from 0 to this or further, as text."""
+        with self._lock:
+            if highest >= len(self._numbers):
+                self._numbers = pl.int_range(highest + 1, eager=True).cast(pl.String)
+            return self._numbers
 
     def cells(self, text: pl.Series) -> Cells:
         """Some of the values may belong to no row of this batch."""
@@ -185,4 +194,4 @@ class Lexicon:
             codes, rows = self._numbering.add(text.hash().to_numpy())
             if len(rows):
                 self._values = pl.concat([self._values, tidy_text(text.gather(rows))], rechunk=True)
-            return Cells(self._values, pl.Series(codes))
+            return Cells(self._values, pl.Series(codes), edition=self._numbering)
