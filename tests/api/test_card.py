@@ -258,3 +258,8 @@ def test_a_workbooks_sheets_are_one_history_unless_one_is_named(today, history, 
     races = [day["race_id"].n_unique() for day in days]
     for sheet, expected in (("Today", sum(races)), ("Today,history.June", races[1])):
         assert rate_card(path, path, sheet=sheet).summary["history"]["races"] == expected
+
+
+def test_a_day_that_overrules_the_cards_is_named(examples):
+    notes = rate_card(examples / "today.csv", as_of="2025-06-01").summary["notes"]
+    assert "dated 2026-08-20, but was rated for 2025-06-01" in notes[0]

@@ -196,3 +196,9 @@ def test_races_and_numbers_saved_with_a_point_are_the_same():
     for field, race in ((card, "2.0"), (pointed, "2")):
         priced = price_exotics(field, tickets={"race": [race], "ticket": ["1-2-3"]}).table
         assert priced["probability"].item() == price_exotics(card, ticket="1-2-3").table["probability"].item()
+
+
+def test_a_typed_ticket_is_never_dropped_for_a_table():
+    card = {"number": [1, 2, 3], "probability": [0.5, 0.3, 0.2]}
+    with pytest.raises(ValueError, match="cannot go with tickets"):
+        price_exotics(card, ticket="1-2-3", tickets={"ticket": ["3-2-1"]})

@@ -77,8 +77,9 @@ def test_a_card_takes_a_history_and_a_bankroll(send, examples):
 
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 def test_every_example_runs_at_both_ends_of_every_slider(job, client, send):
-    fields = {"bankroll": "500", "tickets": "ticket,odds\n1-2-3,150\n"} | job.examples
+    fields = {"bankroll": "500"} | job.examples
     fields |= {name: client.get(f"examples/{fields[name]}").content for name in job.slots if name in fields}
+    fields["tickets"] = "ticket,odds\n1-2-3,150\n"
     for end in (0, -1):
         stops = {
             name: each.stops.replace("_", "").split()[end] for name, each in job.shown.items() if each.stops

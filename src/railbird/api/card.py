@@ -25,7 +25,7 @@ from railbird.reading.racing.remarks import FileNotes, Remarks
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.pairs import naming_columns_of, split_options
 from railbird.shelves import Shelf, current_shelf
-from railbird.wording import Advice, Phrase
+from railbird.wording import Advice, OptionName, Phrase
 
 if TYPE_CHECKING:
     from railbird.api.slate import SlateResult, SlateSummary
@@ -162,6 +162,12 @@ def study_card(options: CardInputs) -> CardStudy:
     offers = cards.read_card(
         options.card, of_card, remarks, history, options.factor, options.form_order, options.bookmakers
     )
+    if day and (dated := offers["date"].filter(offers["date"] != day)).count():
+        remarks.note(
+            Phrase(
+                "The card is dated {}, but was rated for {}, as {} says.", dated[0], day, OptionName("as_of")
+            )
+        )
     if options.places:
         offers = offers.with_columns(places_paid=pl.lit(options.places, pl.Int64))
     runners, given = cards.one_row_each(offers), None

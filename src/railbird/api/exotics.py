@@ -19,7 +19,7 @@ from railbird.options.groups import Policy, Reading
 from railbird.reading.racing.remarks import FileNotes, Remarks
 from railbird.reading.racing.tickets import FIELDS, combinations_in, pool_named, read_tickets
 from railbird.reading.tables.pairs import naming_columns_of, split_options
-from railbird.wording import Advice, Phrase
+from railbird.wording import Advice, OptionName, Phrase
 
 if TYPE_CHECKING:
     from railbird.api.exotic_stakes import ExoticStakes
@@ -65,6 +65,10 @@ class _Priced(NamedTuple):
     singles: dict[int, tuple[int, ...]]
 
 
+# What tickets that were given one by one are called, in the place of a file.
+TYPED = "the tickets given"
+
+
 @takes(ExoticsOptions)
 def price_exotics(options: ExoticsOptions) -> ExoticsResult:
     """Each ticket's chance and fair price, from a card's win prices, its forecast or your own chances.
@@ -79,6 +83,10 @@ def price_exotics(options: ExoticsOptions) -> ExoticsResult:
     if options.bankroll is None and (limits := list(vars(Policy.of(options)))):
         raise bad_option(
             limits[0], None, "sizes stakes, so it needs a bankroll.", Phrase("{} too.", Advice("bankroll"))
+        )
+    if options.ticket and options.tickets is not None:
+        raise bad_option(
+            "ticket", None, Phrase("cannot go with {}.", OptionName("tickets")), "Add it to that table."
         )
     named = {
         role: each
@@ -98,7 +106,11 @@ def price_exotics(options: ExoticsOptions) -> ExoticsResult:
         reading = split_options(Reading.of(options).but(column=named, sheet=None), (), {"tickets": FIELDS})[1]
         with naming_columns_of("tickets"):
             given = {"ticket": list(options.ticket)} if options.tickets is None else options.tickets
-            table, singles = _given_tickets(*read_tickets(given, pool, reading, remarks), races, remarks)
+            rows, file = read_tickets(given, pool, reading, remarks)
+            if options.bankroll is not None and options.tickets is not None and not rows["odds"].count():
+                fix = Phrase("Add them, or {}.", Advice("column", "HEADING", role="odds"))
+                raise InputError("stakes need each ticket's odds.", fix, file=file)
+            table, singles = _given_tickets(rows, TYPED if options.ticket else file, races, remarks)
     trust = SCEPTICISM * fitted()["trust"] if options.trust is None else options.trust
     if priced := "odds" in table and bool(table["odds"].count()):
         table = _against_the_pools(table, races, trust, options.takeout)

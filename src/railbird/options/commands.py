@@ -110,7 +110,7 @@ class CardInputs(Modelling, PriceReading):
         Whole(1, MOST_RUNNERS), label="Places paid", otherwise="by field size",
     )
     early: Option[bool] = Option(
-        "The card's prices are like the history's early_odds.", Switch(), False, label="Early prices"
+        "The card's prices are like the history's early ones.", Switch(), False, label="Early prices"
     )
     cache: Option[bool] = Option(
         "Keep the study of the history, so that the next card is quick.", Switch("--no-cache"), True
@@ -166,7 +166,7 @@ class ExoticsOptions(CardInputs, Policy, Tote):
         default="trifecta", label="Pool",
     )
     tickets: Option[Source | None] = Option(
-        "A table of race, pool and ticket, with odds and pool_size if you have them.",
+        "A table of race, pool and ticket, with odds and pool size if you have them.",
         Files("tickets"), label="Tickets", otherwise="every ticket",
     )
     ticket: Option[Sequence[str]] = Option(
@@ -304,7 +304,8 @@ class BacktestOptions(Policy, Modelling, PriceReading):
         label="Level stakes", otherwise="none",
     )
     max_stake: Option[float | None] = Option(
-        "The most money on one bet.", MONEY, label="Largest bet", otherwise="a quarter, or by volume"
+        "The most money on one bet.", MONEY,
+        label="Largest bet", otherwise="a quarter of the bankroll, or by volume",
     )
 
 

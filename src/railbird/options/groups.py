@@ -110,7 +110,7 @@ class Limits(Commission):
     )
     max_total: Option[float | None] = Option(
         "The most money to tie up in a day, including bets already placed.",
-        MONEY, label="Most to stake", otherwise="a quarter, but for Kelly",
+        MONEY, label="Most to stake", otherwise="a quarter of the bankroll, or all of it under Kelly",
     )
 
     def __post_init__(self) -> None:

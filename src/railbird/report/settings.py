@@ -18,7 +18,7 @@ def with_settings(result: AnyResult, group: type[Options], given: Mapping[str, A
     chosen.sort(key=lambda each: not isinstance(each.parser, Files))
     settings = [(each.title, _written(each, given[each.name])) for each in chosen]
     settings += [
-        (each.title, f"{each.usual} (default)")
+        (each.title, each.usual + " (default)" * (each.usual != "default"))
         for each in declared.values()
         if each.usual and each not in chosen
     ]

@@ -20,7 +20,6 @@ from starlette.routing import Route
 
 from railbird import progress
 from railbird.errors import InputError, SolverError
-from railbird.options.groups import SlateReading
 from railbird.reading.limits import MEGABYTE
 from railbird.report import html
 from railbird.report.exports import WRITERS
@@ -47,6 +46,8 @@ FILES = {
 # Said outright, because Windows may have other ideas, and a browser runs no script of the wrong type.
 MEDIA = {".css": "text/css", ".csv": "text/csv", ".js": "text/javascript", ".svg": "image/svg+xml"}
 DOWNLOADS = ("html", "xlsx", "csv")
+# Settings that describe one card or slate, and so are cleared when another takes its place.
+OF_FILE = ("independent", "bookmakers", "as_of", "places", "form_order")
 LIMITS = {
     "bytes": MOST_BYTES,
     "files": MOST_FILES,
@@ -63,7 +64,7 @@ class AbandonedError(Exception):
 
 async def home(request: Request) -> Response:
     page = templates.get_template("page.html")
-    return HTMLResponse(page.render(jobs=JOBS, of_file=SlateReading.declared(), limits=LIMITS))
+    return HTMLResponse(page.render(jobs=JOBS, of_file=OF_FILE, limits=LIMITS))
 
 
 async def file(request: Request) -> Response:

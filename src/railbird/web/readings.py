@@ -28,6 +28,7 @@ CHOICES: dict[str, Menu] = {
     "encoding": {"cp932": "Japanese", "big5": "Chinese (Big5)", "gb18030": "Chinese (GB)", "cp949": "Korean"}
     | {"cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish"},
 }
+TOGETHER = {"pool": "All as one history", "people": "Each as a person"}
 # The roles in the kinds of file that `inspect` does not describe.
 OTHER_KINDS: dict[str, Sequence[Role]] = {
     "forecasts": user_forecasts.FIELDS,
@@ -57,7 +58,9 @@ def _columns(upload: Upload, kind: str, sent: Submission, chosen: Collection[str
     if kind in OTHER_KINDS:
         table = columns_of(survey(upload, OTHER_KINDS[kind]), {})
         every, facts = [each.role for each in OTHER_KINDS[kind]], []
-        wanted = [each.role for each in OTHER_KINDS[kind] if each.required]
+        wanted = [
+            each.role for each in OTHER_KINDS[kind] if each.required or each.role in ("probability", "odds")
+        ]
     else:
         seen = inspect_file(upload, kind, resolutions=sent.uploads.get("resolutions") or None)
         table, every = seen.table, seen.summary["roles"]
@@ -82,6 +85,5 @@ def _sheets(upload: Upload, kind: str) -> dict[str, Menu]:
     with suppress(InputError):
         grids = grids_of(File(upload.name, upload.data), AS_FOUND)
         if len(names := {grid.sheet: grid.sheet for grid in grids if grid.sheet}) > 1:
-            together = {"sheets": {"pool": "All as one history", "people": "Each as a person"}}
-            return {"sheet": names} | (together if kind == "bets" else {})
+            return {"sheet": names} | ({"sheets": TOGETHER} if kind == "bets" else {})
     return {}

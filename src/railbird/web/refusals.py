@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from railbird.errors import InputError, SolverError, message_of
 from railbird.web.jobs import Job
+from railbird.web.readings import TOGETHER
 from railbird.web.submission import READING, Submission
 from railbird.wording import Advice, OptionName, Wording
 
@@ -24,7 +25,11 @@ class PageWording(Wording):
         if advice.role:
             return f"use the “{_label(advice.role.rpartition('.')[2])}” menu {PANEL}"
         if advice.option in READING:
-            choose = f" to choose {' or '.join(map(str, advice.values))}" * (len(advice.values) > 1)
+            named = (
+                f"“{TOGETHER[str(each)]}”" if advice.option == "sheets" else str(each)
+                for each in advice.values
+            )
+            choose = f" to choose {' or '.join(named)}" * (len(advice.values) > 1)
             return f"use the {name} menu {PANEL}{choose}"
         if advice.option in self.job.slots:
             return f"add a file under {name}"

@@ -84,7 +84,9 @@ async def _uploads(slot: Option[Any], form: FormData, typed: Mapping[str, str]) 
         if not isinstance(part, str):
             uploads.append(Upload((part.filename or slot.label)[:MOST_LETTERS], await part.read(), own))
         elif part.strip():
-            uploads.append(Upload(f"Pasted {slot.label.lower()}", part.encode(), own))
+            name = f"Pasted {slot.label.lower()}"
+            taken = any(each.name == name for each in uploads)
+            uploads.append(Upload(f"{name} ({at + 1})" if taken else name, part.encode(), own))
     return uploads
 
 

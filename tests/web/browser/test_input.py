@@ -66,7 +66,10 @@ def test_a_typed_table_that_is_replaced_can_be_had_back(open_job, page, replacem
     else:
         page.evaluate(PASTE, CARD.replace("Ash", "Tin Lantern"))
     expect(job.locator(".answer")).to_contain_text("Tin Lantern")
-    job.get_by_role("button", name="Undo").click()
+    # What is done meanwhile takes nothing away.
+    job.get_by_role("button", name="Example", exact=True).click()
+    expect(job.locator(".held span")).to_have_text("example-card.csv")
+    job.get_by_role("button", name="Undo").last.click()
     expect(box).to_have_value(CARD)
     expect(job.locator(".answer")).to_contain_text("Ash")
 
@@ -114,6 +117,8 @@ def test_a_correction_outlasts_an_edit_but_not_another_table(open_job):
     expect(job.locator(".result")).to_contain_text("ROI +25.0%")
     box.fill(american + "150,0\n")
     expect(job.locator(".result")).to_contain_text("ROI -16.7%")
+    box.fill((american + "150,0\n").replace("won", "Won"))
+    expect(job.get_by_label("Odds format", exact=True)).to_have_value("american")
     box.fill("odds,won\n3.0,1\n2.0,0\n")
     expect(job.locator(".result")).to_contain_text("ROI +50.0%")
     expect(job.get_by_label("Odds format", exact=True)).to_have_value("")
@@ -208,3 +213,31 @@ def test_a_lost_server_takes_the_result_away_and_brings_it_back_unasked(open_job
     page.unroute("**/jobs/**")
     expect(job.locator(".result")).to_contain_text("222.00")
     expect(job.locator(".failure")).to_be_hidden()
+
+
+def test_a_file_saved_again_keeps_its_corrections(open_job):
+    job = open_job("bettors")
+    drop(job, "bets.csv", american := "odds,won\n150,1\n150,0\n")
+    job.get_by_label("Odds format", exact=True).select_option("American")
+    drop(job, "bets.csv", american + "150,0\n")
+    expect(job.locator(".result")).to_contain_text("ROI -16.7%")
+
+
+def test_each_removed_file_can_be_had_back(open_job):
+    job = open_job("bettors")
+    for name, text in {"ann.csv": ANN, "bob.csv": BOB}.items():
+        drop(job, name, text)
+        job.get_by_role("button", name=f"Remove {name}").click()
+    for _ in range(2):
+        job.get_by_role("button", name="Undo").first.click()
+    expect(names(job)).to_have_text(["Bob", "Ann"])
+
+
+def test_a_race_day_belongs_to_its_card(open_job):
+    job = open_job("card")
+    (day := job.get_by_label("Race day")).fill("2025-06-01")
+    drop(job, "monday.csv", CARD)
+    expect(job.locator(".answer")).to_contain_text("Ash")
+    expect(day).to_have_value("2025-06-01")
+    drop(job, "tuesday.csv", CARD)
+    expect(day).to_have_value("")

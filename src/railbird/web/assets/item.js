@@ -28,19 +28,33 @@ export class Item {
     return (this.bytes ?? this.text ?? "").length;
   }
 
+  /** Whether it is an earlier file saved again: it has that one's name, and begins with its first line. */
+  follows(old) {
+    if (this.name !== old.name || !this.bytes || !old.bytes) return false;
+    return old.bytes.subarray(0, old.bytes.indexOf(10) + 1 || Infinity).every((byte, at) => byte === this.bytes[at]);
+  }
+
   typed() {
-    if (!isEditOf(this.text, this.rows.value)) {
-      this.corrections = {};
-      this.slot.job.forgetReading(this.slot);
-    }
+    if (this.part) this.lastTable = this.text;
+    if (this.lastTable && this.rows.value.trim() && !isEditOf(this.lastTable, this.rows.value)) this.startAfresh();
     this.text = this.rows.value;
     this.panel.hidden = !this.part;
     this.described = false;
   }
 
+  startAfresh() {
+    const { corrections, slot } = this;
+    const restore = slot.job.forgetReading(slot);
+    if (!restore && !Object.values(corrections).some(Boolean)) return;
+    this.corrections = {};
+    const Undo = () => (Object.assign(this, { corrections, described: false }), restore?.());
+    slot.job.offer("Cleared the corrections that were for the last table.", { Undo }, slot.element);
+  }
+
   corrected({ dataset, value }) {
     // Another sheet has other headings.
     if (dataset.corrects === "sheet") this.corrections = {};
+    if (dataset.corrects === "sheets") delete this.corrections.sheet;
     this.corrections[dataset.corrects] = value;
     this.described = false;
   }
@@ -60,10 +74,11 @@ export class Item {
   }
 }
 
-/** Whether a text is the same table as before: with rows added, rows taken out, or one row changed. */
+/** Whether a text is the same table as before: with rows added, rows taken out, or one line changed. */
 function isEditOf(before, after) {
   const [old, now] = [before, after].map((text) => new Set(text.trim().split("\n")));
   const lacks = (lines, others) => [...others].filter((line) => !lines.has(line)).length;
   const [[heading], [newHeading]] = [old, now];
-  return heading === newHeading && (lacks(now, old) <= 1 || !lacks(old, now));
+  if (heading !== newHeading) return lacks(now, old) === 1 && old.size > 1;
+  return lacks(now, old) <= 1 || !lacks(old, now);
 }

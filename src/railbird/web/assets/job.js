@@ -8,12 +8,14 @@ import { Slot } from "./slot.js";
 const TYPING = 120;
 const PATIENCE = 500;
 const RETRY = 1500;
+const MOST_OFFERS = 6;
 const UNREACHABLE = {
   message: "Railbird did not answer. Run railbird serve again: your input is still here, and the result will come back.",
 };
 
 export class Job {
   running = null; // The request on its way.
+  offers = []; // The notices that offer a way back, latest first.
   changed = false; // Whether the form has changed since that request left.
 
   constructor(section) {
@@ -44,25 +46,30 @@ export class Job {
     }
   }
 
-  /** Clear the settings that describe the main file, and return a function that puts them back. */
+  /** Clear the settings that describe the main file. If there were any, return a function that puts them back. */
   forgetReading(slot) {
-    const inputs = slot === this.slots[0] ? [...this.form.querySelectorAll("[data-of-file]")] : [];
+    const inputs = [...this.form.querySelectorAll("[data-of-file]")].filter(({ value }) => value && slot === this.slots[0]);
     const before = Object.fromEntries(inputs.map(({ name, value }) => [name, value]));
     for (const input of inputs) input.value = "";
-    return () => (this.settings = before);
+    return inputs.length ? () => (this.settings = before) : null;
   }
 
-  /** Say what was replaced, if anything was, with buttons that put it right. */
+  /** Say what was let go of, with buttons that put it right. The latest few such offers stand until they are used. */
   offer(message, ways, near) {
-    const notice = Object.assign(this.form.querySelector(".undo"), { hidden: !message });
-    const buttons = ways.map(([label, act]) => {
-      const button = Object.assign(document.createElement("button"), { type: "button", className: "link" });
-      button.append(label);
-      button.addEventListener("click", () => (act(), (notice.hidden = true), this.update(true)));
-      return button;
-    });
-    notice.replaceChildren(Object.assign(notice.firstElementChild, { textContent: message }), ...buttons);
+    const notice = Object.assign(document.createElement("p"), { className: "undo", role: "status", textContent: message });
+    for (const [label, act] of Object.entries(ways)) {
+      const button = Object.assign(document.createElement("button"), { type: "button", className: "link", textContent: label });
+      button.addEventListener("click", () => {
+        notice.remove();
+        act();
+        near.querySelector("[data-action=choose], [name]").focus();
+        this.update(true);
+      });
+      notice.append(button);
+    }
     near.after(notice);
+    this.offers = [notice, ...this.offers.filter(({ isConnected }) => isConnected)];
+    for (const old of this.offers.splice(MOST_OFFERS)) old.remove();
   }
 
   clicked(button) {
@@ -81,8 +88,8 @@ export class Job {
   typeExample() {
     const inputs = [...this.form.querySelectorAll("input[data-example]")];
     const before = Object.fromEntries(inputs.map(({ name, value }) => [name, value]));
-    const ways = [["Undo", () => (this.settings = before)]];
-    this.offer(inputs.some(({ value }) => value) && "Replaced what you typed.", ways, inputs.at(-1).parentElement);
+    const Undo = () => (this.settings = before);
+    if (inputs.some(({ value }) => value)) this.offer("Replaced what you typed.", { Undo }, inputs.at(-1).parentElement);
     for (const input of inputs) input.value = input.dataset.example;
     this.update();
   }
@@ -140,7 +147,9 @@ export class Job {
     else for (const item of this.slots.flatMap((slot) => slot.items)) item.describe();
     const holder = this.output.querySelector(".holder");
     const previous = holder.firstElementChild;
-    this.output.querySelector(".empty").hidden = Boolean(result);
+    const empty = this.output.querySelector(".empty");
+    if (result && empty.contains(document.activeElement)) this.output.focus({ preventScroll: true });
+    empty.hidden = Boolean(result);
     this.output.querySelector(".downloads").hidden = !result;
     holder.innerHTML = result ?? "";
     const answer = holder.querySelector(".answer")?.textContent ?? "";
@@ -169,7 +178,8 @@ export class Job {
 
   locate() {
     const near = this.culprit.parentElement;
-    (near.querySelector("[name], select") ?? near.querySelector("button")).focus({ preventScroll: true });
+    const unfound = [...near.querySelectorAll("select")].find((menu) => menu.selectedOptions[0].text === "Not found");
+    (unfound?.checkVisibility() ? unfound : near.querySelector("[name], select, button")).focus({ preventScroll: true });
     this.culprit.scrollIntoView({ block: "center" });
   }
 

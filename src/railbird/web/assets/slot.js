@@ -24,15 +24,17 @@ export class Slot {
     this.element.querySelector(".items").replaceChildren(...items.map((item) => item.element));
   }
 
-  /** Hold these instead, offering a way back if anything is lost. */
-  change(items, verb, otherwise = {}) {
-    const before = this.items;
-    const lost = before.filter((item) => !items.includes(item) && item.part);
-    const restore = this.job.forgetReading(this);
-    const holding = (others) => () => (this.hold(others), restore());
+  /** Hold these instead, offering a way back to whatever is lost. */
+  change(items, verb, { mayKeepBoth = false } = {}) {
+    const gone = this.items.filter((item) => !items.includes(item) && item.part);
+    const lost = gone.filter((item) => !item.example);
+    const inherited = gone.length && gone.every((old) => items.some((item) => item.follows(old)));
+    const restore = gone.length && !inherited ? this.job.forgetReading(this) : null;
     this.hold(items);
-    const ways = Object.entries({ Undo: before, ...otherwise }).map(([label, others]) => [label, holding(others)]);
-    this.job.offer(lost.length && `${verb} ${lost.map((item) => item.name).join(", ")}.`, ways, this.element);
+    const ways = { Undo: () => (this.add(lost), restore?.()) };
+    if (mayKeepBoth) ways["Keep both"] = () => this.hold([...lost, ...this.items]);
+    if (lost.length) this.job.offer(`${verb} ${lost.map((item) => item.name).join(", ")}.`, ways, this.element);
+    else if (restore) this.job.offer("Cleared the settings that were for the last file.", { Undo: restore }, this.element);
     this.job.update(true);
   }
 
@@ -41,14 +43,12 @@ export class Slot {
     this.element.querySelector("[data-action=choose]").focus();
   }
 
-  /** Add to what is held. An example, a fault and a file of the same name make way. */
+  /** Add to what is held. An example and a file of the same name make way. */
   add(added) {
     const real = this.chooser.multiple ? this.items.filter((item) => !item.example) : [];
     const kept = real.filter((item) => !added.some(({ name }) => name === item.name));
-    const replaced = real.filter((item) => !kept.includes(item) && item.bytes);
     // It may be the same file saved again, or another person's.
-    const both = { "Keep both": [...kept, ...replaced, ...added] };
-    this.change([...kept, ...added], "Replaced", replaced.length ? both : {});
+    this.change([...kept, ...added], "Replaced", { mayKeepBoth: real.some((item) => !kept.includes(item) && item.part) });
   }
 
   async open(files) {
@@ -66,7 +66,9 @@ export class Slot {
     };
     const contents = await Promise.all(files.map(read));
     this.chooser.value = "";
-    if (files.length) this.add(contents.map((content, at) => new Item(this, { name: files[at].name, ...content })));
+    const items = contents.map((content, at) => new Item(this, { name: files[at].name, ...content }));
+    for (const item of items) item.corrections = { ...this.items.find((old) => item.follows(old))?.corrections };
+    if (items.length) this.add(items);
   }
 
   /** Take this text as a pasted table, or with none offer a box for one. */
