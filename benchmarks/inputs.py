@@ -10,7 +10,6 @@ import polars as pl
 
 from benchmarks.bettors import simulated_bets
 from benchmarks.circuit import circuit
-from benchmarks.staking import races
 
 RUNNERS = 10
 
@@ -94,6 +93,17 @@ def card(count: int) -> pl.DataFrame:
         thirds=placed[2],
         odds="odds",
     )
+
+
+def races(rng, count, runners):
+    """Odds and chances of whole fields, each with an edge on some runner and a book over 100%."""
+    fields = []
+    while len(fields) < count:
+        chance = rng.dirichlet(np.full(runners, 3.0))
+        odds = rng.uniform(0.8, 1.15, runners) / chance
+        if (1 / odds).sum() > 1 and (odds * chance).max() > 1.01 and odds.min() > 1.01:
+            fields.append((odds, chance))
+    return np.array(fields).transpose(1, 0, 2)
 
 
 def markets(count: int, runners: int = RUNNERS) -> pl.DataFrame:

@@ -15,22 +15,12 @@ from penaltyblog.betting import multiple_kelly_criterion
 
 import railbird
 from benchmarks.harness import duration, multiple, print_table, seconds
+from benchmarks.inputs import races
 from railbird.options.groups import Policy
 from railbird.staking.bets import Bets
 from railbird.staking.sizing import size_bets
 
 KELLY = Policy(kelly=1)
-
-
-def races(rng, count, runners):
-    """Odds and chances of whole fields, each with an edge on some runner and a book over 100%."""
-    fields = []
-    while len(fields) < count:
-        chance = rng.dirichlet(np.full(runners, 3.0))
-        odds = rng.uniform(0.8, 1.15, runners) / chance
-        if (1 / odds).sum() > 1 and (odds * chance).max() > 1.01 and odds.min() > 1.01:
-            fields.append((odds, chance))
-    return np.array(fields).transpose(1, 0, 2)
 
 
 def solver(odds, chance):

@@ -119,4 +119,6 @@ def targets(files: Files) -> Iterator[list[str]]:
         timed = Timed(f"Kelly stakes: {each.slate.lower()}", each.solver, f"`{each.peer}`", each.theirs)
         if each.peer == "keeks":
             timed = timed._replace(work=f"`size_slate` on a table: {each.slate.lower()}", ours=each.whole)
-        yield timed.faster(100 if each.peer == "cvxpy" else 5 if each.slate.endswith(" 3") else 10)
+        yield timed.faster(
+            100 if each.peer == "cvxpy" else 5 if (each.peer, each.slate[-2:]) == ("keeks", " 3") else 10
+        )

@@ -62,7 +62,7 @@ class Case:
             return None
         if {*self.options} - {*job.shown}:
             return None
-        fields = self.options | ({next(iter(job.slots)): self.file} if self.file else {})
+        fields = self.options | ({next(iter(job.examples)): self.file} if self.file else {})
         return f"jobs/{job.name}/{suffix}".rstrip("/"), {
             name: (value.name, value.read_bytes()) if isinstance(value, Path) else (None, str(value))
             for name, value in fields.items()

@@ -65,7 +65,8 @@ def test_a_cards_own_chances_need_no_history():
 
 class TestFactors:
     @pytest.fixture(scope="class")
-    def worth(self, runs):
+    @staticmethod
+    def worth(runs):
         def form(**options):
             summary = backtest(runs.drop("early_odds"), start="2020-04-15", **options).summary
             return summary["scores"][0]["pseudo_r2"], {row["factor"]: row for row in summary["factors"]}

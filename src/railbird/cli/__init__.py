@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    _tune()
+    words = sys.argv[1:] if arguments is None else arguments
+    _tune(words)
     # Leaving by an exception removes any file that is half written.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.stderr = sys.stderr or io.StringIO()
@@ -22,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A redirected stream on Windows would otherwise fail on the first rule of a table.
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        return _run(sys.argv[1:] if arguments is None else arguments)
+        return _run(words)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except OSError as error:
@@ -36,16 +37,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, before)
 
 
-def _tune() -> None:
+def _tune(words: Sequence[str]) -> None:
     """Settings that suit one short job. The library leaves them to the program that uses it."""
     # Python would otherwise spend a fifth of a small job searching the libraries for garbage.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     # Our products are small, so BLAS's threads cost time to start and then wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Fetching fresh pages is a fifth of a large job. So polars takes huge ones, and its threads share them.
-    os.environ.setdefault("POLARS_THP", "1")
-    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{1 + (os.cpu_count() or 1) // 8}")
+    if "bettors" in words[:1]:
+        # Fetching pages is a fifth of a long ranking, so polars takes huge ones, which its threads share.
+        os.environ.setdefault("POLARS_THP", "1")
+        os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{1 + (os.cpu_count() or 1) // 8}")
 
 
 def _run(words: Sequence[str]) -> int:

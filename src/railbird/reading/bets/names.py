@@ -26,6 +26,8 @@ def name_key(name: pl.Expr) -> pl.Expr:
 
 def name_keys(names: pl.Series) -> pl.Series:
     """The same, with the costly steps kept for the names that are not in plain letters."""
+    if not names.str.contains("[^0-9a-z]").any():
+        return names
     plain = names.str.to_lowercase().str.replace_all(" ", "", literal=True)
     foreign = names.str.contains("[^ -~]")
     return where(foreign, names, lambda some: some.to_frame().select(name_key(pl.first())).to_series(), plain)

@@ -41,7 +41,12 @@ def frame_grid(
     check_width(len(names), file)
 
     def batches(_: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
-        chosen = table.select(pl.nth(position).alias(str(position)) for position in positions)
+        # Selecting from a table in memory can copy it.
+        chosen = (
+            pl.DataFrame([table.to_series(at).alias(str(at)) for at in positions])
+            if isinstance(table, pl.DataFrame)
+            else table.select(pl.nth(at).alias(str(at)) for at in positions)
+        )
         height = len(table) if isinstance(table, pl.DataFrame) else table.select(pl.len()).collect().item()
         step = BATCH_ROWS_IN_MEMORY if isinstance(chosen, pl.DataFrame) else BATCH_CELLS // len(positions)
         for start in range(0, max(height, 1), step):
