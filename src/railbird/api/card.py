@@ -235,10 +235,7 @@ def rate_card(options: CardOptions) -> CardResult:
 
 
 def finish_card(study: CardStudy, options: CardOptions) -> CardResult:
-    if options.bankroll is None and (limits := list(vars(Policy.of(options)))):
-        raise bad_option(
-            limits[0], None, "sizes stakes, so it needs a bankroll.", Phrase("{} too.", Advice("bankroll"))
-        )
+    options.check_bankroll(options.bankroll)
     settings = rating_settings(options, study.forecast.half_life_days)
     table = _with_ratings(study.table, study.forecast.careers, settings)
     summary = cast(CardSummary, {**study.findings, **asdict(settings)})

@@ -9,18 +9,17 @@ import polars as pl
 
 from railbird.api.fields import Race
 from railbird.betting.outcomes import usual_places
-from railbird.errors import InputError, bad_option
+from railbird.errors import InputError
 from railbird.numerics.arrays import Ints
 from railbird.odds.exotics import POOLS, WIN_TAKEOUT, Pool, every_ticket
 from railbird.options.commands import ExoticsOptions
-from railbird.options.groups import Policy
+from railbird.options.groups import Policy, refuse_commission_in_pools
 from railbird.staking.bets import Bets, ToteTerms
 from railbird.staking.distribution import profit_distribution
 from railbird.staking.exotics import Offered, market_of, worth_weighing
 from railbird.staking.markets import Market, in_tote
 from railbird.staking.policy import Rule, rule_of
 from railbird.staking.sizing import size_bets
-from railbird.wording import Advice, Phrase
 
 MOST_ORDERS = 400_000
 
@@ -48,13 +47,7 @@ def with_stakes(
     options: ExoticsOptions,
     bankroll: float,
 ) -> tuple[pl.DataFrame, ExoticStakes]:
-    if options.commission:
-        raise bad_option(
-            "commission",
-            None,
-            "is an exchange's, and these bets go into pools.",
-            Phrase("{} instead.", Advice("takeout")),
-        )
+    refuse_commission_in_pools(options.commission)
     given, singles, policy = len(table), dict(singles), Policy.of(options)
     for race in (races[name] for name in table["race"].unique(maintain_order=True) if name in races):
         for plain in _plain_bets(race):

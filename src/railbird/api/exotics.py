@@ -15,7 +15,7 @@ from railbird.odds.exotics import POOLS, Pool, blended, every_ticket, winning
 from railbird.odds.finishing import fitted
 from railbird.options.commands import ExoticsOptions
 from railbird.options.declaring import takes
-from railbird.options.groups import Policy, Reading
+from railbird.options.groups import Reading
 from railbird.reading.racing.remarks import FileNotes, Remarks
 from railbird.reading.racing.tickets import FIELDS, combinations_in, pool_named, read_tickets
 from railbird.reading.tables.pairs import naming_columns_of, split_options
@@ -80,10 +80,7 @@ def price_exotics(options: ExoticsOptions) -> ExoticsResult:
     ['1-2', '1-3', '2-3']
     """
     pool, remarks = pool_named(options.pool), Remarks()
-    if options.bankroll is None and (limits := list(vars(Policy.of(options)))):
-        raise bad_option(
-            limits[0], None, "sizes stakes, so it needs a bankroll.", Phrase("{} too.", Advice("bankroll"))
-        )
+    options.check_bankroll(options.bankroll)
     if options.ticket and options.tickets is not None:
         raise bad_option(
             "ticket", None, Phrase("cannot go with {}.", OptionName("tickets")), "Add it to that table."

@@ -16,7 +16,7 @@ from railbird.numerics.arrays import Floats, filled
 from railbird.odds.exotics import WIN_TAKEOUT
 from railbird.options.commands import SlateOptions
 from railbird.options.declaring import takes
-from railbird.options.groups import Policy, Tote
+from railbird.options.groups import Policy, Tote, refuse_commission_in_pools
 from railbird.reading.skipped import Skipped
 from railbird.reading.slate.reader import read_slate
 from railbird.staking.distribution import ProfitDistribution, profit_distribution
@@ -27,7 +27,7 @@ from railbird.staking.policy import Rule, rule_of
 from railbird.staking.single import Decision, decide
 from railbird.staking.sizing import RISK_TOLERANCE, Sizing, size_bets
 from railbird.staking.slate import Slate
-from railbird.wording import Advice, OptionName, Phrase
+from railbird.wording import OptionName, Phrase
 
 ALWAYS_SHOWN = ("odds", "probability")
 
@@ -141,13 +141,8 @@ def size_slate(options: SlateOptions) -> SlateResult:
 def on_terms(slate: Slate, tote: Tote, commission: float) -> Slate:
     """The slate with the terms of its pools."""
     pooled = np.isfinite([slate.column("pool_size"), slate.column("place_pool_size")]).any()
-    if pooled and commission:
-        raise bad_option(
-            "commission",
-            None,
-            "is an exchange's, and these bets go into pools.",
-            Phrase("{} instead.", Advice("takeout")),
-        )
+    if pooled:
+        refuse_commission_in_pools(commission)
     for name in {"takeout", "breakage"} & vars(tote).keys() if not pooled else ():
         raise bad_option(
             name, None, "is for bets that have a pool_size.", "Add that column, or leave it out."

@@ -19,9 +19,13 @@ STRETCH_EVENTS = 400
 SAME_PRICES, OTHER_PRICES = 0.995, 0.985
 
 
+def _best_priced(contests: Contests) -> Floats:
+    return np.where(np.isnan(contests.market), contests.offered, contests.market)
+
+
 def gain_from(contests: Contests, values: Floats) -> float:
     """A lower bound on what these values add to the best prices, where they differ within an event."""
-    races, known = contests.races, np.where(np.isnan(contests.market), contests.offered, contests.market)
+    races, known = contests.races, _best_priced(contests)
     chance, values = np.where(np.isnan(known), 1 / contests.field, known), races.centred(values)
     score = races.totals(values * (contests.won - chance))
     variance = races.totals(chance * values**2) - races.totals(chance * values) ** 2
@@ -76,7 +80,7 @@ def _effects(contests: Contests, codes: Ints) -> Floats:
 
 def too_good(contests: Contests, chance: Floats) -> bool:
     """Whether these forecasts add more to the prices than any honest ones could."""
-    known = np.where(np.isnan(contests.market), contests.offered, contests.market)
+    known = _best_priced(contests)
     departure = np.log(np.maximum(chance, 1e-9) / np.where(np.isnan(known), 1 / contests.field, known))
     return gain_from(contests, departure.clip(-2, 2)) > MOST_GAIN
 

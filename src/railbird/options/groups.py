@@ -150,6 +150,11 @@ class Policy(Limits):
         Number(lambda unit: unit >= 1e-9, "an amount of money above 0, as in 0.01"), 0.01, label="Stake unit",
     )
 
+    def check_bankroll(self, bankroll: float | None) -> None:
+        if bankroll is None and (limits := list(vars(Policy.of(self)))):
+            advice = Phrase("{} too.", Advice("bankroll"))
+            raise bad_option(limits[0], None, "sizes stakes, so it needs a bankroll.", advice)
+
 
 @dataclass(kw_only=True, eq=False)
 class Tote(Options):
@@ -167,6 +172,12 @@ class Tote(Options):
     rebate: Option[float] = Option(
         "The share of every stake that comes back, win or lose.", _CHARGE, 0.0, label="Rebate"
     )
+
+
+def refuse_commission_in_pools(commission: float) -> None:
+    if commission:
+        advice = Phrase("{} instead.", Advice("takeout"))
+        raise bad_option("commission", None, "is an exchange's, and these bets go into pools.", advice)
 
 
 @dataclass(kw_only=True, eq=False)

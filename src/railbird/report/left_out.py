@@ -14,7 +14,7 @@ _PARTICULARS = re.compile(
 )
 
 
-def by_reason(skipped: Sequence[Skipped], most: int = REASONS) -> list[str]:
+def by_reason(skipped: Sequence[Skipped]) -> list[str]:
     """A line for each of the commonest reasons, with the first row's own words, and one for the rest.
 
     >>> rows = [Skipped(file="a.csv", line=n, reason=f'odds "{n}x" is no price.') for n in range(2, 7)]
@@ -25,8 +25,8 @@ def by_reason(skipped: Sequence[Skipped], most: int = REASONS) -> list[str]:
     for row in skipped:
         groups[_PARTICULARS.sub("", row["reason"])].append(row)
     ordered = sorted(groups.values(), key=len, reverse=True)
-    rest = sum(map(len, ordered[most:]))
-    return [*map(_described, ordered[:most]), *[f"And {rest:,} more, for other reasons."] * bool(rest)]
+    rest = sum(map(len, ordered[REASONS:]))
+    return [*map(_described, ordered[:REASONS]), *[f"And {rest:,} more, for other reasons."] * bool(rest)]
 
 
 def _described(rows: Sequence[Skipped]) -> str:

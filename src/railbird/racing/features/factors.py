@@ -12,14 +12,13 @@ import numpy as np
 
 from railbird.numerics.arrays import Floats
 from railbird.numerics.groups import Groups
-from railbird.racing.features.inputs import FactorInputs
+from railbird.racing.features.inputs import YEAR, FactorInputs
 from railbird.racing.runs import TIME_SCALE, joint_code
 
 Named = Iterator[tuple[str, Floats]]
 
 # Half-lives in days, each with the runs' worth of average form that its mean is drawn toward.
 MEMORIES = {"recent": (45.0, 0.5), "long": (240.0, 1.0)}
-YEAR = 365.0
 
 
 def abilities(inputs: FactorInputs) -> Named:
@@ -84,8 +83,7 @@ def _race_speed(inputs: FactorInputs) -> Floats:
     runs = inputs.runs
     time = inputs.races.mean(np.log(runs.number("finish_seconds")))
     time = runs.once_decided(np.where(time == 0, np.nan, time))
-    metres = np.nan_to_num(runs.number("distance")).astype(np.int64)
-    par = inputs.runs.past_of(joint_code(metres, inputs.track)).means(time[:, None], 2 * YEAR, 1e-9)[:, 0]
+    par = inputs.par(time)
     speed = np.clip(np.where(par > 0, par - time, np.nan) / TIME_SCALE, -4, 4)
     return Groups.of((runs.day - runs.day[0]).astype(np.int64)).centred(speed)
 

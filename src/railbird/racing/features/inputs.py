@@ -6,6 +6,8 @@ from railbird.numerics.arrays import Floats
 from railbird.racing.features.abilities import Part, track_abilities
 from railbird.racing.runs import Runs, joint_code
 
+YEAR = 365.0
+
 
 class FactorInputs:
     """A value for each runner. `win` is the run's own result, so features see it only through `past`."""
@@ -29,6 +31,11 @@ class FactorInputs:
         self.level = self.races.centred(self.ability["horse"]["price"] + self.ability["horse"]["finish"])
         # How unequal the prices were in each horse's last race: they are close in a handicap.
         self.inequality = self.past.last(np.sqrt(self.races.mean(self.races.centred(runs.support) ** 2)))
+
+    def par(self, values: Floats) -> Floats:
+        """Their mean in earlier races over the same track and distance."""
+        metres = np.nan_to_num(self.runs.number("distance")).astype(np.int64)
+        return self.runs.past_of(joint_code(metres, self.track)).means(values[:, None], 2 * YEAR, 1e-9)[:, 0]
 
     def _tracked(self) -> tuple[dict[str, dict[str, Floats]], Floats]:
         runs = self.runs

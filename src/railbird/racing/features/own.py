@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from railbird.numerics.arrays import Floats, Ints
-from railbird.racing.features.factors import MEMORIES, YEAR, Named
-from railbird.racing.features.inputs import FactorInputs
+from railbird.racing.features.factors import MEMORIES, Named
+from railbird.racing.features.inputs import YEAR, FactorInputs
 from railbird.racing.runs import Runs, joint_code
 
 # A category's record is drawn toward nothing as if by this many runs.
@@ -87,8 +87,7 @@ def _far(inputs: FactorInputs) -> Floats:
 def _against_par(inputs: FactorInputs, level: Floats) -> Floats:
     """A race's mean against earlier ones over its course and distance, which of a sectional is the pace."""
     runs, level = inputs.runs, np.where(level == 0, np.nan, level)
-    metres = np.nan_to_num(runs.number("distance")).astype(np.int64)
-    par = runs.past_of(joint_code(metres, inputs.track)).means(level[:, None], 2 * YEAR, 1e-9)[:, 0]
+    par = inputs.par(level)
     gap = np.where(par != 0, level - par, np.nan)
     # Positions have the same mean in like fields, and rounding must not be scaled up into a difference.
     return _scaled(runs, np.where(np.abs(gap) < 1e-6 * np.abs(par), 0, gap), gap)

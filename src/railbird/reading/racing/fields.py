@@ -1,7 +1,7 @@
 """The roles of the columns of results, cards and forecasts."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from railbird.reading.data import listed, load
@@ -55,12 +55,13 @@ def _like_odds(column: ColumnSample) -> bool:
     )
 
 
-def roles(*groups: str) -> tuple[Role, ...]:
+def roles(*groups: str, only: Collection[str] | None = None) -> tuple[Role, ...]:
     """The roles of these groups of headings. One that is in several has the headings of them all."""
     headings: dict[str, list[str]] = {}
     for group in groups:
         for role, names in _HEADINGS[group].items():
-            headings.setdefault(role, []).extend(listed(names))
+            if only is None or role in only:
+                headings.setdefault(role, []).extend(listed(names))
     tests: dict[str, dict[str, Any]] = {role: {"fits": fits} for role, fits in _FITS.items()}
     tests["odds"] = {"resembles": _like_odds}
     return tuple(Role(role, [], names, **tests.get(role, {})) for role, names in headings.items())

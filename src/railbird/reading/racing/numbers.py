@@ -30,7 +30,7 @@ _USED = {
     "place_pool_size",
     "max_stake",
 }
-FIELDS = tuple(each for each in roles("race", "runner", "price", "forecast", "card") if each.role in _USED)
+FIELDS = roles("race", "runner", "price", "forecast", "card", only=_USED)
 WANTED = Wanted(FIELDS, named_by=("number", "horse"), pooled=False)
 
 

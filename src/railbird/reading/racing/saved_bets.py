@@ -26,10 +26,7 @@ _USED = (
     "probability",
     "p_place",
 )
-FIELDS = (
-    *roles("bet"),
-    *(each for each in roles("race", "runner", "price", "forecast") if each.role in _USED),
-)
+FIELDS = (*roles("bet"), *roles("race", "runner", "price", "forecast", only=_USED))
 
 
 def read_saved_bets(sources: Sources, options: Reading, remarks: Remarks) -> tuple[pl.DataFrame, list[str]]:

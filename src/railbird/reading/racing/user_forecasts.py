@@ -30,7 +30,7 @@ _USED = (
     "fair_odds",
     "p_place",
 )
-FIELDS = tuple(each for each in roles("race", "runner", "forecast") if each.role in _USED)
+FIELDS = roles("race", "runner", "forecast", only=_USED)
 KEYS = ("date", "event", "race", "race_no", "market", "course", "selection", "horse", "number")
 # The ways to find a row's race, surest first. A key serves only where it marks one runner.
 _RACES = (
