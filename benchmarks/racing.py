@@ -163,7 +163,7 @@ def ability_speed(results, roles):
     def ours():
         runs = Runs.of(results)
         parts = [Part(runs.code(role), 0.8, 0.4) for role in roles]
-        track_abilities(parts, runs.score[:, None], np.ones(1), np.ones(1), runs)
+        track_abilities(parts, runs.score[None], np.ones(1), np.ones(1), runs)
 
     work = f"Abilities over {len(results):,} runs, of {', '.join(roles).replace('_id', '')}"
     return work, seconds(ours), "`openskill`", seconds(lambda: by_openskill(Runs.of(results), roles), 1)

@@ -60,18 +60,18 @@ def with_records(results):
         np.nan_to_num(runs.number("position"), nan=TAIL),
     )
     placed = position <= 3 if results["position"].count() else runs.number("placed") == 1
-    marks = np.column_stack([placed, ~placed, runs.won > 0, position == 2])
+    marks = [placed, ~placed, runs.won > 0, position == 2]
     record = dict(
         zip(
             ("times_placed", "times_unplaced", "wins", "seconds"),
-            past.sums(1.0 * marks, np.inf).T,
+            past.sums(marks, np.inf),
             strict=True,
         )
     )
     record["days_off"] = past.days_since
     record["days_since_placed"] = runs.past_of(runs.horse, placed).days_since
     for name in FINISHES:
-        record[name] = position = past.last(position)
+        record[name] = position = past.last([position])[0]
     return runs.table.with_columns(**record, has_form=True)
 
 

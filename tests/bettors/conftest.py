@@ -4,12 +4,12 @@ import pytest
 from scipy.special import expit
 
 from railbird.bettors.records import add_up
-from railbird.numerics.arrays import without_blas_threads
+from railbird.numerics.arrays import one_blas_thread
 
 
 @pytest.fixture(autouse=True)
-def one_blas_thread():
-    with without_blas_threads():
+def blas_held():
+    with one_blas_thread:
         yield
 
 

@@ -35,9 +35,7 @@ def test_the_past_sums_strictly_earlier_days(rows):
     kept = {}
     for part in filter(np.any, (day < 10, day >= 10)):
         past = Past(subject[part], 1.0 * day[part], decided[part], Memory(kept, closed=True))
-        assert past.sums(values[part, None], 7)[:, 0] == pytest.approx(
-            (counts * 0.5 ** (age / 7))[part] @ values
-        )
+        assert past.sums([values[part]], 7)[0] == pytest.approx((counts * 0.5 ** (age / 7))[part] @ values)
         assert np.nan_to_num(past.days_since, nan=99) == pytest.approx(
             np.where(counts, age, 99).min(axis=1)[part]
         )
@@ -62,20 +60,19 @@ def test_fading_a_belief_discounts_its_evidence():
 
 
 def tracked(horses, marks, days):
-    horses, marks = np.array(horses), np.array(marks, float)[:, None]
+    horses, marks = np.array(horses), np.array([marks], float)
     parts, races = [Part(horses, 1.0, 0.0)], Groups(np.full(len(horses) // 2, 2))
     runs = Contests(pl.Series("date", np.repeat(days, 2)).cast(pl.Date).to_frame(), races)
-    return track_abilities(parts, marks, np.ones(1), np.ones(1), runs)
+    return track_abilities(parts, marks, np.ones(1), np.ones(1), runs).ravel()
 
 
-def test_one_race_moves_an_ability_by_the_kalman_gain():
-    ability, doubt = tracked([1, 2, 1, 2], [1, -1, np.nan, np.nan], [0, 1])
-    assert ability.ravel() == pytest.approx([0, 0, 0.5, -0.5])
-    assert doubt.ravel() == pytest.approx([1, 1, 0.5, 0.5])
+def test_each_race_moves_an_ability_by_the_kalman_gain():
+    ability = tracked([1, 2] * 3, [1, -1, 1, -1, np.nan, np.nan], [0, 1, 2])
+    assert ability == pytest.approx([0, 0, 1 / 2, -1 / 2, 2 / 3, -2 / 3])
 
 
 def test_beating_a_winner_counts_for_more_than_beating_a_loser():
-    ability, _ = tracked([1, 2, 3, 1, 4, 2, 3, 4], [1, -1] * 4, [0, 1, 1, 2])
+    ability = tracked([1, 2, 3, 1, 4, 2, 3, 4], [1, -1] * 4, [0, 1, 1, 2])
     assert ability[-2] > ability[-1]
 
 

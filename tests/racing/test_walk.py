@@ -148,7 +148,7 @@ def test_form_keeps_up_with_a_plain_rating_where_the_other_columns_are_noise(res
         next(walking.studies([(slice(None), runs, refit_windows(runs))], evidence_of(runs), NO_FACTORS))[1],
         runs.day > np.median(runs.day),
     )
-    plain = runs.past_of(runs.horse).means(runs.score[:, None], 365, 2)
+    plain = runs.past_of(runs.horse).means([runs.score], 365, 2).T
     training = TrainingSet(plain, runs.won, runs.decided, Gaussian.around([0.0], 2.0))
     ours, theirs = (
         -(runs.won * runs.races.log_chances(strength))[late].sum()

@@ -17,7 +17,7 @@ from railbird.bettors.luck import profit_paths
 from railbird.bettors.scope import Scope
 from railbird.bettors.verdicts import Verdict
 from railbird.errors import InputError, bad_option
-from railbird.numerics.arrays import without_blas_threads
+from railbird.numerics.arrays import one_blas_thread
 from railbird.options.commands import BettorsOptions
 from railbird.options.declaring import takes
 from railbird.options.groups import BetReading, Following, Judging
@@ -108,7 +108,7 @@ def rank_bettors(options: BettorsOptions) -> Ranking:
     [('Bob', 0.5491, 'unproven'), ('Alice', 0.5386, 'unproven')]
     """
     scope = _scope(options)
-    with without_blas_threads():
+    with one_blas_thread:
         history = _history(options.bets, scope, BetReading.of(options))
         league = League.of(
             history.tally,

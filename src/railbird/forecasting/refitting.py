@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from railbird.forecasting.contests import Contests
 from railbird.forecasting.memory import Arrays, Memory
-from railbird.numerics.arrays import Flags, Floats, Ints, without_blas_threads
+from railbird.numerics.arrays import Flags, Floats, Ints, one_blas_thread
 from railbird.numerics.logit import Gaussian, fit_logit
 from railbird.progress import steps
 
-# A window ends with the day on which it reaches this share of all races so far, or this many races.
-WINDOW_SHARE, WINDOW_EVENTS = 0.1, 80
+# The more races that weights rest on, the less a few more move them. So a window ends with the day on which
+# it reaches this share of all races so far, or this many times their square root.
+WINDOW_SHARE, WINDOW_ROOTS = 0.1, 1.5
 EVIDENCE_HALF_LIFE_DAYS = 2 * 365.0
 # Memory grows with this many rows, and not with the history.
 STRETCH_ROWS = 30_000
@@ -31,7 +32,7 @@ def refit_windows(contests: Contests) -> list[slice]:
     races_before = np.searchsorted(contests.races.starts[contests.decided[contests.races.starts]], first_rows)
     windows, start, learned = [], 0, 0
     for row, races in zip(first_rows.tolist(), races_before.tolist(), strict=True):
-        if races - learned >= np.clip(WINDOW_SHARE * learned, 1, WINDOW_EVENTS):
+        if races - learned >= max(1, min(WINDOW_SHARE * learned, WINDOW_ROOTS * learned**0.5)):
             windows.append(slice(start, row))
             start, learned = row, races
     return [*windows, slice(start, len(contests))]
@@ -50,6 +51,7 @@ class TrainingSet:
     live: Flags | None = None
     # As `fit_logit` takes it.
     drift: float = 0
+    half_life_days: float = EVIDENCE_HALF_LIFE_DAYS
 
 
 def posteriors(training: TrainingSet, contests: Contests, windows: list[slice]) -> Iterator[Gaussian]:
@@ -72,8 +74,8 @@ def _posteriors(
         eve, rows = posterior, window.start + np.flatnonzero(training.usable[window])
         if len(rows) and (memory.closed or window is not windows[-1]):
             now = contests.day[rows[-1:]]
-            faded = posterior.toward(prior, kept=0.5 ** ((now - then)[0] / EVIDENCE_HALF_LIFE_DAYS))
-            features = training.features[rows].astype(np.float64)
+            faded = posterior.toward(prior, kept=0.5 ** ((now - then)[0] / training.half_life_days))
+            features = training.features[window if len(rows) == window.stop - window.start else rows]
             posterior, then = (
                 fit_logit(
                     features, contests.races.among(rows), training.target[rows], faded, drift=training.drift
@@ -90,7 +92,7 @@ def _posteriors(
 def strengths(training: TrainingSet, contests: Contests, windows: list[slice]) -> tuple[Floats, Floats]:
     """Every runner's strength by the weights of its eve, and those weights, a row for each window."""
     strength, weights = np.empty(len(contests)), []
-    with without_blas_threads():
+    with one_blas_thread:
         for window, posterior in zip(windows, posteriors(training, contests, windows), strict=True):
             strength[window] = training.features[window] @ posterior.mean
             weights.append(posterior.mean)

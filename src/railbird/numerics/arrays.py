@@ -1,8 +1,9 @@
 """What the kernels share: their array types, the check at their doors, and their hold on BLAS."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from functools import cache
+from threading import Lock
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,13 +35,30 @@ def checked(name: str, values: ArrayLike, holds: Callable[[Floats], Flags], rule
     return numbers
 
 
+class _BlasHold:
+    """On small products, BLAS's own threads wait for each other far longer than they work.
+
+    The setting is the whole process's, so it is given back only when the last of our threads has done.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._holders, self._limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._limit.close()
+
+
 _libraries = cache(ThreadpoolController)
-
-
-def without_blas_threads() -> AbstractContextManager[object]:
-    """On small products, BLAS's own threads wait for each other far longer than they work."""
-    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
-    return limit
+one_blas_thread = _BlasHold()
 
 
 def filled(values: Floats, blank: Floats | float) -> Floats:

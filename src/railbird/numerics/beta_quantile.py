@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 from scipy.special import betainccinv, betaincinv, expit
 
-from railbird.numerics.arrays import Floats, without_blas_threads
+from railbird.numerics.arrays import Floats, one_blas_thread
 
 DEGREE = 23
 # The largest s, at a = b = 1.
@@ -32,7 +32,7 @@ def beta_quantile(a: Floats, b: Floats, share: float | Floats) -> Floats:
     if isinstance(share, np.ndarray):
         return np.asarray(betaincinv(a, b, share))
     series, x = _series(share), np.empty(len(a))
-    with without_blas_threads() if len(a) > BLOCK else nullcontext():
+    with one_blas_thread if len(a) > BLOCK else nullcontext():
         for start in range(0, len(a), BLOCK):
             block = slice(start, start + BLOCK)
             x[block] = _summed(series, np.maximum(a[block], 1), np.maximum(b[block], 1))

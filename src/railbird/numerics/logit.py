@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.linalg.lapack import dpotrf, dpotrs
 
 from railbird.errors import SolverError
@@ -57,14 +57,20 @@ def _solver(precision: Floats) -> Callable[[Floats], Floats]:
     return lambda vector: dpotrs(root, vector, lower=True)[0] if len(vector) else vector
 
 
-def _curvature(features: Floats, races: Groups, chance: Floats) -> Floats:
-    """The negated Hessian of Σ won · log chance, where `won` sums to 1 in each race."""
-    scaled = features * (root := np.sqrt(chance))[:, None]
-    means = races.totals(scaled * root[:, None])
-    return scaled.T @ scaled - means.T @ means
+def _curvature(features: NDArray[np.floating], races: Groups, chance: Floats) -> Floats:
+    """The negated Hessian of Σ won · log chance, where `won` sums to 1 in each race.
+
+    It has the features' precision, which moves a step but not the mode that the steps lead to.
+    """
+    scaled = features * (root := np.sqrt(chance, dtype=features.dtype))[:, None]
+    means = np.add.reduceat(scaled * root[:, None], races.starts)
+    curvature: Floats = scaled.T @ scaled - means.T @ means
+    return curvature
 
 
-def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian, *, drift: float = 0) -> Gaussian:
+def fit_logit(
+    features: NDArray[np.floating], races: Groups, won: Floats, prior: Gaussian, *, drift: float = 0
+) -> Gaussian:
     """The posterior mode of the weights and the curvature there, by Newton's method with step halving.
 
     `won` is each runner's share of its race: 1 for a winner, a half in a dead heat. The curvature is
@@ -76,8 +82,10 @@ def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian, *, 
     array([3.])
     """
 
+    exact = features.astype(np.float64, copy=False)
+
     def log_posterior(weights: Floats) -> tuple[float, Floats]:
-        log_chance, gap = races.log_chances(features @ weights), weights - prior.mean
+        log_chance, gap = races.log_chances(exact @ weights), weights - prior.mean
         return float(won @ log_chance - gap @ prior.precision @ gap / 2), log_chance
 
     weights = prior.mean
@@ -88,7 +96,7 @@ def fit_logit(features: Floats, races: Groups, won: Floats, prior: Gaussian, *, 
         if not (log_chance - curved_at) ** 2 @ chance < drift**2 * len(races):
             curvature, curved_at = _curvature(features, races, chance) + prior.precision, log_chance
             solve = _solver(curvature)
-        step = solve(slope := (won - chance) @ features - prior.precision @ (weights - prior.mean))
+        step = solve(slope := (won - chance) @ exact - prior.precision @ (weights - prior.mean))
         if slope @ step < CLOSE:
             return Gaussian(weights + step, curvature)
         while (reached := log_posterior(weights + step))[0] < height:

@@ -27,7 +27,7 @@ def find_leaks(runs: Runs, own: OwnFactors) -> Leaks:
     found = {name: suspicion(runs, runs.table[name]) for name in names if _varies(runs, name)}
     priced = ~np.isnan(runs.market)
     for name in found.keys() & REVISED:
-        revision = runs.number(name) - runs.past_of(runs.horse).last(runs.number(name))
+        revision = runs.number(name) - runs.past_of(runs.horse).last([runs.number(name)])[0]
         found[name] = max(
             found[name], gain_from(runs, np.where(priced, np.sign(revision), 0)) / MOST_FROM_REVISION
         )

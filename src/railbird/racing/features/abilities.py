@@ -30,62 +30,59 @@ class Part:
 
 def track_abilities(
     parts: Sequence[Part], marks: Floats, noise: Floats, pace: Floats, runs: Contests
-) -> tuple[Floats, Floats]:
-    """Each part's ability on the morning of each run, and the first part's variance.
+) -> Floats:
+    """Each part's ability on the morning of each run, as parts × marks × runs.
 
-    `marks` has a column for each measure of a run, NaN where unknown. Each is tracked on its own, with its
+    `marks` has a row for each measure of a run, NaN where unknown. Each is tracked on its own, with its
     `noise` as a standard deviation and its `pace` as a multiple of the drift. The first part is the horse: a
-    newcomer starts at the mean of the known horses that it meets. Abilities are runs × parts × marks.
+    newcomer starts at the mean of the known horses that it meets.
     """
-    races, day, everyone = runs.races, runs.day, [Subjects(part.subject, runs.memory) for part in parts]
+    races, day, width = runs.races, runs.day, len(marks)
+    everyone = [Subjects(part.subject, runs.memory) for part in parts]
     sizes = [each.count for each in everyone]
     offsets = np.cumsum(sizes) - sizes
     # A part that is unknown throughout has no ability, and hinders no other.
     present = [at for at, size in enumerate(sizes) if size > 1 or not at]
-    slots = np.column_stack([everyone[at].codes + offsets[at] for at in present])
-    real = np.ones(sum(sizes))
-    real[offsets] = 0
-    first_variance = (real * np.repeat([part.sd**2 for part in parts], sizes))[:, None]
-    drift = (real * np.repeat([part.drift_per_year**2 / YEAR for part in parts], sizes))[:, None] * pace**2
+    slots = np.array([[(everyone[at].codes + offsets[at]) * width] for at in present])
+    named = np.array([[parts[at].subject > 0] for at in present])
+    first_variance = np.array([[[parts[at].sd ** 2]] for at in present])
+    drift = np.array([parts[at].drift_per_year ** 2 / YEAR * pace[:, None] ** 2 for at in present])
 
-    width = marks.shape[1]
-    state = np.zeros((len(real), 3, width))
-    # Each ability's mean, its variance and the day on which it was last seen.
-    state[:, 1], state[:, 2] = first_variance, np.nan
-    for each, own in zip(everyone, np.split(state, offsets[1:]), strict=True):
-        each.recall("ability", own)
-    abilities, horse_variance = np.zeros((len(parts), len(slots), width)), np.empty(marks.shape)
-    known = ~np.isnan(marks)
+    # A variance grows in line with the days, and is kept as where that line was on day 0. NaN is never seen.
+    level, intercept = np.zeros((sum(sizes), width)), np.full((sum(sizes), width), np.nan)
+    state = [
+        (each, name, own)
+        for name, table in (("ability", level), ("variance", intercept))
+        for each, own in zip(everyone, np.split(table, offsets[1:]), strict=True)
+    ]
+    for each, name, own in state:
+        each.recall(name, own)
+    abilities, one_use = np.zeros((len(parts), *marks.shape)), np.empty(level.size, np.intp)
+    known, lanes, noise_variance = ~np.isnan(marks), np.arange(width)[:, None], noise[:, None] ** 2
 
     first_races = np.flatnonzero(np.diff(day[races.starts], prepend=-np.inf, append=np.inf))
-    for first, end in pairwise(first_races):
-        today = Groups(races.sizes[first:end])
-        rows = slice(races.starts[first], races.starts[first] + today.sizes.sum())
-        used, which = np.unique(slots[rows], return_inverse=True)
-        # Parts come first, so that sums over them are of whole blocks.
-        which = np.ascontiguousarray(which.T)
-        level, variance, last_seen = now = np.ascontiguousarray(state.take(used, axis=0).swapaxes(0, 1))
-        horses, rest = which[0], day[rows.start] - last_seen
-        spread = variance + drift.take(used, axis=0) * np.fmax(rest, 0)
-        new = np.isnan(rest.take(horses, axis=0))
-        ability, own = level.take(which, axis=0), spread.take(which, axis=0)
-        ability[0] = np.where(new, today.mean(np.where(new, np.nan, ability[0])), ability[0])
-        abilities[present, rows], horse_variance[rows] = ability, own[0]
+    bounds = np.append(races.starts, len(day))[first_races].tolist()
+    for (first, end), (start, stop) in zip(pairwise(first_races), pairwise(bounds), strict=True):
+        today, rows = Groups(races.sizes[first:end]), np.s_[..., start:stop]
+        cells, drifted = slots[rows] + lanes, drift * day[start]
+        ability, before = level.take(cells), intercept.take(cells)
+        new = np.isnan(before)
+        variance = np.where(new, first_variance, before + drifted) * named[rows]
+        if new[0].any():
+            np.copyto(ability[0], today.mean(np.where(new[0], np.nan, ability[0]).T).T, where=new[0])
+        abilities[present, :, start:stop] = ability
 
-        surprise = today.centred(marks[rows] - ability.sum(axis=0))
+        surprise = today.centred((marks[rows] - ability.sum(axis=0)).T).T
         # To each part, the others' uncertainty is more noise. Precisions add over a jockey's rides.
-        weight = known[rows] / (own.sum(axis=0) + noise**2 - own)
-        cells = (which[..., None] * width + np.arange(width)).ravel()
+        weight = known[rows] / (variance.sum(axis=0) + noise_variance - variance)
+        one_use[cells.ravel()] = np.arange(cells.size)
+        same = one_use.take(cells)
         gained, pulled = (
-            np.bincount(cells, amount.ravel()).reshape(-1, width) for amount in (weight, weight * surprise)
+            np.bincount(same.ravel(), each.ravel()).take(same) for each in (weight, weight * surprise)
         )
-        runner, mark = np.nonzero(new & known[rows])
-        level[horses[runner], mark] = ability[0, runner, mark]
-        spread /= 1 + spread * gained
-        level += spread * pulled
-        np.putmask(variance, gained > 0, spread)
-        np.putmask(last_seen, gained > 0, day[rows.start])
-        state[used] = now.swapaxes(0, 1)
-    for each, own in zip(everyone, np.split(state, offsets[1:]), strict=True):
-        each.remember("ability", own)
-    return abilities.swapaxes(0, 1), horse_variance
+        variance /= 1 + variance * gained
+        level.ravel()[cells] = ability + variance * pulled
+        intercept.ravel()[cells] = np.where(gained > 0, variance - drifted, before)
+    for each, name, own in state:
+        each.remember(name, own)
+    return abilities

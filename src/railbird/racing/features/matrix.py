@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from railbird.numerics.arrays import Flags, Floats
-from railbird.racing.features.factors import FACTORS, Named
-from railbird.racing.features.inputs import FactorInputs
+from railbird.racing.features.factors import FACTORS
+from railbird.racing.features.inputs import FactorInputs, Named
 from railbird.racing.features.own import known_after, known_before
 from railbird.racing.runs import Runs
 
@@ -65,16 +65,16 @@ def features_of(runs: Runs, own: OwnFactors = NO_FACTORS) -> Features:
         named += [_themed(heading, make(inputs, f"+{heading}")) for heading in headings]
     earlier = runs.memory.arrays.get("live")
     live, columns = dict[str, bool](), []
+    rivals, sizes = races.codes[1:] == races.codes[:-1], races.sizes.astype(np.float32)
     for name, values in chain.from_iterable(named):
-        column = np.where(np.isnan(values), 0.0, values)
-        if known := column.any():
-            column -= races.spread(races.totals(column) / races.sizes)
-        # Rounding in a race's mean must not pass for a difference between its runners.
-        live[name] = (earlier is not None and earlier[len(live)]) or bool(
-            known and np.abs(column).max() > 1e-12
-        )
+        column = values.astype(np.float32)
+        np.putmask(column, np.isnan(column), 0)
+        live[name] = (earlier is not None and earlier[len(live)]) or (
+            (column[1:] != column[:-1]) & rivals
+        ).any()
         if live[name]:
-            columns.append(np.clip(column, -LIMIT, LIMIT).astype(np.float32))
+            column -= races.spread(np.add.reduceat(column, races.starts) / sizes)
+            columns.append(column.clip(-LIMIT, LIMIT, out=column))
     runs.memory.keep("live", flags := np.array([*live.values()]))
     matrix = np.array(columns, np.float32).reshape(-1, len(runs)).T
     return Features([*live], flags, matrix, inputs.starts, inputs.past.days_since)

@@ -1,96 +1,96 @@
 """The features of a column that the user chooses, whose cells may be numbers, categories or gaps."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 from railbird.numerics.arrays import Floats, Ints
-from railbird.racing.features.factors import MEMORIES, Named
-from railbird.racing.features.inputs import YEAR, FactorInputs
+from railbird.numerics.groups import Groups
+from railbird.racing.features.abilities import YEAR
+from railbird.racing.features.inputs import LAST, LONG, RECENT, FactorInputs, Named
 from railbird.racing.runs import Runs, joint_code
 
 # A category's record is drawn toward nothing as if by this many runs.
 CATEGORY_RUNS = 30
 MIDDLING_METRES = 1400
+# The normal score of a finish rises by about this much with the log of the market's chance.
+SCORE_PER_SUPPORT = 0.6
 
 
 def known_before(inputs: FactorInputs, column: str) -> Named:
     """Today's value, and how it differs from the horse's last and its usual one."""
     runs, past = inputs.runs, inputs.past
     numbers, category = _cells(runs, column)
-    size = _scaled(runs, runs.races.centred(numbers), numbers)
+    size = _scaled(inputs, runs.races.centred(numbers), numbers)
     yield "today", size
     yield "today, squared", size**2
     yield "today × inexperience", size * 2 * inputs.green
-    yield "today × distance", size * _far(inputs)
+    yield "worth here", inputs.bias(size)[0]
     yield "not given", 0.5 * (np.isnan(numbers) & (category == 0))
-    sums, count = past.sums(np.column_stack([numbers, ~np.isnan(numbers)]), 120, resting=False).T
-    for memory, then in {
-        "last run": past.last(numbers),
-        "usual": sums / np.where(count > 0, count, np.nan),
-    }.items():
-        change = _scaled(runs, numbers - then, numbers - then)
-        yield f"change from {memory}", change
-        yield f"either way from {memory}", np.abs(change)
-        if memory == "last run":
-            yield "change × time off", change * inputs.rest
-            yield "change × inexperience", change * 2 * inputs.green
-    last = past.last(category.astype(float))
+    (last, last_category), (usual,) = past.last([numbers, category]), past.means([numbers], 120)
+    change, from_usual = (_scaled(inputs, numbers - then, numbers - then) for then in (last, usual))
+    yield "change from last run", change
+    yield "either way from last run", np.abs(change)
+    yield "change × time off", change * inputs.rest
+    yield "change from usual", from_usual
     yield from _record(inputs, category, "its record")
-    yield from _record(inputs, joint_code(category, 1 * (last == category)), "its record when new or kept")
-    yield "new since last run", 0.5 * ((last != category) & (last >= 0))
+    kept = last_category == category
+    yield from _record(inputs, joint_code(category, 1 * kept), "its record when new or kept")
+    yield "new since last run", 0.5 * (~kept & (last_category >= 0))
 
 
 def known_after(inputs: FactorInputs, column: str) -> Named:
     """The values of the horse's earlier runs, each against its race."""
-    runs, past = inputs.runs, inputs.past
+    runs, past, races = inputs.runs, inputs.past, inputs.races
     numbers, category = _cells(runs, column)
-    size = np.where(np.isnan(numbers), np.nan, _scaled(runs, runs.races.centred(numbers), numbers))
-    race = _against_par(inputs, runs.races.mean(numbers))
-    marks = {
-        "value": size,
-        "value × finish": size * runs.score,
-        "either way": np.abs(size),
-        "value × time": size * runs.pace,
-        "value × price": size * runs.support,
-        "its race's": race,
-        "its race's × value": race * size,
-        "its race's × finish": race * runs.score,
+    size = np.where(np.isnan(numbers), np.nan, _scaled(inputs, races.centred(numbers), numbers))
+    race = _against_par(inputs, races.mean(numbers))
+    for_price = runs.score - SCORE_PER_SUPPORT * np.nan_to_num(runs.support)
+    marks: dict[str, tuple[Floats, *tuple[str, ...]]] = {
+        "value": (size, LAST, RECENT, LONG),
+        "value × finish": (size * runs.score, LAST),
+        "value × time": (size * runs.pace, LONG),
+        "value × price": (size * runs.support, RECENT),
+        "its race's": (race, RECENT),
+        "its race's × value": (race * size, RECENT),
+        "its race's × finish": (race * runs.score, RECENT),
+        "helped by its race": (_helped(races, size, runs.score, 2), RECENT),
+        "helped by its race, for its price": (_helped(races, size, for_price, 2), LONG),
+        "helped by its day, for its price": (_helped(inputs.days, size, for_price, 10), RECENT),
     }
-    table = np.column_stack([*marks.values()])
-    recalled = {"last run": past.last(table[:, :3])}
-    recalled |= {name: past.means(table, *memory) for name, memory in MEMORIES.items()}
-    recalled["run before"] = past.last(recalled["last run"][:, :1])
-    for memory, table in recalled.items():
-        for mark, values in zip(marks, table.T, strict=False):
-            yield f"{mark}, {memory}", values
+    # Nothing says which end is the best: it is the lowest time, but the highest speed figure.
+    for end, signed in (("lowest", size), ("highest", -size)):
+        gap = signed - races.spread(np.fmin.reduceat(signed, races.starts))
+        marks[f"nearness to the {end}"] = (2 * np.exp(-3 * gap) - 0.5, RECENT, LONG)
+        marks[f"gap to the {end}"] = (np.minimum(gap, 2), RECENT)
+    recalled = dict(inputs.recalled(marks))
+    yield from recalled.items()
     # What it is worth may turn on today's draw, distance and rivals, as a habit of leading does.
-    usual = recalled["long"][:, 0]
+    usual = recalled[f"value, {LONG}"]
+    last_distance, last_category = past.last([inputs.log_distance, category])
     yield "value × draw", usual * inputs.draw
-    yield "value × change of distance", usual * 5 * (inputs.log_distance - past.last(inputs.log_distance))
-    yield "value × distance", usual * _far(inputs)
-    yield "value × the field's", usual * 4 * runs.races.mean(usual)
-    yield "value, squared", usual**2
-    yield from _record(
-        inputs,
-        np.nan_to_num(past.last(category.astype(float))).astype(np.int64),
-        "what has followed the last",
-    )
+    yield "value × change of distance", usual * 5 * (inputs.log_distance - last_distance)
+    yield "value × distance", usual * 3 * (inputs.log_distance - math.log(MIDDLING_METRES))
+    yield "value × the field's", usual * 4 * races.mean(usual)
+    yield "worth here", inputs.bias(usual)[0]
+    yield from _record(inputs, np.nan_to_num(last_category).astype(np.int64), "what has followed the last")
 
 
-def _far(inputs: FactorInputs) -> Floats:
-    return 3 * (inputs.log_distance - math.log(MIDDLING_METRES))
+def _helped(groups: Groups, size: Floats, mark: Floats, pseudo_runs: float) -> Floats:
+    """The value times what a unit of it was worth to the others of its group, as when leaders all fade."""
+    own, square = np.nan_to_num([size * mark, size**2])
+    others = groups.spread(groups.totals(own)) - own
+    helped: Floats = 3 * size * others / (groups.spread(groups.totals(square)) + pseudo_runs)
+    return helped
 
 
 def _against_par(inputs: FactorInputs, level: Floats) -> Floats:
     """A race's mean against earlier ones over its course and distance, which of a sectional is the pace."""
-    runs, level = inputs.runs, np.where(level == 0, np.nan, level)
-    par = inputs.par(level)
-    gap = np.where(par != 0, level - par, np.nan)
+    level = np.where(level == 0, np.nan, level)
+    gap = level - inputs.par(level)
     # Positions have the same mean in like fields, and rounding must not be scaled up into a difference.
-    return _scaled(runs, np.where(np.abs(gap) < 1e-6 * np.abs(par), 0, gap), gap)
+    return _scaled(inputs, np.where(np.abs(gap) < 1e-6 * np.abs(level), 0, gap), gap)
 
 
 def _cells(runs: Runs, column: str) -> tuple[Floats, Ints]:
@@ -100,23 +100,16 @@ def _cells(runs: Runs, column: str) -> tuple[Floats, Ints]:
     return numbers, runs.code(column) * np.isnan(numbers)
 
 
-def _scaled(runs: Runs, values: Floats, known: Floats) -> Floats:
+def _scaled(inputs: FactorInputs, values: Floats, known: Floats) -> Floats:
     """To a spread of a half, by that of earlier days and this race, so that the unit does not matter."""
-    moments = np.nan_to_num(
-        np.column_stack([np.abs(values), np.ones(len(values))]) * ~np.isnan(known)[:, None]
-    )
-    earlier = runs.past_of(np.ones(len(values), np.int64)).sums(moments, YEAR, resting=False)
-    total, count = (earlier + runs.races.spread(runs.races.totals(moments))).T
+    races, moments = inputs.races, np.nan_to_num([np.abs(values), np.ones(len(values))]) * ~np.isnan(known)
+    earlier = inputs.everyone.sums(moments, YEAR, resting=False)
+    total, count = earlier + [races.spread(races.totals(each)) for each in moments]
     scaled: Floats = np.clip(0.4 * values * count / np.maximum(total, 1e-300), -2, 2)
     return scaled
 
 
-def _record(inputs: FactorInputs, category: Ints, name: str) -> Iterator[tuple[str, Floats]]:
+def _record(inputs: FactorInputs, category: Ints, name: str) -> Named:
     """How runners of each category have done, against their ability and against their prices."""
-    runs, horse = inputs.runs, inputs.ability["horse"]
-    surprises = {"finishes": runs.score - horse["finish"], "prices": runs.support - horse["price"]}
-    values = np.where(
-        runs.decided[:, None], runs.races.centred(np.column_stack([*surprises.values()])), np.nan
-    )
-    means = runs.past_of(category).means(values, 2 * YEAR, CATEGORY_RUNS)
-    yield from ((f"{name}, {mark}", 2 * column) for mark, column in zip(surprises, means.T, strict=True))
+    means = inputs.runs.past_of(category).means([*inputs.surprise.values()], 2 * YEAR, CATEGORY_RUNS)
+    yield from zip((f"{name}, {mark}" for mark in inputs.surprise), 2 * means, strict=True)

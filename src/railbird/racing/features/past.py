@@ -1,12 +1,17 @@
 """What is known of a horse, jockey or trainer on the morning of a race: sums over strictly earlier days."""
 
+from collections.abc import Sequence
 from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from railbird.forecasting.memory import Memory, Subjects
-from railbird.numerics.arrays import Flags, Floats, Ints
+from railbird.numerics.arrays import Flags, Floats, Ints, filled
+
+# Several values of each run: a row for each measure, and a column for each run.
+Measures = Sequence[NDArray[Any]] | Floats
 
 
 class Past:
@@ -16,8 +21,8 @@ class Past:
     it.
 
     >>> past = Past(np.array([1, 1, 1]), np.array([0.0, 10, 20]), np.array([True, True, False]), Memory())
-    >>> past.sums(np.array([[4.0], [1], [9]]), half_life=10).ravel(), past.days_since
-    (array([0. , 2. , 1.5]), array([nan, 10., 10.]))
+    >>> past.sums(np.array([[4.0, 1, 9]]), half_life=10), past.days_since
+    (array([[0. , 2. , 1.5]]), array([nan, 10., 10.]))
     """
 
     def __init__(self, subject: Ints, day: Floats, decided: Flags, memory: Memory) -> None:
@@ -60,45 +65,47 @@ class Past:
         self._gap = np.nan_to_num(days - days[self._previous])
         self.days_since: Floats = day - days[self._latest]
 
-    def sums(self, values: Floats, half_life: ArrayLike, *, resting: bool = True) -> Floats:
-        """Each column summed over earlier runs, each decayed by its own age in days.
+    def sums(self, values: Measures, half_life: ArrayLike, *, resting: bool = True) -> Floats:
+        """Each measure summed over earlier runs, each decayed by its own age in days.
 
         Without `resting`, ages are counted to the latest of those runs instead of to today.
         """
-        rate, name = np.log(2) / np.atleast_1d(half_life), str(next(self._calls))
-        if self._subjects.count == 1:
-            return np.zeros(values.shape)
-        cells, others = self._cells(values, name, 0.0), values.take(self._other_rows, axis=0)
-        for runs in (cells, others):
-            np.putmask(runs, np.isnan(runs), 0)
-        width, decay = values.shape[1], np.exp(-self._gap[:, None] * rate)
-        np.add.at(
-            cells.ravel(), (self._other_slots[:, None] * width + np.arange(width)).ravel(), others.ravel()
-        )
-        for turn in self._turns:
-            cells[turn] += cells.take(self._previous[turn], axis=0) * decay[turn]
-        sums = self._kept(cells, name).take(self._latest, axis=0)
-        return sums * np.exp(-np.nan_to_num(self.days_since)[:, None] * rate) if resting else sums
+        rate = -np.log(2) / np.atleast_1d(half_life)
+        sums = self._summed(values, rate).take(self._latest, axis=0).T
+        return sums * np.exp(rate[:, None] * filled(self.days_since, 0)) if resting else sums
 
-    def means(self, values: Floats, half_life: float, pseudo_runs: float) -> Floats:
-        """Decayed means of the known values, drawn toward 0 as if by this many runs."""
-        sums, counts = np.hsplit(
-            self.sums(np.hstack([values, ~np.isnan(values)]), half_life, resting=False), 2
-        )
-        return sums / (counts + pseudo_runs)
+    def means(self, values: Measures, half_life: float, pseudo_runs: float = 0) -> Floats:
+        """Decayed means of the known values, drawn toward 0 as if by this many runs. That of none is NaN."""
+        cells = self._summed([*values, *(~np.isnan(each) for each in values)], -np.log([2]) / half_life)
+        sums, counts = np.hsplit(cells, 2)
+        with np.errstate(invalid="ignore"):
+            means: Floats = sums / (counts + pseudo_runs)
+        return means.take(self._latest, axis=0).T
 
-    def last(self, values: Floats) -> Floats:
+    def last(self, values: Measures) -> Floats:
         """The values of the latest earlier run, or NaN."""
         name = str(next(self._calls))
-        return self._kept(self._cells(values, name, np.nan), name).take(self._latest, axis=0)
+        return self._kept(self._cells(values, name, np.nan), name).take(self._latest, axis=0).T
 
-    def _cells(self, values: Floats, name: str, nothing: float) -> Floats:
+    def _summed(self, values: Measures, rate: Floats) -> Floats:
+        """Each cell's sums over its own runs and all before them."""
+        name = str(next(self._calls))
+        cells, decay = self._cells(values, name, 0.0), np.exp(self._gap[:, None] * rate)
+        np.putmask(cells, np.isnan(cells), 0)
+        for column, each in zip(cells.T, values, strict=True) if len(self._other_rows) else ():
+            column += np.bincount(self._other_slots, filled(each[self._other_rows], 0), len(cells))
+        for turn in self._turns:
+            cells[turn] += cells.take(self._previous[turn], axis=0) * decay[turn]
+        return self._kept(cells, name)
+
+    def _cells(self, values: Measures, name: str, nothing: float) -> Floats:
         """What is remembered of each subject, and then the values of each cell's first run."""
         count = self._subjects.count
-        cells = np.empty((count + len(self._first_rows), *values.shape[1:]))
+        cells = np.empty((count + len(self._first_rows), len(values)))
         cells[:count] = nothing
         self._subjects.recall(name, cells[:count])
-        values.astype(float, copy=False).take(self._first_rows, axis=0, out=cells[count:], mode="clip")
+        for column, each in zip(cells[count:].T, values, strict=True):
+            column[:] = each.take(self._first_rows)
         return cells
 
     def _kept(self, cells: Floats, name: str) -> Floats:

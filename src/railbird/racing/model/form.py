@@ -13,18 +13,20 @@ from typing import TypedDict
 import numpy as np
 
 from railbird.forecasting.refitting import TrainingSet, posteriors, strengths
-from railbird.numerics.arrays import Floats, without_blas_threads
+from railbird.numerics.arrays import Floats, filled, one_blas_thread
 from railbird.numerics.logit import Gaussian
 from railbird.racing.features.matrix import Features
 from railbird.racing.runs import Runs
 
 # How far a circuit's weights are expected to lie from the shipped ones.
-TEACHER_SD = {"market": 0.6, "results": 0.1}
+TEACHER_SD = {"market": 1.0, "results": 0.2}
+# A market's tastes change from season to season. What wins races hardly does, and takes longer to learn.
+TEACHER_HALF_LIFE_DAYS = {"market": 300.0, "results": 3000.0}
 # Nothing is known of a factor of the user's own, so results may move it further.
-OWN_SD = 0.2
+OWN_SD = 0.4
 BLEND_SD = (0.3, 0.3, 0.5, 0.05, 0.1)
 # One window seldom moves the log chances this far, so the curvature on its eve usually serves.
-DRIFT = 0.3
+DRIFT = 0.6
 PLAIN_RATING = "past runs: ability by finish"
 # Finishers share a race in proportion to exp(this × normal score): of twelve, 63%, 16%, 8%, ...
 ORDER_SHARPNESS = 2.0
@@ -61,9 +63,13 @@ def evidence_of(runs: Runs) -> str:
     return "+".join(kind for kind, columns in EVIDENCE.items() if columns[0] in given)
 
 
-def order_shares(runs: Runs) -> Floats:
-    """Each runner's share of its race by its finish: a target that learns from more than the winner."""
-    return runs.races.chances(ORDER_SHARPNESS * np.nan_to_num(runs.score))
+def order_shares(runs: Runs, *, timed: bool = False) -> Floats:
+    """Each runner's share of its race by its finish: a target that learns from more than the winner.
+
+    If it is `timed`, a known time counts as much as the order, since it also tells a neck from a furlong.
+    """
+    mark = (runs.score + filled(runs.pace, runs.score)) / 2 if timed else runs.score
+    return runs.races.chances(ORDER_SHARPNESS * np.nan_to_num(mark))
 
 
 def learn_form(
@@ -71,7 +77,7 @@ def learn_form(
 ) -> Form:
     """Each runner's strength, by weights that begin at `start` and learn from every earlier window."""
     live, values, is_own = features.live, features.values, np.char.startswith(features.themes, "+")
-    targets = {"market": runs.market, "results": order_shares(runs)}
+    targets = {"market": runs.market, "results": order_shares(runs, timed=True)}
     weights = np.array([start["market"], start["results"]])[:, None].repeat(len(windows), axis=1)
     learners = [
         posteriors(
@@ -82,6 +88,7 @@ def learn_form(
                 Gaussian.around(held[0], np.maximum(TEACHER_SD[name], OWN_SD * is_own)),
                 live,
                 DRIFT,
+                TEACHER_HALF_LIFE_DAYS[name],
             ),
             runs,
             windows,
@@ -89,7 +96,7 @@ def learn_form(
         for (name, target), held in zip(targets.items(), weights, strict=True)
     ]
     views = np.empty((1 + len(spared), len(learners), len(runs)))
-    with without_blas_threads():
+    with one_blas_thread:
         for at, window in enumerate(windows):
             eves = [next(learner) for learner in learners]
             weights[:, at, live] = means = np.array([eve.mean for eve in eves])

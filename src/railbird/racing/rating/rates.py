@@ -73,7 +73,7 @@ def published_ratings(runs: Runs) -> Floats:
     """The article's rating, at its own settings, on the morning of each run."""
     placed = runs.number("placed") == 1
     pasts = [runs.past_of(runs.horse, kind) for kind in (placed, ~placed)]
-    hits, misses = (past.sums(np.ones((len(runs), 1)), np.inf)[:, 0] for past in pasts)
+    hits, misses = (past.sums([np.ones(len(runs))], np.inf)[0] for past in pasts)
     ages, pseudo = both_ages(*(past.days_since for past in pasts)), PUBLISHED_PSEUDO_EVENTS
     rate = published_rate((hits, misses), ages, PUBLISHED_HALF_LIFE_DAYS, (pseudo, pseudo))
     return rate.rating(LOSS_MULTIPLE)
@@ -81,12 +81,12 @@ def published_ratings(runs: Runs) -> Floats:
 
 def learn_half_life(runs: Runs, expected: float) -> float:
     """The half-life in days at which the default rate best foretold places: its posterior geometric mean."""
-    past, placed = runs.past_of(runs.horse), runs.number("placed")[:, None]
+    past, placed = runs.past_of(runs.horse), runs.number("placed")
     hits, tries = (
-        past.sums(np.tile(values, len(HALF_LIVES)), HALF_LIVES) for values in (placed, np.ones_like(placed))
+        past.sums([values] * len(HALF_LIVES), HALF_LIVES) for values in (placed, np.ones_like(placed))
     )
-    chance = (hits + PRIOR_RUNS * field_rate(runs)[:, None]) / (tries + PRIOR_RUNS)
-    fit = np.log(np.where(placed == 1, chance, 1 - chance))[runs.decided].sum(axis=0)
+    chance = (hits + PRIOR_RUNS * field_rate(runs)) / (tries + PRIOR_RUNS)
+    fit = np.log(np.where(placed == 1, chance, 1 - chance)) @ runs.decided
     fit += runs.memory.carried("half-lives", fit)
     fit -= (np.log(HALF_LIVES / expected) / HALF_LIFE_SD) ** 2 / 2
     return float(np.exp(np.average(np.log(HALF_LIVES), weights=np.exp(fit - fit.max()))))

@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 import numpy as np
 
 from railbird.errors import SolverError
-from railbird.numerics.arrays import Floats, without_blas_threads
+from railbird.numerics.arrays import Floats, one_blas_thread
 from railbird.progress import steps
 from railbird.staking.solver.newton import Goal, Newton, Point
 from railbird.staking.solver.problem import Problem
@@ -32,7 +32,7 @@ def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -
     """The x that grows fastest within the loss limit, or with `safest` the x of least risk."""
     goal = Goal(problem, aversion, safest)
     for size in STARTS:
-        alone = without_blas_threads() if len(problem.bet) > FEW_BETS else nullcontext()
+        alone = one_blas_thread if len(problem.bet) > FEW_BETS else nullcontext()
         # A search that overflows is seen to fail, and the next one starts closer in.
         with alone, suppress(np.linalg.LinAlgError), np.errstate(over="ignore", invalid="ignore"):
             if (x := _search(goal, size)) is not None:
