@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import tempfile
 import zipfile
@@ -49,8 +50,21 @@ def _version() -> bytes:
     return repr((pl.__version__, np.__version__, marks)).encode()
 
 
+def packed(table: pl.DataFrame, about: object) -> Entry:
+    """A table, and whatever JSON can hold."""
+    table.write_ipc(rows := io.BytesIO(), compression="lz4")
+    parts = {"table": rows.getvalue(), "about": json.dumps(about).encode()}
+    return {name: np.frombuffer(part, np.uint8) for name, part in parts.items()}
+
+
+def unpacked(entry: Entry) -> tuple[pl.DataFrame, Any]:
+    return pl.read_ipc(entry["table"].tobytes()), json.loads(entry["about"].tobytes())
+
+
 class Shelf:
     """Keeps nothing."""
+
+    keeps = False
 
     def get(self, key: str) -> Entry | None:
         return None
@@ -64,6 +78,8 @@ class Shelf:
 
 
 class MemoryShelf(Shelf):
+    keeps = True
+
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
         self._lock = Lock()
@@ -83,6 +99,8 @@ class MemoryShelf(Shelf):
 
 class FolderShelf(Shelf):
     """Files that only their owner can read. Each appears whole or not at all, and has checksums."""
+
+    keeps = True
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -119,6 +137,9 @@ class FolderShelf(Shelf):
                     path.unlink(missing_ok=True)
 
 
+NO_SHELF = Shelf()
+
+
 def _size(entry: Entry) -> int:
     return sum(array.nbytes for array in entry.values())
 
@@ -132,7 +153,7 @@ def current_shelf() -> Shelf:
 
     setting = os.environ.get(SETTING)
     return _chosen.get() or (
-        Shelf() if setting == "off" else FolderShelf(Path(setting or user_cache_path("railbird", False)))
+        NO_SHELF if setting == "off" else FolderShelf(Path(setting or user_cache_path("railbird", False)))
     )
 
 

@@ -1,14 +1,16 @@
 """A handicapper's day: own chances and factors, a quick card, and the ledger. Every race is simulated."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from railbird import backtest, rank_bettors, rate_card, settle_bets, shelves
+from railbird import InputError, backtest, rank_bettors, rate_card, settle_bets, shelves
 from railbird.forecasting import refitting
 from railbird.racing.model import walk_forward
+from railbird.reading.racing import result_files
 from tests.circuits import COLUMNS, circuit
 
 
@@ -140,6 +142,62 @@ class TestCache:
         assert_frame_equal(longer.table, rate_card(card, history, cache=False).table, abs_tol=1e-9)
         changed = history.with_columns(pl.col("position").reverse().over("race_id"))
         assert rate_card(card, changed).table.equals(rate_card(card, changed, cache=False).table)
+
+    @pytest.fixture
+    def parsed(self, monkeypatch):
+        rows, parse = [], result_files.runner_rows
+        monkeypatch.setattr(result_files, "SAMPLE_BYTES", 20_000)
+        monkeypatch.setattr(
+            result_files,
+            "runner_rows",
+            lambda table, *rest, **named: rows.append(len(table)) or parse(table, *rest, **named),
+        )
+        return rows
+
+    @pytest.mark.parametrize("ending", ["\n", "\r\n"])
+    def test_only_new_lines_and_new_files_are_read(self, split, folder, parsed, tmp_path, ending):
+        (history, card), days = split, tmp_path / "days"
+        days.mkdir()
+        for name, rows in (
+            ("a", history[:-96]),
+            ("a", history[:-64]),
+            ("b", history[-64:-32]),
+            ("b", history[-64:]),
+        ):
+            rows.write_csv(days / f"{name}.csv", line_terminator=ending)
+            parsed.clear()
+            kept = rate_card(card, days)
+            assert sum(parsed) == len(rows) if len(rows) == len(history) - 96 else sum(parsed) < 300
+            fresh = rate_card(card, days, cache=False)
+            assert_frame_equal(kept.table, fresh.table, abs_tol=1e-9)
+            assert str(kept) == str(fresh)
+
+    @pytest.mark.parametrize(
+        "change",
+        [
+            lambda old, new: old + new.replace(",1,", ",?,", 1),
+            lambda old, new: old + new + new,
+            lambda old, new: old + old.partition("\n")[2][:3000].rpartition("\n")[0] + "\n" + new,
+            lambda old, new: old + "\n" + old.partition("\n")[0] + "\n" + new + "Total,,,,,,\n",
+            lambda old, new: old[:-50_000] + old[-50_000:].replace(",1,", ",9,") + new,
+            lambda old, new: old + re.sub(r"(\d+)-(\d+)-(\d+),", r"\3/\2/\1,", new),
+        ],
+    )
+    def test_an_untidy_addition_is_read_as_the_whole_file_would_be(
+        self, split, folder, parsed, tmp_path, change
+    ):
+        def outcome(**options):
+            try:
+                result = rate_card(split[1], path, **options)
+            except InputError as error:
+                return str(error)
+            return result.table["p_form"].round(8).to_list(), result.skipped, result.summary["notes"]
+
+        path, old = tmp_path / "past.csv", split[0][:-32].write_csv()
+        path.write_text(old)
+        before = outcome()
+        path.write_text(change(old, split[0][-32:].write_csv(include_header=False)))
+        assert before != outcome() == outcome(cache=False)
 
     def test_a_damaged_entry_is_made_again(self, files, folder):
         first = rate_card(*files).table

@@ -24,7 +24,7 @@ from railbird.reading.racing import user_forecasts as forecast_files
 from railbird.reading.racing.remarks import FileNotes, Remarks
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.pairs import naming_columns_of, split_options
-from railbird.shelves import Shelf, current_shelf
+from railbird.shelves import NO_SHELF, current_shelf
 from railbird.wording import Advice, OptionName, Phrase
 
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ def study_card(options: CardInputs) -> CardStudy:
     others = {"history": results.FIELDS, "forecasts": forecast_files.FIELDS}
     (of_card, of_history, of_forecasts), shelf = (
         split_options(options, cards.FIELDS, others),
-        current_shelf() if options.cache else Shelf(),
+        current_shelf() if options.cache else NO_SHELF,
     )
     if options.history is not None and not (
         isinstance(options.history, list | tuple) and not options.history

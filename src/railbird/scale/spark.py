@@ -12,7 +12,7 @@ from railbird.betting.schemas import Ledger
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
 from railbird.errors import InputError
-from railbird.numerics.arrays import without_blas_threads
+from railbird.numerics.arrays import one_blas_thread
 from railbird.options.groups import BetReading
 from railbird.reading.bets.account import Book, RowCounts
 from railbird.reading.bets.histories import ANONYMOUS
@@ -93,7 +93,7 @@ def _by_position(rows: "pa.Table | pa.RecordBatch") -> pl.DataFrame:
 def _part(rows: "pa.Table", plan: ReadPlan, scope: Scope) -> tuple[Tally, RowCounts] | InputError:
     """One bucket's work. A refusal travels back as a value, since Spark would bury it in a Java traceback."""
     try:
-        with without_blas_threads():
+        with one_blas_thread:
             book = Book()
             batch, _ = read_batch(_by_position(rows), plan, {})
             tickets, book.rows = book.enter(*batch, ANONYMOUS, dates_needed=scope.needs_dates)

@@ -43,11 +43,6 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | ArrowTable | Mapping[str, Any]
-Source: TypeAlias = str | os.PathLike[str] | Upload | Frame
-Sources: TypeAlias = Source | Sequence[Source]
-
-
 @dataclass(frozen=True)
 class File:
     name: str
@@ -60,6 +55,9 @@ class File:
     @property
     def size(self) -> int:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    def stored(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
     @contextmanager
     def opened(self) -> Iterator[BinaryIO]:
@@ -103,6 +101,11 @@ class File:
         return b"".join(pieces)
 
 
+Frame: TypeAlias = pl.DataFrame | pl.LazyFrame | ArrowTable | Mapping[str, Any]
+Source: TypeAlias = str | os.PathLike[str] | Upload | File | Frame
+Sources: TypeAlias = Source | Sequence[Source]
+
+
 def listed(sources: Sources) -> list[Source]:
     """One source or several, as a list. A list of rows, each a dict of single values, is one source."""
     if isinstance(sources, str | bytes) or not isinstance(sources, Sequence):
@@ -139,6 +142,10 @@ def parts_of(source: Source) -> Sequence[File | Frame]:
         raise InputError(
             "cannot be opened.", "Give the path of a file that you may read.", file=name[:200]
         ) from None
+
+
+def all_parts(sources: Sources) -> list[File | Frame]:
+    return [part for source in listed(sources) for part in parts_of(source)]
 
 
 def replayable(source: Source) -> Source:

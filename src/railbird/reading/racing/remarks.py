@@ -1,14 +1,14 @@
 """What a reader of racing files has to say: what it left out or did not use, and what it assumed."""
 
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import polars as pl
 
 from railbird.reading import limits
 from railbird.reading.skipped import Skipped
 from railbird.reading.tables.table import Table
-from railbird.wording import Advice, Phrase
+from railbird.wording import Advice, Phrase, from_plain_data, plain_data
 
 # A column with more than this share of its cells unreadable is not what it seems.
 MOST_UNREADABLE = 0.2
@@ -24,6 +24,20 @@ class Remarks:
     skipped: list[Skipped] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
     unused: dict[str, None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, plain: list[Any]) -> "Remarks":
+        skipped, notes, unused = plain
+        return cls(skipped, dict.fromkeys(map(from_plain_data, notes)), unused)
+
+    def plain(self) -> list[Any]:
+        """As JSON can hold them."""
+        return [self.skipped, list(map(plain_data, self.notes)), self.unused]
+
+    def add(self, other: "Remarks") -> None:
+        self.skipped += other.skipped
+        self.notes |= other.notes
+        self.unused |= other.unused
 
     def note(self, text: str) -> None:
         self.notes[text] = None

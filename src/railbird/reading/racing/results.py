@@ -12,18 +12,16 @@ from railbird.betting.schemas import OUTCOMES, QUOTES, Outcomes, Quotes, conform
 from railbird.errors import InputError
 from railbird.options.commands import MOST_RUNNERS
 from railbird.options.groups import AS_FOUND, Reading
-from railbird.reading import limits
-from railbird.reading.formats.sources import Sources
+from railbird.reading.formats.sources import Sources, all_parts
 from railbird.reading.racing import joins
 from railbird.reading.racing.fields import WORDS, roles
 from railbird.reading.racing.register import Register, ids_mislead, namesakes_apart
 from railbird.reading.racing.remarks import Remarks
-from railbird.reading.racing.result_rows import race_rows, runner_rows
+from railbird.reading.racing.result_files import read_files
 from railbird.reading.racing.runners import RACE_NAMES, race_labels
-from railbird.reading.racing.sheets import NAMING, Wanted, find_tables
-from railbird.reading.tables.table import Table
+from railbird.reading.racing.sheets import Wanted
+from railbird.shelves import NO_SHELF, Shelf
 
-RUNS = 3_000_000
 FIELDS = tuple(
     replace(each, role="win_odds") if each.role == "odds" else each
     for each in roles("race", "runner", "price", "result")
@@ -85,29 +83,13 @@ def read_results(
     remarks: Remarks | None = None,
     extra: Sequence[str] = (),
     bookmakers: Sequence[str] = (),
+    shelf: Shelf = NO_SHELF,
 ) -> Results:
     """Read files of results as one history. Each of the `extra` headings becomes a column "+heading"."""
     remarks = remarks or Remarks()
-    tables, of_races = find_tables(
-        sources, replace(WANTED, extra=extra, bookmakers=bookmakers), options, remarks
-    )
-    if sum(map(len, tables)) > RUNS:
-        raise limits.too_large("the history", RUNS, "runs", "Give its latest years.", file=tables[-1].file)
-    # Races may in turn belong to meetings, which have fewer names and so are joined last.
-    alike = sorted(
-        {frozenset(table.header.positions.keys() & NAMING) for table in of_races}, key=len, reverse=True
-    )
-    races = [
-        pl.concat(
-            (race_rows(each, remarks) for each in of_races if each.header.positions.keys() & NAMING == names),
-            how="vertical_relaxed",
-        )
-        for names in alike
-    ]
-    files = [runner_rows(table, races, extra, remarks, alone=len(tables) == 1) for table in tables]
-    rows = pl.concat(
-        (each.with_columns(file=index) for index, each in enumerate(files)), how="vertical_relaxed"
-    )
+    wanted = replace(WANTED, extra=extra, bookmakers=bookmakers)
+    rows, files, said, _ = read_files(all_parts(sources), wanted, options, shelf)
+    remarks.add(said)
     rows, register = rows.with_columns(selection=pl.coalesce("given_id", "horse")), Register()
     if misleading := ids_mislead(rows):
         remarks.note("The horses' ids do not keep to their names, so horses were known by name.")
@@ -120,13 +102,11 @@ def read_results(
 
     def leave_out(left: pl.DataFrame, reason: pl.Expr) -> None:
         for (file,), each in left.sort("file", "line").group_by("file", maintain_order=True):
-            remarks.leave_out(tables[file].file, each["line"], each.with_columns(reason=reason)["reason"])
+            remarks.leave_out(files[file], each["line"], each.with_columns(reason=reason)["reason"])
 
     rows, strays = joins.with_place_markets(rows)
     if rows.is_empty():
-        raise InputError(
-            "these are place markets alone.", "Give the win markets' file too.", file=tables[0].file
-        )
+        raise InputError("these are place markets alone.", "Give the win markets' file too.", file=files[0])
     leave_out(strays, pl.format("{} has a place price and no row in a win market", "horse"))
     rows = joins.with_best_prices(_with_events(rows), "event")
     if joins.are_picks(rows):
@@ -136,7 +116,7 @@ def read_results(
         rows = joins.with_other_sides(rows)
     repeated = joins.repeats(rows) & rows["fault"].is_null()
     leave_out(rows.filter(repeated), pl.format("{} is already listed on {}", "horse", "date"))
-    rows = _with_faults(_with_scratchings(in_order(rows.filter(~repeated), "file", "line")), tables)
+    rows = _with_faults(_with_scratchings(in_order(rows.filter(~repeated), "file", "line")), files)
     leave_out(
         rows.drop_nulls("fault"),
         pl.format('race "{}" is left out: {}', pl.col("event").str.head(60), "fault"),
@@ -186,7 +166,7 @@ def _with_scratchings(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(ran=pl.col("ran") & ~(unseen & others.over("event"))).drop("finished")
 
 
-def _with_faults(rows: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
+def _with_faults(rows: pl.DataFrame, files: Sequence[str]) -> pl.DataFrame:
     """Give every runner its race's `fault`, and refuse the files if too many races have one."""
     tied = [(pl.col("position") == place).sum() > 1 for place in (1, 2, 3)]
     winners = pl.max_horizontal(pl.col("won").sum(), (pl.col("position") == 1).sum())
@@ -203,7 +183,7 @@ def _with_faults(rows: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
         fix = "Give each race its own id, or add a course column." if fault == several else "Correct it."
         more = f" {len(bad):,} of {len(races):,} races cannot be read." * (len(bad) > 1)
         raise InputError(
-            f'race "{race:.60}" cannot be used: {fault}.', fix + more, file=tables[file].file, line=line
+            f'race "{race:.60}" cannot be used: {fault}.', fix + more, file=files[file], line=line
         )
     return beside(rows, bad.select("event", "fault"), "event")
 

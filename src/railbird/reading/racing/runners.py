@@ -138,10 +138,14 @@ def measure(
     """A positive quantity, from each cell's text and its value as a bare number. A zero is a blank."""
     if role not in table:
         return table.raw(role)
-    cells = pl.DataFrame({"text": lower(table, role), "bare": table.number(role, strict=False)})
-    distinct = cells.unique("text").select("text", value=parse(pl.col("text"), pl.col("bare")))
-    values = cells["text"].replace_strict(distinct["text"], distinct["value"], return_dtype=pl.Float64)
-    bad = cells["text"].is_not_null() & ~values.is_between(0, 1e12).fill_null(False)
+    bare, cells = table.number(role, strict=False), table.cells(role, coded=True)
+    assert cells.codes is not None
+    known = cells.codes.is_not_null()
+    bare = bare.clear(len(cells.filled)).scatter(cells.codes.filter(known), bare.filter(known))
+    distinct = pl.DataFrame({"text": cells.filled, "bare": bare})
+    parsed = distinct.select(parse(pl.col("text"), pl.col("bare")).cast(pl.Float64)).to_series()
+    bad = cells.rows_where(cells.filled.is_not_null() & ~parsed.is_between(0, 1e12).fill_null(False))
+    values = cells.spread(parsed)
     return remarks.blanked(table, role, values, bad, like).replace(0, None)
 
 

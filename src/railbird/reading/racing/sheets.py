@@ -16,7 +16,7 @@ from railbird.reading.cells.distinct import DoubtError
 from railbird.reading.formats.containers import corrected, grids_of
 from railbird.reading.formats.grid import Grid
 from railbird.reading.formats.nested import LIST
-from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
+from railbird.reading.formats.sources import File, Frame, Source, Sources, all_parts, listed, parts_of
 from railbird.reading.matches import as_runners, match_header
 from railbird.reading.racing.fields import LAYOUTS, OF_RUNNER
 from railbird.reading.racing.remarks import Remarks
@@ -55,7 +55,7 @@ def find_tables(
 ) -> tuple[list[Table], list[Table]]:
     """The tables of runners, and those of races."""
     runners, races = list[Header](), list[Header]()
-    for part in (part for source in listed(sources) for part in parts_of(source)):
+    for part in all_parts(sources):
         headers = _headers(part, wanted, options)
         chosen = _runners_among(headers, wanted)
         others = [

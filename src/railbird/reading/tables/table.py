@@ -15,7 +15,7 @@ from railbird.reading.cells.distinct import Cells, DoubtError, repeated, where
 from railbird.reading.cells.numbers import mark_among, parse_numbers
 from railbird.reading.cells.prices import EXCEL_DATE, MADE_A_DATE, Cents, PriceCells, could_be
 from railbird.reading.formats.containers import corrected, grids_of, refusing_damage
-from railbird.reading.formats.sources import File, Frame, Source, Sources, listed, parts_of
+from railbird.reading.formats.sources import File, Frame, Source, Sources, all_parts, listed, parts_of
 from railbird.reading.tables.headings import Header, find_headers, only_header
 from railbird.reading.tables.roles import Layout, Role
 from railbird.reading.tables.rows import Rows
@@ -233,7 +233,7 @@ def read_tables(
     options: Reading = AS_FOUND,
 ) -> list[Table]:
     """A table for each file of these paths, folders, patterns or tables in memory."""
-    parts = [part for source in listed(sources) for part in parts_of(source)]
+    parts = all_parts(sources)
     return [
         table_of(only_header(headers_of(part, fields, layouts, options)), fields, options) for part in parts
     ]
@@ -248,7 +248,7 @@ def read_header(
     nested: bool = False,
 ) -> Header:
     """The header of one file or table in memory. Of `nested` lists, it is that with the most roles."""
-    parts = [part for each in listed(source) for part in parts_of(each)]
+    parts = all_parts(source)
     if len(parts) > 1:
         raise InputError(f"{len(parts)} files were given where one is needed.", "Name one of them.")
     grids = grids_of(parts[0], options, nested=nested)
