@@ -1,12 +1,17 @@
 """The command line. It parses arguments, calls the library and delivers the result."""
 
 import atexit
+import ctypes
 import gc
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
+
+# glibc gives large arrays back to the system, which must clear them for the next. With these it reuses them:
+# M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
+_MALLOC = {-1: 1 << 28, -3: 1 << 25, -8: 1}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,6 +49,9 @@ def _tune(words: Sequence[str]) -> None:
     atexit.register(gc.freeze)
     # Our products are small, so BLAS's threads cost time to start and then wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for setting, value in _MALLOC.items():
+            mallopt(setting, value)
     if "bettors" in words[:1]:
         # Fetching pages is a fifth of a long ranking, so polars takes huge ones, which its threads share.
         os.environ.setdefault("POLARS_THP", "1")

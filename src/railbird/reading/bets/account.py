@@ -80,7 +80,7 @@ class Book:
     seen: Seen = field(default_factory=Seen)
     roster: Roster = field(default_factory=Roster)
     lexicons: dict[str, Lexicon] = field(
-        default_factory=lambda: {role: Lexicon() for role in ("bettor", "event")}
+        default_factory=lambda: {role: Lexicon(of_names=True) for role in ("bettor", "event")}
     )
     # For each bettor: their bets that could not be read, and bits for the kinds of file that they came in.
     unreadable: Ints = field(default_factory=lambda: np.zeros(0, np.int64))

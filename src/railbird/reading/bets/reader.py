@@ -172,6 +172,7 @@ class BetReader:
     def _batches(self, header: Header, given: ReadPlan | None) -> Iterator[Batch]:
         """A file's batches by its plan. With none they follow the first batch's, until it is made."""
         plan, sample, before, count = given, Sample(), None, 0
+        lexicons = {each.role: Lexicon() for each in FIELDS} | self.book.lexicons
         for rows, sample in ahead(_sampled(header, wanted=given is None)):
             count += 1
             if not self._stale:
@@ -179,7 +180,7 @@ class BetReader:
                     plan = plan or (batch := self.planner.trial(header, sample)).plan
                     # A short file is its own sample, and so has been read already.
                     if count > 1 or sample.opening is not rows or plan.conventions.money == "running":
-                        batch, before = read_batch(rows, plan, self.book.lexicons, before)
+                        batch, before = read_batch(rows, plan, lexicons, before)
                     yield batch
         if given is None:
             self.plans.append(last := plan if plan and count == 1 else self.planner.plan(header, sample))

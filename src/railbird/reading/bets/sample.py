@@ -1,8 +1,6 @@
 """The rows from which a file's plan is made. Neither their order nor the batches decide which they are."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
-from heapq import nlargest
 
 import polars as pl
 
@@ -71,9 +69,9 @@ def resampled(header: Header, rows: pl.DataFrame) -> Header:
     def column(at: int, heading: str) -> ColumnSample:
         if (cells := rows[str(at)]).dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             return header.columns[at]
-        counts = Counter(cells.drop_nulls().cast(pl.String).to_list())
-        commonest = nlargest(CELLS, zip(counts.values(), counts, strict=True))
-        filled = [(cell.strip(), count) for count, cell in commonest if cell.strip() not in ("", heading)]
+        counts = cells.drop_nulls().cast(pl.String).alias("cell").value_counts()
+        commonest = counts.sort("count", "cell", descending=True).head(CELLS).rows()
+        filled = [(cell.strip(), count) for cell, count in commonest if cell.strip() not in ("", heading)]
         total = sum(count for _, count in filled)
         return ColumnSample(
             heading, [cell for cell, count in filled for _ in range(min(count, count * CELLS // total + 1))]

@@ -44,7 +44,7 @@ def settle_entries(rows: pl.DataFrame, plan: ReadPlan, table: Table) -> pl.DataF
     """The rows with their last `status`, their `odds` as a back, their `risk` and any `net` profit."""
     how, shifted = plan.conventions, table.overflowing()
     if money.has_money(rows) or rows["status"].is_between(Status.CASHED_OUT, Status.SYSTEM_BET).any():
-        rows = money.interpret(rows, how).collect()
+        rows = money.interpret(rows, how).collect(engine="in-memory")
         plain = STATUS.le(int(Status.WON)) & money.FIT.ne_missing(money.NO_FIT)
         # Nearly every row is a plain win or loss whose money agrees, and needs no further thought.
         odd = where(rows, ~plain | pl.any_horizontal("each_way", "system", "free") | shifted)

@@ -21,7 +21,7 @@ _PROBE = 20_000
 _ONE = {
     each: pl.Series("", [each], pl.Float64 if each is None else pl.Boolean) for each in (True, False, None)
 }
-_MOST_REMEMBERED = 5_000_000
+_MOST_NAMES, _MOST_VALUES = 5_000_000, 30_000
 
 
 class DoubtError(Exception):
@@ -70,7 +70,7 @@ def _digits(numbers: pl.Series, highest: int) -> float:
 
 
 def _seldom_repeats(text: pl.Series) -> bool:
-    return text.hash().n_unique() > 0.75 * len(text)
+    return len(text) < _FEW or text.hash().n_unique() > 0.75 * len(text)
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,17 @@ class Cells:
     _matches: dict[str, pl.Series | None] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, column: pl.Series) -> "Cells":
+    def of(cls, column: pl.Series, lexicon: "Lexicon | None" = None) -> "Cells":
         """Text is tidied, and coded unless it seldom repeats. Numbers and dates stay as they are."""
         if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Boolean:
             return cls(column)
-        if column.dtype == pl.String and (len(column) < _FEW or _seldom_repeats(column.head(_PROBE))):
+        if (
+            column.dtype == pl.String
+            and not (lexicon and lexicon.in_use)
+            and _seldom_repeats(column.head(_PROBE))
+        ):
             return cls(tidy_text(column))
-        return cls._hashed(column)
+        return cls._hashed(column, lexicon)
 
     @classmethod
     def coded(cls, column: pl.Series, lexicon: "Lexicon | None" = None) -> "Cells":
@@ -175,9 +179,16 @@ class Cells:
 class Lexicon:
     """The texts that a column has held so far, so that each batch tidies only those that are new."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, of_names: bool = False) -> None:
+        """Names are only looked up. Other values are parsed for each batch, so few of those are kept."""
         self._numbering, self._lock = Numbering(), Lock()
+        self._of_names, self._most = of_names, _MOST_NAMES if of_names else _MOST_VALUES
         self._values = self._numbers = pl.Series(dtype=pl.String)
+
+    @property
+    def in_use(self) -> bool:
+        """Whether the column is known to repeat itself."""
+        return self._of_names or 0 < len(self._values) <= self._most
 
     def numbers(self, highest: int) -> pl.Series:
         """The whole numbers from 0 to this or further, as text."""
@@ -189,7 +200,7 @@ class Lexicon:
     def cells(self, text: pl.Series) -> Cells:
         """Some of the values may belong to no row of this batch."""
         with self._lock:
-            if len(self._values) > _MOST_REMEMBERED:
+            if len(self._values) > self._most:
                 self._numbering, self._values = Numbering(), self._values.clear()
             codes, rows = self._numbering.add(text.hash().to_numpy())
             if len(rows):

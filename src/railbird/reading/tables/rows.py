@@ -34,7 +34,7 @@ class Rows:
     )
     # How each role's cells are written, by option. The getters fill in what is not given, as they find it.
     formats: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
-    # For roles that hold names, where the batches of one file share them.
+    # By role, where the batches of one file share them.
     lexicons: Mapping[str, Lexicon] = field(default_factory=dict)
     # Each role's cells, and what has been made of them.
     _cells: dict[tuple[str, Hashable], Any] = field(default_factory=dict)
@@ -83,8 +83,7 @@ class Rows:
             cells = self._cells.get((role, False))
             if cells is None or cells.codes is None:
                 raw, lexicon = self.raw(role), self.lexicons.get(role)
-                known = lexicon and raw.dtype == pl.String
-                cells = self._checked(Cells.coded(raw, lexicon) if coded or known else Cells.of(raw), role)
+                cells = self._checked((Cells.coded if coded else Cells.of)(raw, lexicon), role)
             self._cells[role, coded] = cells
         return cast(Cells, self._cells[role, coded])
 

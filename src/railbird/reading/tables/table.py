@@ -96,7 +96,7 @@ class Table(Rows):
             # Times are cut from the cells where those have them, and else only from the distinct values.
             raw = self.raw(role)
             timed = raw.dtype == pl.String and raw.head(100).str.contains(":", literal=True).any()
-            cells = Cells.of(without_time(raw) if timed else raw)
+            cells = Cells.of(without_time(raw) if timed else raw, self.lexicons.get(role))
             self._cells[role, "days"] = cells if timed else Cells(without_time(cells.values), cells.codes)
         return cast(Cells, self._cells[role, "days"])
 
