@@ -8,8 +8,9 @@ from railbird import SolverError
 from railbird.options.groups import Policy
 from railbird.staking.bets import Bets
 from railbird.staking.markets import outlay
+from railbird.staking.metrics import metrics_of
 from railbird.staking.sizing import size_bets
-from railbird.staking.solver import interior
+from railbird.staking.solver import interior, projected
 
 RULES = [{"kelly": 1}, {}, {"max_loss": 0.2, "max_loss_chance": 0.05}]
 
@@ -125,6 +126,7 @@ def test_many_equal_bets_match_the_binomial_as_cash_runs_out(rule):
 
 def test_a_solver_that_fails_raises(monkeypatch):
     monkeypatch.setattr(interior, "MAX_STEPS", 1)
+    monkeypatch.setattr(projected, "MOST_STEPS", 1)
     with pytest.raises(SolverError):
         size_bets(bets_of([0], [2], [0.55]), Policy(), 1000)
 
@@ -163,3 +165,27 @@ def test_a_search_whose_bold_steps_cycle_still_ends(shortfall):
     bets = bets_of([0, 0], [1.06702, 1.9278], [0.54668, 0.45332], p_place=[1, 1], places=2, **sides)
     sizing = size_bets(bets, Policy(kelly=1, commission=0.02), 1000)
     assert shortfall(sizing.markets, sizing.fractions, bets.held / 1000, bets.max_stake, 1, 0.02, None) < 1e-6
+
+
+def awkward_backs(rng):
+    """Races of unlike sizes, with odds up to a billion, edges from a millionth up, caps and held bets."""
+    sizes, edge = rng.integers(1, 20, rng.integers(1, 6)), 10 ** rng.uniform(-6, 0)
+    chance = np.concatenate([rng.dirichlet(np.full(size + 1, rng.choice([0.2, 3])))[1:] for size in sizes])
+    odds = np.clip(np.exp(rng.normal(-edge / 2, edge, len(chance))) / (chance + 1e-12), 1.01, 1e9)
+    caps = rng.choice([np.inf, 0, 2, 30], len(odds), p=[0.7, 0.1, 0.1, 0.1])
+    held = (rng.random(len(odds)) < rng.choice([0, 0.05])) * 10.0
+    return bets_of(np.arange(len(sizes)).repeat(sizes), odds, chance, max_stake=caps, held=held)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_two_searches_agree(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    bets, policy = awkward_backs(rng), Policy(**RULES[seed % 3], max_total=rng.choice([40, 1000]))
+    first = size_bets(bets, policy, 1000)
+    monkeypatch.setattr(projected, "MOST_STEPS", 0)
+    ours, other = (
+        metrics_of(first.markets, each.fractions + bets.held / 1000, 0, policy.aversion)
+        for each in (first, size_bets(bets, policy, 1000))
+    )
+    assert ours.log_growth == pytest.approx(other.log_growth, abs=2e-9)
+    assert ours.risk <= max(other.risk, 0) + 1e-9

@@ -11,12 +11,12 @@ import polars as pl
 from railbird.betting.payoffs import BET_TYPES, after_commission, profit
 from railbird.betting.settlement import EVENT, net_profits
 from railbird.errors import InputError
-from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.arrays import Floats, Ints, filled
 from railbird.options.groups import Policy
 from railbird.progress import steps
 from railbird.staking.bets import NO_EDGE, Bets
 from railbird.staking.markets import Market, live_markets
-from railbird.staking.metrics import metrics_of
+from railbird.staking.metrics import Metrics, metrics_of
 from railbird.staking.policy import round_down
 from railbird.staking.sizing import size_bets
 
@@ -32,24 +32,32 @@ class StakingPlan:
     # Money on every bet with an edge, in place of the solver's stakes.
     flat: float | None = None
 
-    def stakes(self, day: "BettingDay", bankroll: float) -> tuple[Floats, list[Market]]:
-        bets, policy = day.bets, self.policy
+    def stakes(self, day: "BettingDay", bankroll: float) -> tuple[Floats, Metrics]:
+        """The stakes that are matched, and what they can be expected to do."""
         if self.flat is None:
-            return size_bets(bets, policy, bankroll, day.markets).stakes, day.markets
+            sizing, markets = size_bets(day.bets, self.policy, bankroll, day.markets), day.markets
+            if np.array_equal(stakes := self._matched(sizing.stakes, day.available), sizing.stakes):
+                return stakes, sizing.metrics
+        else:
+            level = self._level(day.bets, self.flat, bankroll)
+            stakes, markets = self._matched(level, day.available), day.markets_with(level)
+        return stakes, metrics_of(markets, stakes / bankroll, self.policy.commission)
+
+    def _level(self, bets: Bets, flat: float, bankroll: float) -> Floats:
+        policy = self.policy
         won, placed = (
             after_commission(profit(1, each), policy.commission) for each in (bets.if_won, bets.if_placed)
         )
         edge = bets.probability * won + (bets.p_place - bets.probability) * placed - (1 - bets.p_place)
         room = bankroll if policy.max_total is None else min(bankroll, policy.max_total)
-        each = min(self.flat, bets.max_stake.max(), room / max((edge > NO_EDGE).sum(), 1))
-        stakes = round_down(np.where(edge > NO_EDGE, each, 0.0), policy)
-        return stakes, day.markets_with(stakes)
+        each = min(flat, bets.max_stake.max(), room / max((edge > NO_EDGE).sum(), 1))
+        return round_down(np.where(edge > NO_EDGE, each, 0.0), policy)
 
-    def matched(self, stakes: Floats, available: Floats) -> Floats:
+    def _matched(self, stakes: Floats, available: Floats) -> Floats:
         """Volumes are known only later, so they cut the stakes that were chosen, and choose none."""
         if self.volume_share is None:
             return stakes
-        return np.minimum(stakes, round_down(self.volume_share * np.nan_to_num(available), self.policy))
+        return np.minimum(stakes, round_down(self.volume_share * filled(available, 0), self.policy))
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class BettingDay:
             return live_markets(replace(bets, market=apart, event=apart))
 
     def profit(self, stakes: Floats, commission: float) -> float:
-        nets = np.bincount(self.account, np.nan_to_num(profit(stakes, self.payout)))
+        nets = np.bincount(self.account, filled(profit(stakes, self.payout), 0))
         return float(after_commission(nets.astype(float), commission).sum())
 
 
@@ -105,10 +113,9 @@ def carry_bankrolls(
         for at, (plan, opening) in enumerate(zip(plans, bankrolls, strict=True)):
             if opening < plan.policy.round_to:
                 continue
-            stakes, markets = plan.stakes(day, opening)
-            if (stakes := plan.matched(stakes, day.available)).any():
+            stakes, predicted = plan.stakes(day, opening)
+            if stakes.any():
                 made = day.profit(stakes, plan.policy.commission)
-                predicted = metrics_of(markets, stakes / opening, plan.policy.commission)
                 records[at].append((day.date, opening, made, predicted.ev, predicted.log_growth))
                 staked[at, day.rows], bankrolls[at] = stakes, opening + made
     return {

@@ -13,6 +13,7 @@ from railbird.betting.schemas import SELECTION, Forecasts, Ledger, Outcomes, Quo
 from railbird.bettors.league import League
 from railbird.bettors.scope import Scope
 from railbird.bettors.tally import Tally
+from railbird.numerics.arrays import one_blas_thread
 from railbird.replay import accounts
 from railbird.replay.bankroll import StakingPlan, carry_bankrolls, with_an_edge
 from railbird.replay.offers import Terms, offers
@@ -74,7 +75,8 @@ def replay(
     runners = beside(runners, forecasts, SELECTION)
     on_offer, dates, chosen = offers(runners, markets, terms), runners["date"].unique().sort(), plans[0].name
     live = with_an_edge(on_offer if terms.early else on_offer.with_columns(closing=pl.lit(None, pl.Float64)))
-    plays = carry_bankrolls(live, plans, bankroll, max_stake)
+    with one_blas_thread:
+        plays = carry_bankrolls(live, plans, bankroll, max_stake)
     paths = {name: accounts.path(play, dates, bankroll) for name, play in plays.items()}
     totals = [accounts.account(name, plays[name], paths[name]) for name in plays]
     growth = totals[0]["bankroll_end"] / bankroll

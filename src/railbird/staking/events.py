@@ -47,7 +47,7 @@ def comonotone(chances: Sequence[Floats], orders: Sequence[Ints]) -> tuple[Float
 def event_profits(markets: list[Market], stakes: Floats, commission: float) -> list[tuple[Floats, Floats]]:
     """The chances and profits of each event that has money on it."""
     laws = []
-    for event in by_event([market for market in markets if stakes[market.bets].any()]):
+    for event in by_event([market for market in markets if np.count_nonzero(stakes[market.bets])]):
         chance, profits = event[0].chance, [market.profit(stakes, commission) for market in event]
         if len(event) > 1:
             chance, picks = comonotone(

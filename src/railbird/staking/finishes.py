@@ -15,9 +15,10 @@ OUTCOMES_FOR_COMMITTED = 100_000
 
 def with_rest_of_field(chances: Floats) -> Floats:
     """The chances, and last the chance that none of these wins."""
-    rest = 1 - chances.sum()
-    win: Floats = np.append(chances, rest if rest > 1e-14 else 0.0)
-    return win / float(win.sum())
+    total = float(chances.sum())
+    rest = 1 - total if total < 1 - 1e-14 else 0.0
+    win: Floats = np.concatenate([chances, [rest]]) / (total + rest)
+    return win
 
 
 def place_outcomes(

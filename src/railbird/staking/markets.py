@@ -40,6 +40,12 @@ class Market:
         parts = [half * (self.bookmaker == each) for each in set(self.bookmaker.tolist()) for half in halves]
         return np.array([part for part in parts if part.any()] or parts[:1])
 
+    @cached_property
+    def hedges(self) -> Ints:
+        """The bets that have no edge."""
+        hedges: Ints = self.bets[self.chance @ self.payoff <= 0]
+        return hedges
+
     def prices(self, new: Floats) -> Floats:
         """A tote's dividends after these new stakes on its bets."""
         assert self.pools
@@ -59,17 +65,19 @@ class Market:
 
 def outlay(markets: list[Market], stakes: Floats) -> float:
     """The money that the stakes tie up, which no loss can exceed."""
-    return float(sum((market.exposure @ stakes[market.bets]).max() for market in markets))
+    if not stakes.any():
+        return 0.0
+    return float(sum(max((market.exposure @ stakes[market.bets]).tolist()) for market in markets))
 
 
 def without_idle_money(markets: list[Market], stakes: Floats) -> Floats:
     """The stakes, less any mix that only returns itself, such as every runner of an exactly fair book."""
     stakes = stakes.copy()
     for market in markets:
-        staked = stakes[market.bets] > 0
-        payoff, bets = market.payoff[:, staked], market.bets[staked]
         # Such a mix has no edge, so one of its bets has none.
-        if len(bets) > 1 and not market.pools and (market.chance @ payoff).min() <= 0:
+        if not market.pools and np.count_nonzero(stakes[market.hedges]):
+            staked = stakes[market.bets] > 0
+            payoff, bets = market.payoff[:, staked], market.bets[staked]
             squares, mixes = np.linalg.eigh(payoff.T @ payoff)
             mix = mixes[:, 0] * np.sign(mixes[:, 0].sum())
             if squares[0] < 1e-13 * squares[-1] and mix.min() > -1e-9 and np.abs(payoff @ mix).max() < 1e-9:

@@ -34,7 +34,7 @@ def metrics_of(
     markets: list[Market], fractions: Floats, commission: float, aversion: float | None = None
 ) -> Metrics:
     """The metrics of these shares of the bankroll, held bets among them."""
-    if not (laws := event_profits(markets, fractions, commission)):
+    if not fractions.any() or not (laws := event_profits(markets, fractions, commission)):
         return Metrics()
     outcomes, profit = _end_to_end(laws)
     ev, tied = float(outcomes.chance @ profit), outlay(markets, fractions)

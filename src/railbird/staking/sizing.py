@@ -12,8 +12,8 @@ from railbird.staking.events import Event, by_event
 from railbird.staking.markets import Market, live_markets, outlay, without_idle_money
 from railbird.staking.metrics import Metrics, metrics_of
 from railbird.staking.policy import round_down
-from railbird.staking.solver.interior import optimum
-from railbird.staking.solver.problem import best_merit, problem_of
+from railbird.staking.solver.optimum import optimum
+from railbird.staking.solver.stacking import problem_of
 
 # The share of the bankroll that is never tied up, so that log wealth stays finite.
 RESERVE = 1e-9
@@ -117,15 +117,13 @@ def _fractions(
         apart = [replace(market, event=number) for number, market in enumerate(markets)]
         guess, cap = _fractions(apart, held, cap, total, policy)[0], cap.copy()
         for market in shared:
-            cap[market.bets[(guess[market.bets] == 0) & (market.chance @ market.payoff <= 0)]] = 0
+            cap[market.hedges[guess[market.hedges] == 0]] = 0
         if not any(cap[market.bets].any() for market in markets):
             return nothing, nothing
-    events = [
-        Event.of(each, held / multiple, cap / multiple, guess / multiple, policy.commission)
-        for each in groups
-    ]
+    kept, most, first = held / multiple, cap / multiple, guess / multiple
+    events = [Event.of(each, kept, most, first, policy.commission) for each in groups]
     events = [replace(each, pools=each.pools.scaled(1 / multiple)) if each.pools else each for each in events]
-    problem = problem_of(events, held / multiple, cap / multiple, budget, policy.commission, boldness)
+    problem = problem_of(events, kept, most, budget, policy.commission, boldness)
 
     def solve(*, safest: bool) -> Floats:
         fractions = np.zeros(len(held) + 1)
@@ -134,7 +132,7 @@ def _fractions(
 
     safe = nothing
     least = min(ROOM, 1e-4 * problem.scale)
-    if aversion and _plain_room(markets, events, held, cap, policy) < least:
+    if aversion and _plain_room(markets, held, problem.merit, policy) < least:
         safe = solve(safest=True)
         if -metrics_of(markets, held + safe, policy.commission, aversion).risk < least:
             return safe, safe
@@ -147,13 +145,11 @@ def _fractions(
     return best, safe
 
 
-def _plain_room(
-    markets: list[Market], events: list[Event], held: Floats, cap: Floats, policy: Policy
-) -> float:
+def _plain_room(markets: list[Market], held: Floats, merit: float, policy: Policy) -> float:
     """How far inside the loss limit the held bets are, or with none, roughly the best bet alone can be."""
     if held.any():
         return -metrics_of(markets, held, policy.commission, policy.aversion).risk
-    return best_merit(events, cap, policy.commission) ** 2 / (2 + 2 * (policy.aversion or 0))
+    return merit**2 / (2 + 2 * (policy.aversion or 0))
 
 
 def _nudged(money: Floats, unit: float) -> Floats:

@@ -3,46 +3,23 @@
 Every limit has a slack and a dual. Each step keeps both above 0 and brings their product closer to it.
 """
 
-from contextlib import nullcontext, suppress
-
 import numpy as np
 
-from railbird.errors import SolverError
-from railbird.numerics.arrays import Floats, one_blas_thread
+from railbird.numerics.arrays import Floats
 from railbird.progress import steps
-from railbird.staking.solver.newton import Goal, Newton, Point
-from railbird.staking.solver.problem import Problem
+from railbird.staking.solver.goal import FIRST_RISK_DUAL, Goal
+from railbird.staking.solver.newton import Newton, Point
 from railbird.staking.wealth import Wealth
-from railbird.wording import OptionName, Phrase
 
 MAX_STEPS = 300
-# The sizes of the first stakes in each search. A smaller start is inside a narrower loss limit.
-STARTS = (1.0, 0.03)
 # Bold steps are fewer but can cycle, so a search that lasts longer than this keeps well inside its limits.
 BOLD_STEPS = 25
 # Steps without progress after which a search that has come close is ended.
 PATIENCE = 15
-# The loss limit's dual is (λ - 1) / (λ + 1) where edges are small.
-FIRST_RISK_DUAL = 0.7
-# A problem of this many bets takes about a millisecond, which is less than finding BLAS to hold it back.
-FEW_BETS = 16
 
 
-def optimum(problem: Problem, aversion: float | None, *, safest: bool = False) -> Floats:
-    """The x that grows fastest within the loss limit, or with `safest` the x of least risk."""
-    goal = Goal(problem, aversion, safest)
-    for size in STARTS:
-        alone = one_blas_thread if len(problem.bet) > FEW_BETS else nullcontext()
-        # A search that overflows is seen to fail, and the next one starts closer in.
-        with alone, suppress(np.linalg.LinAlgError), np.errstate(over="ignore", invalid="ignore"):
-            if (x := _search(goal, size)) is not None:
-                return x
-    raise SolverError(
-        Phrase("The stakes did not converge. Try another {}, or fewer bets.", OptionName("max_loss"))
-    )
-
-
-def _search(goal: Goal, size: float) -> Floats | None:
+def interior_search(goal: Goal, size: float) -> Floats | None:
+    """From first stakes of this `size`, beside the usual ones."""
     tolerance = min(max(1e-8 * goal.problem.scale, 1e-14), 1e-10)
     point, wealth = _start(goal, size)
     least_miss, best_step, best = np.inf, 0, (point, point)
@@ -124,14 +101,17 @@ def _advance(newton: Newton, move: Point, reach: float, allowed_turn: float) -> 
     """Go most of the way to the nearest limit, or less where the linear model stops holding."""
     goal, point = newton.goal, newton.point
     length = min(1, reach * _room(point, move))
-    profit = newton.payoff @ move.x
+    profit = newton.slopes.payoff @ move.x
     while True:
         x = point.x + length * move.x
         wealth = goal.wealth(x)
-        holds = (newton.gradient - wealth.tilted @ goal.weights(wealth, point)) @ profit <= allowed_turn
+        turn = newton.slopes.gradient - wealth.tilted @ goal.weights(wealth, float(point.dual[-1]))
+        holds = turn @ profit <= allowed_turn
         if goal.aversion and (goal.safest or wealth.risk > 0):
             # E[W^-λ] may exceed its forecast by a third or so.
-            holds &= (wealth.risk - newton.risk - length * newton.risk_slope @ move.x) * goal.aversion < 0.3
+            holds &= (
+                wealth.risk - newton.risk - length * newton.slopes.of_risk @ move.x
+            ) * goal.aversion < 0.3
         if holds or length < 1e-6:
             return Point(x, point.slack + length * move.slack, point.dual + length * move.dual), wealth
         length *= 0.6
