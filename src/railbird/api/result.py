@@ -1,8 +1,8 @@
 """What every function of the library returns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import polars as pl
 
@@ -11,7 +11,18 @@ from railbird.reading.skipped import Skipped
 if TYPE_CHECKING:
     import altair as alt
 
+T = TypeVar("T")
 Summary = TypeVar("Summary", bound=Mapping[str, object], covariant=True)
+
+
+class Later(NamedTuple):
+    """A figure of a summary that takes as long as the answer itself, and is worked out when it is read."""
+
+    work: Callable[[], object]
+
+
+def later(work: Callable[[], T]) -> T:
+    return cast(T, Later(work))
 
 
 class ReadOnly(Mapping[str, Any]):
@@ -21,7 +32,9 @@ class ReadOnly(Mapping[str, Any]):
         self._items = dict(items)
 
     def __getitem__(self, key: str) -> Any:
-        return self._items[key]
+        if isinstance(item := self._items[key], Later):
+            item = self._items[key] = item.work()
+        return item
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._items)
@@ -30,7 +43,7 @@ class ReadOnly(Mapping[str, Any]):
         return len(self._items)
 
     def __repr__(self) -> str:
-        return repr(self._items)
+        return repr(dict(self))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

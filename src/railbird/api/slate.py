@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import TypedDict
 
@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from railbird.api.fans import sketched_fan
-from railbird.api.result import Result
+from railbird.api.result import Result, later
 from railbird.errors import InputError, bad_option
 from railbird.numerics.arrays import Floats, filled
 from railbird.odds.exotics import WIN_TAKEOUT
@@ -202,7 +202,9 @@ def stake_slate(
         "shared_events": _shared_events(slate, sizing),
         **assumptions_of(slate),
         "recommended": recommended,
-        "if_wrong": cost_of_being_wrong(bets, (held + sizing.stakes) / bankroll, policy, bankroll),
+        "if_wrong": later(
+            partial(cost_of_being_wrong, bets, (held + sizing.stakes) / bankroll, policy, bankroll)
+        ),
         **yours,
     }
     table = _table(slate, sizing, policy.commission, bankroll)

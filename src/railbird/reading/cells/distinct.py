@@ -1,5 +1,6 @@
 """A column as its distinct values, so that each is parsed once however often it occurs."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -37,9 +38,8 @@ def repeated(value: bool | None, rows: int) -> pl.Series:
 
 
 def extremes(numbers: pl.Series) -> tuple[Any, ...] | None:
-    """The least and the greatest, which is NaN if any is, or None if there are no numbers."""
-    ends = numbers.to_frame("number").select(least=pl.min("number"), most=pl.col("number").nan_max())
-    return ends.row(0) if numbers.count() else None
+    """The least and the greatest, or None if there are no numbers."""
+    return (numbers.min(), numbers.max()) if numbers.count() else None
 
 
 def tidy_text(text: pl.Series) -> pl.Series:
@@ -140,11 +140,8 @@ class Cells:
             lower = self.values.str.to_lowercase()
             nothing = lower.is_in(_NOTHING)
             return lower.set(nothing.fill_null(False), None) if nothing.any() else lower
-        return (
-            self.values.fill_nan(None)
-            if self.values.dtype.is_float() and self.values.is_nan().any()
-            else self.values
-        )
+        has_nan = self.values.dtype.is_float() and math.isnan(self.values.sum())
+        return self.values.fill_nan(None) if has_nan else self.values
 
     def spread(self, parsed: pl.Series) -> pl.Series:
         """What was made of each value, for each row."""
@@ -172,6 +169,8 @@ class Cells:
 
     @cached_property
     def blank(self) -> pl.Series:
+        if self.codes is None and not self.filled.has_nulls():
+            return repeated(False, len(self.values))
         blank = self.rows_where(self.filled.is_null())
         return blank if self.codes is None else blank | self.codes.is_null()
 

@@ -124,7 +124,7 @@ class PriceCells:
             odds = pl.when((bare < 0) | pl.col("plus")).then(from_number(bare, "american")).otherwise(odds)
         if self.evident.count():
             odds = pl.col("evident").fill_null(odds)
-        decimal = pl.DataFrame(vars(self)).select(odds).to_series()
+        decimal = self.bare if odds is bare else pl.DataFrame(vars(self)).select(odds).to_series()
         if all(1 < end < LONGEST_ODDS for end in extremes(decimal) or ()):
             return decimal
         return decimal.set(~decimal.is_between(1, LONGEST_ODDS, "none").fill_null(True), None)

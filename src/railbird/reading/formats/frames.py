@@ -53,11 +53,12 @@ def frame_grid(
             yield numbered(_collected(chosen.slice(start, step)), start + 1)
 
     head = _collected(table.head(limits.HEAD_ROWS))
-    sample = as_text(head.with_columns(pl.selectors.temporal().dt.to_string()))
+    if any(kind.is_temporal() for kind in head.dtypes):
+        head = head.with_columns(pl.selectors.temporal().dt.to_string())
     return Grid(
         file=file,
         container=container,
-        head=[names, *sample],
+        head=[names, *as_text(head)],
         batches=batches,
         sheet=sheet,
         named=True,

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from railbird.betting.payoffs import BET_TYPES
-from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.arrays import Floats, Ints, filled
 from railbird.reading.price_lists import carried_down
 from railbird.reading.slate.columns import first_rows, refuse
 from railbird.reading.slate.fields import CARD, TERMS, are_terms
@@ -50,7 +50,7 @@ def read_listing(table: Table, odds: Floats, chance: Floats, independent: bool |
     keys, fields = dict[int, Hashable](), set(groups[on_place].tolist())
     for rows in _selections_by_group(groups, runners):
         if independent is not False and (first := rows[0]) not in fields:
-            figures = np.nan_to_num(chance[rows]).tolist(), float(np.nansum(1 / odds[rows]))
+            figures = filled(chance[rows], 0).tolist(), float(filled(1 / odds[rows], 0).sum())
             group = Group(events[first], kinds[first], [picks[row] for row in rows], *figures, racing)
             keys |= zip(rows, group.rivals(), strict=True)
     markets = first_rows(zip(groups.tolist(), map(keys.get, runners.tolist()), strict=True))
@@ -82,7 +82,7 @@ def _names(table: Table, names: dict[str, pl.Series]) -> tuple[list[str], list[s
     *_, last = names
     if names[last].has_nulls():
         table.refuse(names[last].is_null(), last, "is empty.", "Name the race or market.")
-    parts = {role: text.fill_null("").to_list() for role, text in names.items()}
+    parts = {role: [name or "" for name in text.to_list()] for role, text in names.items()}
     whole = [" ".join(filter(None, row)) for row in zip(*parts.values(), strict=True)]
     kinds = [name.lower() for name in parts.pop("market", [""] * len(table))]
     events = ["|".join(filter(None, row[1:])).lower() for row in zip(kinds, *parts.values(), strict=True)]
@@ -95,7 +95,7 @@ def _names(table: Table, names: dict[str, pl.Series]) -> tuple[list[str], list[s
 def _selections_by_group(groups: Ints, runners: Ints) -> list[list[int]]:
     """The first row of each selection, in the groups that have several."""
     rows: dict[int, list[int]] = {}
-    for row in np.unique(runners).tolist():
+    for row in sorted({*runners.tolist()}):
         rows.setdefault(groups[row], []).append(row)
     return [each for each in rows.values() if len(each) > 1]
 
@@ -112,7 +112,7 @@ def _events(events: list[str], kinds: list[str], groups: Ints) -> Ints:
             or ("" if is_kind_of_market(kind) else row)
         )
 
-    keys = {row: key(row) for row in np.unique(groups).tolist()}
+    keys = {row: key(row) for row in {*groups.tolist()}}
     return first_rows(keys[row] for row in groups.tolist())
 
 
@@ -131,11 +131,8 @@ def _terms(table: Table, roles: list[str]) -> tuple[Words, Words]:
     """Each row's side and kind, from whichever columns speak of them. The default is a win back."""
     said = [table.words(role, TERMS).to_list() for role in roles if role in table]
     said += [[role * bool(on) for on in table.flag(role)] for role in ("lay", "each_way") if role in table]
-    if not said:
-        words = np.full(len(table), "")
-    else:
-        words = np.array([f" {' '.join(filter(None, row))} " for row in zip(*said, strict=True)])
-    back, lay, *types = (np.strings.find(words, f" {word} ") >= 0 for word in ("back", "lay", *BET_TYPES))
+    words = [" ".join(filter(None, row)).split() for row in zip([""] * len(table), *said, strict=True)]
+    back, lay, *types = np.array([[word in row for row in words] for word in ("back", "lay", *BET_TYPES)])
     refuse(table, back & lay, None, "the row is marked both back and lay.", "Keep one.")
     place = types[list(BET_TYPES).index("place")]
     refuse(
@@ -148,7 +145,8 @@ def _terms(table: Table, roles: list[str]) -> tuple[Words, Words]:
     price = table.header.column("odds")
     if price.mentions("lay") and not price.mentions("back"):
         lay = ~back
-    return np.where(lay, "lay", "back"), np.select(types[::-1], list(BET_TYPES)[::-1], "win")
+    kind = (np.arange(len(types))[:, None] * types).max(axis=0)
+    return np.where(lay, "lay", "back"), np.array([*BET_TYPES])[kind]
 
 
 def _are_separate(picks: list[str], odds: Floats, chance: Floats, *, racing: bool) -> bool | None:

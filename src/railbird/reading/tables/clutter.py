@@ -21,8 +21,10 @@ _MAY_SAY_TOTAL = ("market", "selection", "bet_type", "bet")
 _FOOT_ROWS = 5
 
 
-def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cells: Cells) -> pl.DataFrame:
-    """The place (`row`) and `kind` of each row that is not data.
+def clutter_in(
+    rows: pl.DataFrame, header: Header, required: Sequence[str], cells: Cells
+) -> pl.DataFrame | None:
+    """The place (`row`) and `kind` of each row that is not data, or None if no row could be one.
 
     Only the last rows, and those whose one of these `cells` is blank or holds a heading, are looked at.
     """
@@ -30,7 +32,7 @@ def clutter_in(rows: pl.DataFrame, header: Header, required: Sequence[str], cell
     if cells.values.dtype == pl.String:
         suspect = suspect | cells.rows_where(cells.filled.is_in(_lowered(header)))
     if not suspect.any() and not any(_is_odd(row, header) for row in rows.tail(_FOOT_ROWS).rows()):
-        return pl.DataFrame()
+        return None
     foot = max(rows.height - _FOOT_ROWS, 0)
     places = pl.concat(
         [suspect.head(foot).arg_true(), pl.int_range(foot, rows.height, dtype=pl.UInt32, eager=True)]

@@ -76,7 +76,7 @@ def find_headers(
     grids: Sequence[Grid], fields: Sequence[Role], layouts: Sequence[Layout], column: Mapping[str, str]
 ) -> list[Header]:
     """The row with the most known headings, in the grid that has most and in any sheet with such a table."""
-    known = {plain(name) for each in fields for name in (each.role, *each.names, *each.fallbacks)}
+    known = set[str]().union(*(each.keys for each in fields), *(each.weaker_keys for each in fields))
     known |= {plain(name) for layout in layouts for name in re.split("[,|]", layout.signature)}
     known |= {plain(str(name)) for name in column.values()}
     known.discard("")
@@ -163,7 +163,8 @@ def assign_roles(
     found: dict[str, list[int]] = {}
     for block in filter(None, header.blocks):
         free = {at: header.columns[at] for at in block if at not in given.values()}
-        found |= candidates(free, [each for each in fields if each.role not in (*given, *found)])
+        taken = {*given, *found}
+        found |= candidates(free, [each for each in fields if each.role not in taken])
     positions = {role: position for role, position in given.items() if position is not None}
     positions |= {role: places[0] for role, places in found.items() if len(places) == 1}
     rivals = {role: places for role, places in found.items() if len(places) > 1}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from railbird.reading.data import listed
 
@@ -34,6 +34,7 @@ def _spelt_out(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)
 def keys_of(heading: str) -> tuple[str, str]:
     """A heading in full, and without its unit.
 
@@ -44,6 +45,7 @@ def keys_of(heading: str) -> tuple[str, str]:
     return plain(short), plain(_UNITS.sub("", short))
 
 
+@lru_cache(maxsize=4096)
 def words_of(heading: str) -> str:
     """A heading as words in lower case.
 
@@ -87,13 +89,22 @@ class Role:
     # Words that rule a heading out, as a pattern.
     unless: str | None = None
 
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """Of its own name and its equally good ones."""
+        return frozenset(map(plain, (self.role, *self.names))).difference(self.weaker_keys)
+
+    @cached_property
+    def weaker_keys(self) -> list[str]:
+        return [*map(plain, self.fallbacks)]
+
     def suits(self, column: ColumnSample) -> bool:
         return self.fits is None or self.fits(column.cells)
 
     def among(self, columns: Mapping[int, ColumnSample]) -> Mapping[int, ColumnSample]:
-        return {
-            p: column for p, column in columns.items() if not (self.unless and column.mentions(self.unless))
-        }
+        if not self.unless:
+            return columns
+        return {at: column for at, column in columns.items() if not column.mentions(self.unless)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,15 +133,16 @@ def candidates(columns: Columns, fields: Sequence[Role]) -> dict[str, list[int]]
     free, found = dict(columns), dict[str, list[int]]()
     for search in (_by_name, _by_likeness):
         for each in fields:
-            if each.role not in found and (positions := search(each, each.among(free))):
+            if free and each.role not in found and (positions := search(each, each.among(free))):
                 found[each.role] = positions
                 free = {position: column for position, column in free.items() if position not in positions}
     return found
 
 
 def _by_name(wanted: Role, free: Columns) -> list[int]:
-    names = {plain(name) for name in (wanted.role, *wanted.names)} - set(map(plain, wanted.fallbacks))
-    found = [position for position, column in free.items() if not names.isdisjoint(keys_of(column.heading))]
+    found = [
+        position for position, column in free.items() if not wanted.keys.isdisjoint(keys_of(column.heading))
+    ]
     if len(found) == 1 and not wanted.suits(free[found[0]]):
         return _by_likeness(wanted, free) or found
     return _best(wanted, free, found)
@@ -138,7 +150,7 @@ def _by_name(wanted: Role, free: Columns) -> list[int]:
 
 def _by_likeness(wanted: Role, free: Columns) -> list[int]:
     keys = {position: keys_of(column.heading) for position, column in free.items()}
-    for name in map(plain, wanted.fallbacks):
+    for name in wanted.weaker_keys:
         for position, column in free.items():
             if name in keys[position] and wanted.suits(column):
                 return [position]

@@ -18,6 +18,7 @@ from railbird.reading.tables.headings import Header
 from railbird.reading.tables.roles import Role
 
 T = TypeVar("T")
+_NO_CLUTTER = pl.DataFrame(schema={LINE: pl.UInt32, "kind": pl.String})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +30,7 @@ class Rows:
     options: Reading
     rows: pl.DataFrame
     # The line and kind of each row that was blank, a repeated header, a total or a note.
-    clutter: pl.DataFrame = field(
-        default_factory=lambda: pl.DataFrame(schema={LINE: pl.UInt32, "kind": pl.String})
-    )
+    clutter: pl.DataFrame = field(default_factory=_NO_CLUTTER.clone)
     # How each role's cells are written, by option. The getters fill in what is not given, as they find it.
     formats: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     # By role, where the batches of one file share them.
@@ -129,18 +128,15 @@ class Rows:
         return replace(self, rows=rows, _cells={})._without_clutter()
 
     def _without_clutter(self) -> Self:
-        roles = [
-            each.role
-            for each in self.fields
-            if str(self.header.positions.get(each.role)) in self.rows.columns
-        ]
+        held = {role for role, at in self.header.positions.items() if str(at) in self.rows}
+        roles = [each.role for each in self.fields if each.role in held]
         required = [each.role for each in self.fields if each.required and each.role in roles]
         if not roles:
             return self
         key, *_ = required or roles
         names = [str(self.header.positions[role]) for role in required]
         found = clutter_in(self.rows, self.header, names, self.cells(key))
-        if found.is_empty():
+        if found is None or found.is_empty():
             return self
         clutter = pl.DataFrame([self.lines.gather(found["row"]), found["kind"]])
         if (line := clutter.filter(kind=OTHER_HEADER)[LINE].min()) is not None:

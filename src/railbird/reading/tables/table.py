@@ -11,7 +11,7 @@ from railbird.errors import InputError
 from railbird.options.groups import AS_FOUND, OddsFormat, Reading
 from railbird.reading import limits
 from railbird.reading.cells.dates import parse_dates, without_time
-from railbird.reading.cells.distinct import Cells, DoubtError, repeated, where
+from railbird.reading.cells.distinct import Cells, DoubtError, extremes, repeated, where
 from railbird.reading.cells.numbers import mark_among, parse_numbers
 from railbird.reading.cells.prices import EXCEL_DATE, MADE_A_DATE, Cents, PriceCells, could_be
 from railbird.reading.formats.containers import corrected, grids_of, refusing_damage
@@ -86,8 +86,8 @@ class Table(Rows):
         if role in self and "%" in self.header.heading(role) and (numbers.filter(~percent) > 1).any():
             percent = percent | True
         chances = where(percent, numbers, lambda part: part / 100, numbers)
-        if (outside := (chances < 0) | (chances > 1)).any():
-            chances = chances.set(outside.fill_null(False), None)
+        if not all(0 <= end <= 1 for end in extremes(chances) or ()):
+            chances = chances.set(~chances.is_between(0, 1).fill_null(True), None)
         return self._read(role, cells, chances, "must be a chance from 0 to 1, like 0.55 or 55%.", strict)
 
     def days(self, role: str) -> Cells:
