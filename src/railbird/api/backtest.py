@@ -168,7 +168,11 @@ def backtest(options: BacktestOptions) -> Backtest:
         played.runners if early else played.runners.with_columns(p_final=pl.lit(None, pl.Float64))
     )
     adds, test = scores.against_the_market(scored, made.model)
-    rated = offers(played.runners, ["win"], terms) if made.given is None else played.offers.clear()
+    rated = played.offers.clear()
+    if made.given is None:
+        rated = (
+            played.offers.filter(market="win") if "win" in markets else offers(played.runners, ["win"], terms)
+        )
     summary: BacktestSummary = {
         "start": scored["date"].sort()[0],
         "end": scored["date"].sort()[-1],

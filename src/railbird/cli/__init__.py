@@ -52,10 +52,14 @@ def _tune(words: Sequence[str]) -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         for setting, value in _MALLOC.items():
             mallopt(setting, value)
+    # polars' threads share their memory, so that what one has freed serves the next.
+    arenas = f"narenas:{1 + (os.cpu_count() or 1) // 8}"
     if "bettors" in words[:1]:
-        # Fetching pages is a fifth of a long ranking, so polars takes huge ones, which its threads share.
+        # Fetching pages is a fifth of a long ranking, so polars takes huge ones.
         os.environ.setdefault("POLARS_THP", "1")
-        os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{1 + (os.cpu_count() or 1) // 8}")
+    else:
+        arenas += ",muzzy_decay_ms:0"
+    os.environ.setdefault("_RJEM_MALLOC_CONF", arenas)
 
 
 def _run(words: Sequence[str]) -> int:

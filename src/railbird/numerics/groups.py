@@ -51,7 +51,7 @@ class Groups:
 
     def spread(self, values: Floats) -> Floats:
         """Each race's value, once for each of its runners."""
-        return np.repeat(values, self.sizes, axis=0)
+        return values.repeat(self.sizes, axis=0)
 
     def everyone(self, holds: Flags) -> Flags:
         """For each runner, whether this holds of the whole race."""

@@ -13,8 +13,7 @@ import numpy as np
 
 from railbird.forecasting.contests import Contests
 from railbird.forecasting.memory import Subjects
-from railbird.numerics.arrays import Floats, Ints
-from railbird.numerics.groups import Groups
+from railbird.numerics.arrays import Floats, Ints, filled
 
 YEAR = 365.25
 
@@ -44,7 +43,7 @@ def track_abilities(
     # A part that is unknown throughout has no ability, and hinders no other.
     present = [at for at, size in enumerate(sizes) if size > 1 or not at]
     slots = np.array([[(everyone[at].codes + offsets[at]) * width] for at in present])
-    named = np.array([[parts[at].subject > 0] for at in present])
+    named = np.array([[parts[at].subject > 0] for at in present], float)
     first_variance = np.array([[[parts[at].sd ** 2]] for at in present])
     drift = np.array([parts[at].drift_per_year ** 2 / YEAR * pace[:, None] ** 2 for at in present])
 
@@ -58,21 +57,25 @@ def track_abilities(
     for each, name, own in state:
         each.recall(name, own)
     abilities, one_use = np.zeros((len(parts), *marks.shape)), np.empty(level.size, np.intp)
-    known, lanes, noise_variance = ~np.isnan(marks), np.arange(width)[:, None], noise[:, None] ** 2
+    known, lanes, noise_variance = 1.0 * ~np.isnan(marks), np.arange(width)[:, None], noise[:, None] ** 2
+    marks, shares = filled(marks, 0), known / np.maximum(_totals(known, races.starts, races.sizes), 1)
 
     first_races = np.flatnonzero(np.diff(day[races.starts], prepend=-np.inf, append=np.inf))
     bounds = np.append(races.starts, len(day))[first_races].tolist()
     for (first, end), (start, stop) in zip(pairwise(first_races), pairwise(bounds), strict=True):
-        today, rows = Groups(races.sizes[first:end]), np.s_[..., start:stop]
+        today, rows = (races.starts[first:end] - start, races.sizes[first:end]), np.s_[..., start:stop]
         cells, drifted = slots[rows] + lanes, drift * day[start]
         ability, before = level.take(cells), intercept.take(cells)
         new = np.isnan(before)
         variance = np.where(new, first_variance, before + drifted) * named[rows]
         if new[0].any():
-            np.copyto(ability[0], today.mean(np.where(new[0], np.nan, ability[0]).T).T, where=new[0])
+            met = 1.0 - new[0]
+            total, count = _totals(np.array([ability[0] * met, met]), *today)
+            np.copyto(ability[0], total / np.maximum(count, 1), where=new[0])
         abilities[present, :, start:stop] = ability
 
-        surprise = today.centred((marks[rows] - ability.sum(axis=0)).T).T
+        surprise = marks[rows] - ability.sum(axis=0)
+        surprise -= _totals(surprise * shares[rows], *today)
         # To each part, the others' uncertainty is more noise. Precisions add over a jockey's rides.
         weight = known[rows] / (variance.sum(axis=0) + noise_variance - variance)
         one_use[cells.ravel()] = np.arange(cells.size)
@@ -86,3 +89,8 @@ def track_abilities(
     for each, name, own in state:
         each.remember(name, own)
     return abilities
+
+
+def _totals(values: Floats, starts: Ints, sizes: Ints) -> Floats:
+    """For each run, along the last axis, the sum over its race."""
+    return np.add.reduceat(values, starts, axis=-1).repeat(sizes, axis=-1)
