@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from railbird.api.fans import FAN_ROUNDS, sketched_fan
-from railbird.api.result import Result
+from railbird.api.result import Result, later
 from railbird.betting.payoffs import net_odds
 from railbird.errors import InputError, bad_option
 from railbird.numerics.arrays import Flags, Floats, checked
@@ -117,7 +117,7 @@ def assess_bet(options: BetOptions) -> BetResult:
     alone: SingleBet = {}
     if len(table) == 1:
         bet = Bets.of(np.zeros(1, int), columns["odds"], columns["probability"])
-        doubts = cost_of_being_wrong(bet, table["fraction"].to_numpy(), policy)
+        doubts = later(partial(cost_of_being_wrong, bet, table["fraction"].to_numpy(), policy))
         alone = {"decision": single.Decision(table["decision"].item()), "if_wrong": doubts}
     advised = table["recommended"].to_numpy()
     if tip:

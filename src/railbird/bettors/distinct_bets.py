@@ -11,6 +11,8 @@ from railbird.numerics.threads import RUN, each, spans
 
 SLOTS = 1 << 17
 SAMPLE = 1 << 16
+# So few bets are sooner added up than matched.
+FEW = 2000
 
 
 class Kinds(NamedTuple):
@@ -26,10 +28,13 @@ def kinds_of(bets: pl.DataFrame) -> Kinds:
     that differ from their slot's holder go round again or, if they are most of the rows, are each a kind.
     That is several times as fast as an exact hash table.
 
-    >>> (odds, wins), of_bet = kinds_of(pl.DataFrame({"odds": [2.0, 3.0, 2.0, 2.0], "wins": [0, 0, 1, 0]}))
-    >>> odds, wins, of_bet.tolist()
+    >>> bets = pl.DataFrame({"odds": [2.0, 3.0, 2.0, 2.0] * 1000, "wins": [0, 0, 1, 0] * 1000})
+    >>> (odds, wins), of_bet = kinds_of(bets)
+    >>> odds, wins, of_bet[:4].tolist()
     (array([2., 2., 3.]), array([0, 1, 0]), [0, 2, 1, 0])
     """
+    if len(bets) <= FEW:
+        return _each_its_own(bets)
     sample = _arrays(bets.gather_every(max(len(bets) // SAMPLE + 1, min(len(bets) // (SAMPLE // 8) + 1, 16))))
     holders = np.full(SLOTS, -1, np.int32)
     holders[_slots(*sample[:2])] = np.arange(len(sample[0]))
@@ -49,12 +54,16 @@ def kinds_of(bets: pl.DataFrame) -> Kinds:
         return others + int(run.start)
 
     if 2 * len(match(sample)[1]) >= len(sample[0]):
-        return Kinds(_arrays(bets), np.arange(len(bets), dtype=np.int32))
+        return _each_its_own(bets)
     of_bet = np.empty(len(bets), np.int32)
     others = np.concatenate(each(look_up, spans(len(bets), RUN), len(bets)))
     rare = kinds_of(bets[others])
     of_bet[others] = len(filled) + rare.of_bet
     return Kinds([np.concatenate(both) for both in zip(usual, rare.values, strict=True)], of_bet)
+
+
+def _each_its_own(bets: pl.DataFrame) -> Kinds:
+    return Kinds(_arrays(bets), np.arange(len(bets), dtype=np.int32))
 
 
 def _arrays(bets: pl.DataFrame) -> list[Floats]:

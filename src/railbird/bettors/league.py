@@ -181,7 +181,7 @@ def _rank(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFrame:
     )
     present = {*ranked.collect_schema()} - {*_OF_CLOSING * ("clv" not in table)}
     return ranked.select(*(column for column in COLUMNS if column in present), *WORKING).collect(
-        engine="in-memory"
+        engine="in-memory", optimizations=pl.QueryOptFlags(comm_subexpr_elim=False, comm_subplan_elim=False)
     )
 
 

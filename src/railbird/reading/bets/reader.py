@@ -172,7 +172,7 @@ class BetReader:
     def _batches(self, header: Header, given: ReadPlan | None) -> Iterator[Batch]:
         """A file's batches by its plan. With none they follow the first batch's, until it is made."""
         plan, sample, before, count = given, Sample(), None, 0
-        lexicons = {each.role: Lexicon() for each in FIELDS} | self.book.lexicons
+        lexicons = {role: Lexicon() for role in header.positions} | self.book.lexicons
         for rows, sample in ahead(_sampled(header, wanted=given is None)):
             count += 1
             if not self._stale:

@@ -10,6 +10,8 @@ from railbird.reading.tables.headings import Header
 from railbird.reading.tables.roles import ColumnSample
 
 ROWS = 10_000
+# Up to this many times as many rows are sooner read whole, and once, than sampled and then read.
+SHORT = 4
 # A column's role is judged by about this many of its cells.
 CELLS = 200
 _DECIDING = ("odds", "result", "wins", "stake", "profit", "returns", "side", "bet_type", "date")
@@ -26,7 +28,7 @@ class Sample:
 
     def with_rows(self, rows: pl.DataFrame, header: Header) -> "Sample":
         both = pl.concat([self.opening, rows]) if self.lowest is None and self.opening.width else rows
-        if self.lowest is None and len(both) <= ROWS:
+        if self.lowest is None and len(both) <= SHORT * ROWS:
             return Sample(both)
         opening = both.head(ROWS) if self.lowest is None else self.opening
         # Names play no part, so what a horse is called cannot change the sample.
@@ -66,12 +68,30 @@ def resampled(header: Header, rows: pl.DataFrame) -> Header:
     if len(rows) < len(header.grid.head):
         return header
 
+    plain = [
+        name
+        for name, kind in rows.schema.items()
+        if name.isdigit() and not (kind.is_nested() or kind in (pl.Object, pl.Binary))
+    ]
+    counts = [
+        rows.lazy()
+        .group_by(cell=pl.col(name).cast(pl.String))
+        .len()
+        .drop_nulls()
+        .top_k(CELLS, by=["len", "cell"])
+        .sort("len", "cell", descending=True)
+        for name in plain
+    ]
+    commonest = dict(zip(plain, pl.collect_all(counts, engine="in-memory"), strict=True))
+
     def column(at: int, heading: str) -> ColumnSample:
-        if (cells := rows[str(at)]).dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        if str(at) not in commonest:
             return header.columns[at]
-        counts = cells.drop_nulls().cast(pl.String).alias("cell").value_counts()
-        commonest = counts.sort("count", "cell", descending=True).head(CELLS).rows()
-        filled = [(cell.strip(), count) for cell, count in commonest if cell.strip() not in ("", heading)]
+        filled = [
+            (cell.strip(), count)
+            for cell, count in commonest[str(at)].rows()
+            if cell.strip() not in ("", heading)
+        ]
         total = sum(count for _, count in filled)
         return ColumnSample(
             heading, [cell for cell, count in filled for _ in range(min(count, count * CELLS // total + 1))]

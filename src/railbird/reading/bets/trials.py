@@ -46,7 +46,13 @@ def _fitted(plan: ReadPlan, table: Table, sample: Sample, pinned: Collection[str
         )
         return _score(offered, Conventions())[0], plan
     how, score, perfect = _climb(rows, how, pinned)
-    if not perfect and "money" not in pinned and not how.structure:
+    # Where most rows fit as they stand, they are no running total.
+    if (
+        not perfect
+        and score < (EXACT + CLOSE) / 2 * len(rows)
+        and "money" not in pinned
+        and not how.structure
+    ):
         how = _running(replace(plan, conventions=how), sample) or how
     if not how.unit and how.losses != "negative":
         how = replace(how, profits_known=False)
@@ -55,7 +61,7 @@ def _fitted(plan: ReadPlan, table: Table, sample: Sample, pinned: Collection[str
     fits = (
         interpret(rows, how)
         .with_columns(word=table.text(how.result).cast(pl.String).str.to_lowercase())
-        .collect()
+        .collect(engine="in-memory")
     )
     winners = fits.filter(_WINNER)["fit"].drop_nulls()
     if (
@@ -88,7 +94,7 @@ def _score(rows: pl.DataFrame, how: Conventions) -> tuple[int, bool]:
     fits = interpret(rows, how).select(
         FIT.sum(), least=FIT.min(), paid=FIT.filter(_WINNER).ge(CLOSE).sum(), won=_WINNER.sum()
     )
-    total, least, paid, won = fits.collect().row(0)
+    total, least, paid, won = fits.collect(engine="in-memory").row(0)
     return 0 if doubted and paid <= max(1, won / 2) else total, least in (None, EXACT)
 
 

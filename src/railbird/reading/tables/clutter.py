@@ -38,7 +38,7 @@ def clutter_in(
         [suspect.head(foot).arg_true(), pl.int_range(foot, rows.height, dtype=pl.UInt32, eager=True)]
     )
     names = sorted((name for name in rows.columns if name.isdigit()), key=int)
-    text = pl.DataFrame([_lower(rows[name].gather(places)) for name in names]).with_columns(row=places)
+    text = _lower(rows.select(names)[places]).with_columns(row=places)
     return text.select("row", kind=_kind(names, header, required, foot)).drop_nulls()
 
 
@@ -54,11 +54,20 @@ def _lowered(header: Header) -> list[str]:
     return [heading.lower() for heading in header.headings if len(heading) > 1 and not heading[0].isdigit()]
 
 
-def _lower(column: pl.Series) -> pl.Series:
-    if column.dtype != pl.String:
+def _lower(rows: pl.DataFrame) -> pl.DataFrame:
+    """Every cell as tidy text, in which a cell of another type is "0" and a rule is blank."""
+
+    def as_text(column: pl.Series) -> pl.Series:
+        if column.dtype == pl.String:
+            return column
         known = (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null()
         return known.replace_strict({True: "0"}, default=None)
-    return tidy_text(column).str.to_lowercase().str.replace(r"^[-=_:`*~]+$", "").replace("", None)
+
+    cells = tidy_text(pl.concat([*map(as_text, rows)]))
+    cells = cells.str.to_lowercase().str.replace(r"^[-=_:`*~]+$", "").replace("", None)
+    return pl.DataFrame(
+        {name: cells.slice(at * len(rows), len(rows)) for at, name in enumerate(rows.columns)}
+    )
 
 
 def _kind(names: Sequence[str], header: Header, required: Sequence[str], foot: int) -> pl.Expr:

@@ -104,12 +104,12 @@ class Table(Rows):
         if role not in self:
             return self.raw(role).cast(pl.Date)
         cells = self.days(role)
-        with self._doubting(role, cells):
-            days = parse_dates(
-                cells.filled,
-                lambda fits: self.settle(role, "date_order", fits),
-            )
-        return self._read(role, cells, days, "must be a date, like 2025-03-14.", strict)
+        if (key := (role, "dates")) not in self._cells:
+            with self._doubting(role, cells):
+                self._cells[key] = parse_dates(
+                    cells.filled, lambda fits: self.settle(role, "date_order", fits)
+                )
+        return self._read(role, cells, self._cells[key], "must be a date, like 2025-03-14.", strict)
 
     def odds(
         self,
