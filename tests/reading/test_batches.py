@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 from railbird import InputError
 from railbird.reading import limits
-from railbird.reading.bets import names
+from railbird.reading.bets import names, reader
 from railbird.reading.formats import delimited, frames
 from railbird.reading.formats.sources import Upload
 from tests.reading.ledgers import read_ledger
@@ -16,7 +16,7 @@ from tests.reading.ledgers import read_ledger
 def in_small_batches(monkeypatch):
     def shrink(size=700):
         monkeypatch.setattr(delimited, "PIECE_BYTES", size // 2)
-        monkeypatch.setattr(delimited, "BLOCK_PIECES", 2)
+        monkeypatch.setattr(reader, "FEWEST_CELLS", size // 8)
         monkeypatch.setattr(frames, "BATCH_CELLS", size // 4)
 
     return shrink

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from railbird import InputError, inspect_file, rank_bettors
+from railbird.reading.bets import reader
 from railbird.reading.formats import delimited
 from railbird.reading.formats.sources import Upload
 from tests.reading.ledgers import read_ledger
@@ -50,7 +51,7 @@ def test_order_batches_and_names_change_no_number(tickets, random, gross, piece)
     random.shuffle(rows)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "PIECE_BYTES", piece)
-        patch.setattr(delimited, "BLOCK_PIECES", 2)
+        patch.setattr(reader, "FEWEST_CELLS", piece // 4)
         found = totals(history(f"horse,odds,stake,result,{'returns' if gross else 'profit'}", *rows))
     results = [result for *_, result in tickets]
     staked = sum(stake for _, stake, result in tickets if result != "void")

@@ -70,6 +70,8 @@ def with_profit(tickets: pl.DataFrame) -> pl.DataFrame:
     >>> with_profit(pl.DataFrame({"odds": 2.5, "wins": [1, 0], "staked": 10.0}))["profit"].to_list()
     [15.0, -10.0]
     """
+    if "profit" in tickets and not tickets["profit"].has_nulls():
+        return tickets
     made = profit(pl.col("staked"), payout(pl.col("odds"), pl.col("wins")))
     return tickets.with_columns(
         profit=pl.col("profit").fill_null(made) if "profit" in tickets.columns else made

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from railbird.bettors.distinct_bets import Kinds
 from railbird.numerics.arrays import Floats, Ints
@@ -39,6 +38,8 @@ def sums_of_kinds(figures: Callable[..., Floats], kinds: Kinds, bettor: pl.Serie
     array([[1., 3.],
            [2., 4.]])
     """
+    from scipy.sparse import csr_array
+
     count = len(kinds.values[0])
     bits, is_shared = count.bit_length(), count <= MOST_SHARED_KINDS
 

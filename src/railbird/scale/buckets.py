@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import import_module
 
 import polars as pl
 
@@ -60,7 +62,9 @@ def read_history(sources: Sources, scope: Scope, reading: BetReading) -> Tallied
     """Tally the sources, in memory if they fit. Tables that are in memory already never go to disk."""
     may_spill = any(isinstance(source, str | os.PathLike | pl.LazyFrame) for source in listed(sources))
     reader = BetReader(sources, planner_for(scope, reading))
-    with ExitStack() as folders:
+    with ExitStack() as folders, ThreadPoolExecutor(1) as beside:
+        # The sums will need this, and it loads while polars parses the first rows.
+        beside.submit(import_module, "scipy.sparse")
         buckets = Buckets(folders)
         for tickets in reader.batches():
             if tickets is None:

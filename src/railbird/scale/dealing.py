@@ -83,10 +83,9 @@ class Buckets:
 
 def _dealt(bets: pl.DataFrame) -> list[pl.DataFrame]:
     bucket = bets["bettor"].to_numpy().astype(np.uint8) & (BUCKETS - 1)
-    # Names are only ever compared, and their hashes are lighter to move.
-    names = (pl.col(name) for name in ("event", "market", "selection", "description") if name in bets)
-    bets = bets.with_columns(pl.when(name.is_not_null()).then(name.hash()) for name in names)
-    ordered, sizes = bets.rechunk()[bucket.argsort(kind="stable")], np.bincount(bucket, minlength=BUCKETS)
+    # A column that is the same throughout takes no room until it is rechunked.
+    bets = bets.rechunk() if max(bets.n_chunks("all")) > 1 else bets
+    ordered, sizes = bets[bucket.argsort(kind="stable")], np.bincount(bucket, minlength=BUCKETS)
     return [ordered.slice(end - size, size) for end, size in zip(sizes.cumsum(), sizes, strict=True)]
 
 

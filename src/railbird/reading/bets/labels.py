@@ -29,10 +29,7 @@ def labels_of(
     found = {role[1:]: table.text(role) for role in plan.positions if role[0] == "+"}
     found |= dict(_names(rows, plan, table))
     if "selection" not in found and "side" in table and plan.conventions.lays == "none":
-        found["selection"] = table.text("side")
-    if "description" in found:
-        # An exchange adds the bet's id and its time.
-        found["description"] = found["description"].str.replace(r"\s*\|\s*(?:Betfair|ID) .*", "")
+        found["selection"] = _keys_of(table, "side")
     if (
         "event" in found
         and (parlay := table.says(PARLAY, "bet_type") | rows.get_column("parlay", default=False)).any()
@@ -52,7 +49,7 @@ def labels_of(
             ("track" in table and not events) or (events and all(map(_RACE_NUMBER.fullmatch, events)))
         ):
             # A course, or a race's number, comes round again.
-            found["event"] = found["event"] + " " + found["date"].cast(pl.String).fill_null("")
+            found["event"] = found["event"] ^ found["date"].cast(pl.String).hash()
     return found | dict(_closing(rows, plan, table))
 
 
@@ -91,13 +88,24 @@ def _names(rows: pl.DataFrame, plan: ReadPlan, table: Table) -> Iterator[tuple[s
         roles = next(
             filter(None, ([role for role in group if role in plan.positions] for group in groups)), []
         )
-        if name in rows or len(roles) == 1:
-            yield name, rows[name] if name in rows else table.text(roles[0])
+        if name in rows:
+            yield name, _keys(rows[name])
+        elif name == "description" and roles:
+            # An exchange adds the bet's id and its time.
+            yield name, _keys(table.text(name).str.replace(r"\s*\|\s*(?:Betfair|ID) .*", ""))
+        elif len(roles) == 1:
+            yield name, _keys_of(table, roles[0])
         elif roles:
-            yield (
-                name,
-                where(
-                    rows,
-                    pl.concat_str(map(table.text, roles), separator=" ", ignore_nulls=True).replace("", None),
-                ),
-            )
+            whole = pl.concat_str(map(table.text, roles), separator=" ", ignore_nulls=True)
+            yield name, _keys(where(rows, whole.replace("", None)))
+
+
+def _keys_of(table: Table, role: str) -> pl.Series:
+    cells = table.cells(role, coded=table.raw(role).dtype != pl.String)
+    return cells.spread(_keys(cells.values))
+
+
+def _keys(names: pl.Series) -> pl.Series:
+    """Names are only ever compared, and their hashes are lighter to move."""
+    keys = names.cast(pl.String).hash()
+    return keys.set(names.is_null(), None) if names.has_nulls() else keys

@@ -37,10 +37,9 @@ _FIGURES = ("stake", "amount", "liability", "fee", "fraction", "cashed_for")
 
 def near(amount: pl.Expr, expected: pl.Expr, short: float = 0.0, rounding: pl.Expr | float = 0.0) -> pl.Expr:
     """Whether an amount is what was expected, but for rounding and a share that it may fall short by."""
-    slack = 0.011 + rounding + 0.015 * expected.abs()
-    return amount.is_between(
-        expected - slack - short * expected.abs() if short else expected - slack, expected + slack
-    )
+    # The amounts that pass lie evenly about this one.
+    middle = expected - short / 2 * expected.abs() if short else expected
+    return (amount - middle).abs() <= 0.011 + rounding + (0.015 + short / 2) * expected.abs()
 
 
 def has_money(rows: pl.DataFrame) -> bool:

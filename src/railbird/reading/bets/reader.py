@@ -37,6 +37,9 @@ from railbird.reading.tables.roles import locate_column
 from railbird.reading.tables.table import batches_of, headers_of
 from railbird.wording import Advice, advice_in
 
+# Every batch has a fixed cost, which a smaller one would not repay.
+FEWEST_CELLS = 3_000_000
+
 
 @dataclass
 class Planner:
@@ -229,10 +232,11 @@ def _sample_of(header: Header) -> Sample:
 
 def whole_bets(header: Header) -> Iterator[pl.DataFrame]:
     """A file's rows, cut so that no bet is split between two batches."""
-    batches = batches_of(header, range(len(header.headings)))
-    rows = next(batches)
-    for following in batches:
-        cut = last_bet_starts(rows, header)
-        yield rows.head(cut)
-        rows = pl.concat([rows.slice(cut), following])
-    yield rows
+    held: list[pl.DataFrame] = []
+    for following in batches_of(header, range(len(header.headings))):
+        if sum(map(len, held)) * len(header.headings) >= FEWEST_CELLS:
+            cut = last_bet_starts(rows := pl.concat(held), header)
+            yield rows.head(cut)
+            held = [rows.slice(cut)]
+        held.append(following)
+    yield pl.concat(held)

@@ -1,4 +1,4 @@
-"""CSV and its kin, read a block at a time with every cell as text."""
+"""CSV and its kin, read a piece at a time with every cell as text."""
 
 import codecs
 import csv
@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 import polars as pl
 
@@ -20,7 +20,6 @@ from railbird.wording import Advice, Phrase
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 # Bytes become text in pieces, whose copies stay in the processor's cache. The first holds the header.
 PIECE_BYTES = 5 * limits.MEGABYTE
-BLOCK_PIECES = 4
 # Only a file whose lines end in bare returns has a longer stretch without a line feed.
 _LONGEST_LINE = 48 * limits.MEGABYTE
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -44,7 +43,7 @@ def utf8(data: bytes, file: File) -> bytes:
             fix,
             file=file.name,
         )
-    data = (text.unicode_markup or "").encode()
+    data = bytes(text.markup) if text.original_encoding == "utf-8" else (text.unicode_markup or "").encode()
     return re.sub(rb"\r+\n?", b"\n", data) if re.search(rb"\r[^\n]", data[: limits.CELL_LENGTH]) else data
 
 
@@ -93,14 +92,11 @@ def _grid(file: File, start: str, separator: str) -> Grid:
 
     def batches(header: int, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         cells, _, line = rows[header]
-        above, rest = line - 1, pieces(file)
-        for first in rest:
-            parts = []
-            for piece in chain([first], islice(rest, BLOCK_PIECES - 1)):
-                part, line = _parsed(piece, above, separator, len(cells), positions, file.name, line)
-                above = 0
-                parts.append(part)
-            yield pl.concat(parts)
+        above = line - 1
+        for piece in pieces(file):
+            part, line = _parsed(piece, above, separator, len(cells), positions, file.name, line)
+            above = 0
+            yield part
 
     return Grid(
         file=file.name,
