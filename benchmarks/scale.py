@@ -17,14 +17,14 @@ from benchmarks.harness import print_table, process
 from railbird import rank_bettors
 
 FILE_BETS = 5_000_000
-BETTORS = 1_000_000
+BETS_EACH = 200
 CHECKED_BETTORS = 2_000
 
 
 def write_book(folder: Path, bets: int, suffix: str) -> pl.DataFrame:
     """Write files that each hold bets of every bettor, shuffled, and return all the bets of a few."""
     rng = np.random.default_rng(1)
-    insights = rng.normal(-0.1, 0.1, min(BETTORS, bets // 200))
+    insights = rng.normal(-0.1, 0.1, bets // BETS_EACH)
     some = []
     for number in range(bets // FILE_BETS):
         part = simulated_bets(rng, rng.poisson(FILE_BETS / len(insights), len(insights)), insights)

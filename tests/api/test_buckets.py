@@ -11,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from railbird import InputError, rank_bettors
+from railbird.bettors import league, records
 from railbird.scale import buckets, dealing
 
 OPTIONS = [{}, {"half_life": "60d", "commission": 0.05}, {"by": "sport", "since": "2025-12-01"}]
@@ -19,9 +20,9 @@ OPTIONS = [{}, {"half_life": "60d", "commission": 0.05}, {"by": "sport", "since"
 @pytest.fixture(scope="module")
 def bets(examples):
     """The example league, with far repeats, a name in two cases, a bad price, sales and blanks."""
-    league = pl.read_csv(examples / "bets.csv", try_parse_dates=True)
-    repeats = league.head(150).with_columns(pl.col("bettor").str.to_uppercase())
-    bets = pl.concat([league, repeats, league.tail(1).with_columns(odds=0.5)])
+    given = pl.read_csv(examples / "bets.csv", try_parse_dates=True)
+    repeats = given.head(150).with_columns(pl.col("bettor").str.to_uppercase())
+    bets = pl.concat([given, repeats, given.tail(1).with_columns(odds=0.5)])
     place = pl.int_range(pl.len())
     sold, blank = place % 37 == 5, place % 91 == 7
     return bets.with_columns(
@@ -46,6 +47,19 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     (tmp_path / "scratch").mkdir()
     return tmp_path / "scratch"
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_a_vast_league_keeps_fewer_digits_and_is_judged_in_parts(
+    bets, tmp_path, scratch, monkeypatch, options
+):
+    bets.write_parquet(tmp_path / "bets.parquet")
+    expected = rank_bettors(bets, **options).table
+    monkeypatch.setattr(records, "MOST_IN_FULL", 0)
+    monkeypatch.setattr(league, "JUDGED_AT_ONCE", 3)
+    assert_frame_equal(
+        rank_bettors(tmp_path / "bets.parquet", **options).table, expected, rel_tol=1e-5, abs_tol=1e-6
+    )
 
 
 @pytest.mark.parametrize("options", OPTIONS)

@@ -102,12 +102,12 @@ def test_learned_posteriors_and_contests_match_a_fine_grid(simulate, records_of,
     assert np.stack([found.mean, found.sd, found.low, found.high]) == pytest.approx(expected, abs=3e-4)
     assert found.p_positive == pytest.approx(masses @ (grid > 0), abs=1e-3)
     best = [mass @ np.delete(below, one, axis=0).prod(axis=0) for one, mass in enumerate(masses)]
-    assert chances_best(found) == pytest.approx(best, abs=3e-3)
     assert chances_better(found, 5) == pytest.approx(below @ masses[5], abs=2e-3)
     insights, mass = found.masses(7)
     assert mass @ expit(insights - np.log(2.5)) == pytest.approx(
         masses[7] @ expit(grid - np.log(2.5)), abs=1e-5
     )
+    assert chances_best(found) == pytest.approx(best, abs=3e-3)
 
 
 def test_two_vast_records_a_hair_apart_share_first_place_with_a_newcomer(records_of):

@@ -7,8 +7,8 @@ these chances lean a little towards even.
 import numpy as np
 from numpy.typing import NDArray
 
-from railbird.bettors.posterior import Block, Posteriors
-from railbird.numerics.arrays import Floats
+from railbird.bettors.posterior import Posteriors
+from railbird.numerics.arrays import Floats, Ints
 from railbird.numerics.threads import each
 
 # Thresholds are this many sds apart near the surest leader, and further apart in step with their distance.
@@ -16,7 +16,7 @@ STEP = 0.15
 
 
 def chances_best(posteriors: Posteriors) -> Floats:
-    """Each bettor's chance of having the most insight.
+    """Each bettor's chance of having the most insight. This uses up the blocks, to reuse their memory.
 
     The best of all falls between two thresholds with a chance that the product of everyone's distribution
     functions F gives. That chance is shared out in proportion to each bettor's rise in log F.
@@ -26,20 +26,23 @@ def chances_best(posteriors: Posteriors) -> Floats:
     top = max(block.panels.edges[-1] for block in posteriors.blocks)
     thresholds = floor + scale * np.sinh(np.arange(-1.5, np.arcsinh((top - floor) / scale) + STEP, STEP))
 
-    def log_below(block: Block) -> NDArray[np.float32]:
+    def log_below(at: int) -> tuple[Ints, NDArray[np.float32]]:
+        block = blocks.pop(at)
         # Nearly every F is close to 1, where only 1 - F keeps its digits.
         less_above = block.panels.weights_below(thresholds) - block.panels.weights
         logs: NDArray[np.float32] = less_above.astype(np.float32) @ block.densities
         np.log1p(np.clip(logs, -1 + 1e-7, 0, out=logs), out=logs)
-        return logs
+        return block.who, logs
 
-    logs = each(log_below, posteriors.blocks, len(thresholds) * len(posteriors.mean))
-    log_all = np.sum([log.sum(axis=1) for log in logs], axis=0, dtype=np.float64)
+    blocks = dict(enumerate(posteriors.blocks))
+    posteriors.blocks.clear()
+    logs = each(log_below, [*blocks], len(thresholds) * len(posteriors.mean))
+    log_all = np.sum([log.sum(axis=1) for _, log in logs], axis=0, dtype=np.float64)
     rise = np.diff(log_all)
     worth = np.divide(np.diff(np.exp(log_all)), rise, out=np.zeros_like(rise), where=rise > 0)
     chances = np.empty_like(posteriors.mean)
-    for block, log in zip(posteriors.blocks, logs, strict=True):
-        chances[block.who] = np.maximum(-np.diff(worth, prepend=0, append=0) @ log, 0)
+    for who, log in logs:
+        chances[who] = np.maximum(-np.diff(worth, prepend=0, append=0) @ log, 0)
     return chances / float(chances.sum())
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self, TypedDict, cast
 import numpy as np
 import polars as pl
 
+from railbird.allocator import return_freed_memory
 from railbird.betting.payoffs import net_odds, payout, profit
 from railbird.bettors.closing import VALUE_SUMS, Closing, closing_book, closing_line_value
 from railbird.bettors.contest import chances_best
@@ -18,12 +19,15 @@ from railbird.bettors.scope import Scope
 from railbird.bettors.tally import RUNS, Tally
 from railbird.bettors.verdicts import with_verdicts
 from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.threads import spans
 from railbird.progress import steps
 
 # Bettors differ if that makes their results e³, or 20, times as likely.
 SEPARATED = 3.0
+# A verdict takes dozens of working columns.
+JUDGED_AT_ONCE = 500_000
 COLUMNS = (
-    *("rank", "bettor", "slice", "bets", "wins", "staked", "profit", "roi", "insight"),
+    *("bettor", "slice", "bets", "wins", "staked", "profit", "roi", "insight"),
     *("skill", "skill_sd", "skill_low", "skill_high", "p_edge", "p_best", "verdict", "bets_to_settle"),
     *("usual_odds", "expected_return", "return_low", "return_high", "net_return", "net_low", "net_high"),
     *("clv", "clv_low", "clv_high", "clv_bets", "closing_weight", "margin_allowed"),
@@ -161,9 +165,18 @@ def _skill(
 
 
 def _rank(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFrame:
-    rows, place = len(table), pl.int_range(1, pl.len() + 1)
     # Like records differ in their last digits, which must not decide their order.
-    order = [*([scope.slice_order()] if scope.by else []), -pl.col("skill").round(11), "bettor"]
+    keys = [*([scope.slice_order()] if scope.by else []), -pl.col("skill").round(11), "bettor"]
+    order, place = table.select(pl.arg_sort_by(keys)).to_series(), pl.int_range(1, pl.len() + 1)
+    if len(table) > JUDGED_AT_ONCE:
+        return_freed_memory()
+    parts = (_judged(table[order[run]], len(table), commission) for run in spans(len(table), JUDGED_AT_ONCE))
+    ranked = pl.concat(parts)
+    return ranked.insert_column(0, ranked.select(rank=place.over("slice") if scope.by else place).to_series())
+
+
+def _judged(table: pl.DataFrame, rows: int, commission: float) -> pl.DataFrame:
+    """Some of the table's rows, with their returns and verdicts."""
     ranked = (
         table.lazy()
         .with_columns(
@@ -176,8 +189,6 @@ def _rank(table: pl.DataFrame, scope: Scope, commission: float) -> pl.DataFrame:
             longest_losing_run=pl.col("longest_losing_run").cast(pl.Int64),
         )
         .pipe(with_verdicts, rows, commission)
-        .sort(order)
-        .with_columns(rank=place.over("slice") if scope.by else place)
     )
     present = {*ranked.collect_schema()} - {*_OF_CLOSING * ("clv" not in table)}
     return ranked.select(*(column for column in COLUMNS if column in present), *WORKING).collect(

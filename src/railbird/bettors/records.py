@@ -23,6 +23,9 @@ from railbird.numerics.arrays import Floats, Ints
 from railbird.numerics.logistic import expit
 from railbird.numerics.threads import each, spans
 
+# More records than this keep seven digits, and so take half the memory.
+MOST_IN_FULL = 2_000_000
+
 
 @dataclass(frozen=True)
 class Nodes:
@@ -74,18 +77,16 @@ class Records:
     wins: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["Records"]) -> Self:
-        """The parts' bettors side by side, on nodes that span them all."""
+    def joined(cls, parts: list["Records"]) -> Self:
+        """The parts' bettors side by side, on nodes that span them all. This uses up the list."""
         nodes = Nodes(min(part.nodes.low for part in parts), max(part.nodes.high for part in parts))
-        shares = np.empty((sum(map(len, parts)), nodes.count))
-        for part, own in zip(parts, np.split(shares, np.cumsum([*map(len, parts)])), strict=False):
-            np.matmul(part.shares.T, nodes.shares(nodes.polynomials(part.nodes.logits)), out=own)
-        return cls(
-            nodes,
-            shares.T,
-            np.concatenate([part.bets for part in parts]),
-            np.concatenate([part.wins for part in parts]),
-        )
+        bets, wins = (np.concatenate([getattr(part, name) for part in parts]) for name in ("bets", "wins"))
+        shares = np.empty((end := len(bets), nodes.count), np.float32 if end > MOST_IN_FULL else np.float64)
+        while parts:
+            part = parts.pop()
+            shares[end - len(part) : end] = part.shares.T @ nodes.shares(nodes.polynomials(part.nodes.logits))
+            end -= len(part)
+        return cls(nodes, shares.T, bets, wins)
 
     def __len__(self) -> int:
         return len(self.wins)
@@ -97,13 +98,15 @@ class Records:
         """Rows of figures for every bettor, worked out for a block of bettors at a time."""
 
         def work(who: slice) -> Floats:
-            shares = np.ascontiguousarray(self.shares[:, who])
+            shares = np.ascontiguousarray(self.shares[:, who], float)
             return np.stack(figures(Records(self.nodes, shares, self.bets[who], self.wins[who])))
 
         return np.hstack(each(work, spans(len(self)), self.shares.size))
 
     def scaled(self, factor: float | Floats) -> "Records":
         """The same records, with every bet counting for `factor` of what it did."""
+        if np.all(factor == 1):
+            return self
         return Records(
             self.nodes,
             (self.shares.T * np.reshape(factor, (-1, 1))).T,
@@ -114,15 +117,19 @@ class Records:
     def pooled(self, weights: Floats) -> "Records":
         """One record that holds everyone's bets, each bettor's with a weight."""
         column = weights[:, None]
-        return Records(self.nodes, self.shares @ column, self.bets @ column, self.wins @ column)
+        shares = np.sum([self[who].shares @ column[who] for who in spans(len(self))], axis=0)
+        return Records(self.nodes, shares, self.bets @ column, self.wins @ column)
 
     def expected_wins(self, insight: float) -> Floats:
-        return expit(self.nodes.logits + insight) @ self.shares
+        return self._weighed(expit(self.nodes.logits + insight))
 
     def information(self, insight: float) -> Floats:
         """The log-likelihood's curvature, Σ p(1 - p), which is also the variance of the number of wins."""
         logits = self.nodes.logits + insight
-        return np.maximum((expit(logits) * expit(-logits)) @ self.shares, 0)
+        return np.maximum(self._weighed(expit(logits) * expit(-logits)), 0)
+
+    def _weighed(self, at_nodes: Floats) -> Floats:
+        return np.concatenate([at_nodes @ self.shares[:, who] for who in spans(max(len(self), 1))])
 
     def log_likelihood(self, insights: Floats) -> Floats:
         """At each of these insights (rows) for each bettor, up to a constant."""

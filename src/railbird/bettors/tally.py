@@ -1,6 +1,5 @@
 """A bucket of bettors' bets, summed into all that ranking needs. Buckets' tallies join into one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import cast
@@ -106,35 +105,36 @@ class Tally:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Tally"], scope: Scope) -> "Tally":
-        """The tally of all the buckets together."""
+    def joined(cls, parts: list["Tally"], scope: Scope) -> "Tally":
+        """The tally of all the buckets together. This uses up the list, so that nothing is held twice."""
         today = max((part.today for part in parts if part.today), default=None)
         ages = [(today - part.today).days if today and part.today else 0 for part in parts]
-        fading = [
-            (part, 0.5 ** (age * scope.halvings_a_day())) for part, age in zip(parts, ages, strict=True)
-        ]
-        listed = evidence = Records.joined([part.listed for part in parts])
-        if any(part.evidence is not part.listed for part in parts):
-            evidence = Records.joined([part.evidence.scaled(by) for part, by in fading])
-        totals, sides = (
-            pl.concat([part.totals for part in parts], how="diagonal"),
-            [p.sides for p in parts if p.sides is not None],
-        )
+        fading = [0.5 ** (age * scope.halvings_a_day()) for age in ages]
+        totals = pl.concat([part.totals for part in parts], how="diagonal")
         if not totals["days"].count() and totals["bets"].sum() > MOST_UNDATED:
             totals = totals.with_columns(pl.lit(None, pl.Float64).alias(name) for name in RUNS)
         # Unreadable bets have no dates, and never fade.
-        unread = [part.totals["unreadable"] * (1 - by) for part, by in fading]
-        faded = pl.concat([part.faded * by for part, by in fading], how="diagonal")
+        unread = [part.totals["unreadable"] * (1 - by) for part, by in zip(parts, fading, strict=True)]
+        faded = pl.concat(
+            [part.faded if by == 1 else part.faded * by for part, by in zip(parts, fading, strict=True)],
+            how="diagonal",
+        )
+        sides = [part.sides for part in parts if part.sides is not None]
+        counts = {
+            name: sum(getattr(part, name) for part in parts) for name in ("repeats", "outside", "lines_moved")
+        }
+        listed, evidence = [part.listed for part in parts], []
+        if any(part.evidence is not part.listed for part in parts):
+            evidence = [part.evidence.scaled(by) for part, by in zip(parts, fading, strict=True)]
+        parts.clear()
         return cls(
             totals=totals,
             faded=faded.with_columns(pl.col("missing") + pl.concat(unread)),
-            listed=listed,
-            evidence=evidence,
+            listed=(as_listed := Records.joined(listed)),
+            evidence=Records.joined(evidence) if evidence else as_listed,
             sides=closing.first_markets(sides) if sides else None,
             today=today,
-            repeats=sum(part.repeats for part in parts),
-            outside=sum(part.outside for part in parts),
-            lines_moved=sum(part.lines_moved for part in parts),
+            **counts,
         )
 
 

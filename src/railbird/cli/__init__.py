@@ -1,7 +1,6 @@
 """The command line. It parses arguments, calls the library and delivers the result."""
 
 import atexit
-import ctypes
 import gc
 import io
 import os
@@ -9,9 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-# glibc gives large arrays back to the system, which must clear them for the next. With these it reuses them:
-# M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
-_MALLOC = {-1: 1 << 28, -3: 1 << 25, -8: 1}
+from railbird.allocator import reuse_freed_memory
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -49,9 +46,7 @@ def _tune(words: Sequence[str]) -> None:
     atexit.register(gc.freeze)
     # Our products are small, so BLAS's threads cost time to start and then wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for setting, value in _MALLOC.items():
-            mallopt(setting, value)
+    reuse_freed_memory()
     # polars' threads share their memory, so that what one has freed serves the next.
     arenas = f"narenas:{1 + (os.cpu_count() or 1) // 8}"
     if "bettors" in words[:1]:
