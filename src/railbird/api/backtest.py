@@ -9,6 +9,7 @@ import polars as pl
 
 from railbird.api.histories import own_factors, read_history
 from railbird.api.result import Result
+from railbird.betting.frames import beside
 from railbird.betting.schemas import SELECTION, Forecasts
 from railbird.errors import InputError, bad_option
 from railbird.forecasting.contests import Contests
@@ -108,6 +109,7 @@ def backtest(options: BacktestOptions) -> Backtest:
     loss limit's, unless `flat` or `kelly` asks for another. The test against the market is Benter's (1994),
     "Computer based horse race handicapping and wagering systems".
     """
+    options.check()
     plans, remarks = _plans(options), Remarks()
     of_results, of_forecasts = split_options(options, results.FIELDS, {"forecasts": forecast_files.FIELDS})
     history, whole, leaks = read_history(options.results, of_results, options, remarks, options.bookmakers)
@@ -136,9 +138,7 @@ def backtest(options: BacktestOptions) -> Backtest:
             )
     forecasts, chance = (
         made.forecasts,
-        whole.table.select(SELECTION)
-        .join(made.forecasts, SELECTION, "left", maintain_order="left")[made.model]
-        .to_numpy(),
+        beside(whole.table, made.forecasts.select(*SELECTION, made.model), SELECTION)[made.model].to_numpy(),
     )
     if not (whole.decided & (chance >= 0)).any():
         fix = Phrase("Give an earlier {}.", OptionName("start"))
@@ -223,9 +223,7 @@ def backtest(options: BacktestOptions) -> Backtest:
 
 
 def _yours(whole: Runs, given: pl.DataFrame, first: date, options: BacktestOptions) -> _Forecasting:
-    contests = Contests(
-        whole.table.join(given, SELECTION, "left", maintain_order="left"), whole.races, whole.early
-    )
+    contests = Contests(beside(whole.table, given, SELECTION), whole.races, whole.early)
     wanted = has_forecast(contests) & (whole.table["date"] >= first).to_numpy()
     return _Forecasting(
         user_forecasts(contests, wanted, combined=options.combine)[0], "p_yours", pl.DataFrame(), given

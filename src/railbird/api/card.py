@@ -160,7 +160,14 @@ def study_card(options: CardInputs) -> CardStudy:
     past = history.runs if history else None
     _check_history(options, past)
     offers = cards.read_card(
-        options.card, of_card, remarks, history, options.factor, options.form_order, options.bookmakers
+        options.card,
+        of_card,
+        remarks,
+        history,
+        options.factor,
+        options.form_order,
+        options.bookmakers,
+        forecast=options.forecasts is not None,
     )
     if day and (dated := offers["date"].filter(offers["date"] != day)).count():
         remarks.note(

@@ -30,6 +30,9 @@ MOST_TICKETS = 5_000_000
 SCEPTICISM = 0.5
 BOXES = 8
 
+# Boxes are priced for this many races, which is more than any day has.
+MOST_BOXED = 60
+
 
 class Box(TypedDict):
     """Of a race's likeliest runners. Its `cost` is for a stake of 1 on each combination."""
@@ -97,7 +100,7 @@ def price_exotics(options: ExoticsOptions) -> ExoticsResult:
     if options.tickets is None and not options.ticket:
         table, boxes = (
             _every_ticket(races, pool),
-            [box for race in list(races.values())[:60] for box in _boxes(race, POOLS[pool])],
+            [box for race in list(races.values())[:MOST_BOXED] for box in _boxes(race, POOLS[pool])],
         )
     else:
         reading = split_options(Reading.of(options).but(column=named, sheet=None), (), {"tickets": FIELDS})[1]

@@ -31,7 +31,6 @@ def read_history(
     shelf: Shelf = NO_SHELF,
 ) -> tuple[Results, Runs, Leaks]:
     """The results, and the same as arrays. Both are without any column that would leak into the model."""
-    model.check()
     own = own_factors(model)
     history = read_results(sources, reading, remarks, own.headings, bookmakers, shelf)
     for option, headings in (("factor", own.before), ("past_factor", own.after)):

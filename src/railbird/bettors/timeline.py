@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from railbird.numerics.arrays import Flags, Floats, Ints
+from railbird.numerics.groups import run_starts
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Timeline:
             keys >>= bits
         else:
             keys = keys[order := keys.argsort(kind="stable")]
-        return cls(order, who := keys >> days, keys & ((1 << days) - 1), _changes(who), _changes(keys))
+        return cls(order, who := keys >> days, keys & ((1 << days) - 1), run_starts(who), run_starts(keys))
 
     @cached_property
     def has_days(self) -> bool:
@@ -113,8 +114,3 @@ class Timeline:
         step = np.arange(len(first)) - np.repeat(lengths[days].cumsum() - lengths[days], lengths[days])
         order[first + step] = self.order[first + length - 1 - step]
         return order
-
-
-def _changes(ordered: Ints) -> Ints:
-    """Where each run of equal values begins."""
-    return np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])

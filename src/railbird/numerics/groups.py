@@ -9,6 +9,13 @@ import numpy as np
 from railbird.numerics.arrays import Flags, Floats, Ints
 
 
+def run_starts(values: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    begins = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return begins.nonzero()[0]
+
+
 @dataclass(frozen=True)
 class Groups:
     """The races of a table in which each race's runners are neighbours.
@@ -23,10 +30,8 @@ class Groups:
     @classmethod
     def of(cls, race: Ints) -> Self:
         """From each runner's race code."""
-        edges = np.ones(len(race) + 1, bool)
-        edges[1:-1] = race[1:] != race[:-1]
-        (at,) = edges.nonzero()
-        return cls(at[1:] - at[:-1])
+        edges = np.append(run_starts(race), len(race))
+        return cls(edges[1:] - edges[:-1])
 
     def __len__(self) -> int:
         return len(self.sizes)

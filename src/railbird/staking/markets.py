@@ -8,6 +8,7 @@ import numpy as np
 
 from railbird.betting.payoffs import after_commission, profit
 from railbird.numerics.arrays import Floats, Ints
+from railbird.numerics.groups import run_starts
 from railbird.staking.bets import Bets
 from railbird.staking.finishes import place_outcomes, with_rest_of_field
 from railbird.staking.pools import Pools, after_breakage
@@ -92,8 +93,7 @@ def live_markets(bets: Bets, bankroll: float = 1) -> list[Market]:
     if not len(live):
         return []
     live = live[bets.market[live].argsort(kind="stable")]
-    codes = bets.market[live]
-    edges = [0, *((codes[1:] != codes[:-1]).nonzero()[0] + 1).tolist(), len(live)]
+    edges = [*run_starts(bets.market[live]).tolist(), len(live)]
     groups = [live[start:stop] for start, stop in pairwise(edges)]
     room = MAX_OUTCOMES // len(groups)
     return [in_tote(_market(bets, rows, room), bets, bankroll) for rows in groups]

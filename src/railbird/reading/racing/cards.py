@@ -8,6 +8,7 @@ from datetime import date
 
 import polars as pl
 
+from railbird.betting.frames import beside
 from railbird.betting.outcomes import places_in_prices, usual_places
 from railbird.errors import InputError
 from railbird.options.commands import MOST_RUNNERS
@@ -45,10 +46,13 @@ def read_card(
     extra: Sequence[str] = (),
     form_order: str | None = None,
     bookmakers: Sequence[str] = (),
+    *,
+    forecast: bool = False,
 ) -> pl.DataFrame:
     """The runners in the card's order, with `race`, a record, and what results say before a race.
 
     A horse has the `identity` that it has in the history. With several bookmakers it has a row for each.
+    Unless the user has a `forecast` of their own in use, any chances on the card are pointed out.
     """
     remarks = remarks or Remarks()
     options = replace(
@@ -58,7 +62,8 @@ def read_card(
     for table in tables:
         for heading in (each for each in extra if f"+{each}" not in table):
             raise table.header.unheaded(heading)
-        _advise_on_chances(table, remarks)
+        if not forecast:
+            _advise_on_chances(table, remarks)
     if sum(map(len, tables)) > RUNS:
         raise limits.too_large("the card", RUNS, "runners", "Split it.", file=tables[0].file)
     each = (
@@ -89,9 +94,7 @@ def read_card(
     field = rows.unique(["race", "identity"], maintain_order=True).with_columns(ran=True)
     in_hong_kong = pl.col("course").str.contains(f"^(?:{WORDS['hong_kong']})$").any()
     paid = pl.coalesce(pl.max("places_paid"), places_in_prices(), usual_places(pl.len(), in_hong_kong))
-    rows = rows.drop("places_paid").join(
-        field.group_by("race").agg(places_paid=paid), "race", maintain_order="left"
-    )
+    rows = beside(rows, field.group_by("race").agg(places_paid=paid), "race")
     return rows.drop("given_id", "off", "course_name", "meeting_no", "field_size", "file", "line")
 
 
@@ -136,13 +139,7 @@ def _rows(
 ) -> pl.DataFrame:
     by_pool = _priced_by_pool(table)
     odds = "wins" if by_pool else "odds" if "odds" in table else "early_odds"
-    # A race's name or date is often written once, beside its first runner, who may not run.
-    rows = pl.DataFrame(runners.horses(table)).with_columns(
-        **runners.race_names(table, alone=alone), date=table.date("date")
-    )
-    rows = rows.with_columns(pl.col(runners.RACE_NAMES).forward_fill()).with_columns(
-        pl.col("date").backward_fill()
-    )
+    rows = runners.entered(table, alone=alone).with_columns(pl.col("date").backward_fill())
     table.refuse(rows["horse"].is_null(), None, "the horse has no name.", "Give it one.")
     if rows["race"].count():
         table.refuse(rows["race"].is_null(), None, "the race is empty.", "Name it, as the later rows do.")

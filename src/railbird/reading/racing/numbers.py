@@ -45,10 +45,7 @@ def read_numbers(source: Source, options: Reading, remarks: Remarks) -> pl.DataF
 
 def _rows(table: Table, remarks: Remarks, *, alone: bool) -> pl.DataFrame:
     table.require("number")
-    rows = pl.DataFrame(runners.horses(table)).with_columns(
-        **runners.race_names(table, alone=alone), date=table.date("date")
-    )
-    rows, out = rows.with_columns(pl.col(runners.RACE_NAMES).forward_fill()), runners.withdrawn(table, "odds")
+    rows, out = runners.entered(table, alone=alone), runners.withdrawn(table, "odds")
     table.refuse(rows["number"].is_null() & ~out, "number", "is empty.", "Give the saddle number.")
     if out.any():
         remarks.leave_out(

@@ -68,6 +68,12 @@ def race_names(table: Table, *, alone: bool) -> dict[str, pl.Series]:
     }
 
 
+def entered(table: Table, *, alone: bool) -> pl.DataFrame:
+    """A card's runners and their races, whose name or date is often written once, beside the first runner."""
+    rows = pl.DataFrame(horses(table)).with_columns(**race_names(table, alone=alone), date=table.date("date"))
+    return rows.with_columns(pl.col(RACE_NAMES).forward_fill())
+
+
 def race_labels(rows: pl.DataFrame) -> pl.Series:
     """One label for each race: its `race` where that is enough, and otherwise with its other names."""
     names = ["race", *(name for name in RACE_NAMES[1:] if name in rows and rows[name].count())]

@@ -14,7 +14,6 @@ from railbird.reading.racing.register import name_parts
 from railbird.reading.racing.remarks import Remarks
 from railbird.reading.racing.sheets import Wanted, find_tables
 from railbird.reading.tables.table import Table
-from railbird.wording import advice_in
 
 _USED = (
     "date",
@@ -60,10 +59,6 @@ def read_forecasts(
     for table in tables:
         for role in ("probability", "fair_odds", "p_place"):
             remarks.unused.pop(table.header.column(role).heading, None)
-    for note in [
-        note for note in remarks.notes if any(each.option == "forecasts" for each in advice_in(note))
-    ]:
-        del remarks.notes[note]
     rows = pl.concat(_rows(table, remarks).with_columns(file=file) for file, table in enumerate(tables))
     if not (rows["p_yours"] > 0).any():
         raise InputError(

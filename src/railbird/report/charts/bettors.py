@@ -43,7 +43,8 @@ def _intervals(top: pl.DataFrame, total: int) -> Chart:
     ]
     return Chart(
         title="Skill, and how sure it is",
-        caption="Each line is a 95% interval. One that crosses 0 is a record that luck could explain."
+        caption="Each line is a 95% interval. One that crosses 0 is a record that luck could explain. A "
+        "verdict takes more than clearing 0, since among many records some will do so by luck."
         + d.first_of(len(top), total, "in the ranking"),
         spec=d.plot(
             "intervals",

@@ -178,8 +178,11 @@ def _answer_for_one(row: Row, summary: RankingSummary) -> str:
 
 def _answer_for_all(table: pl.DataFrame, summary: RankingSummary) -> str:
     edges = table.filter(verdict=Verdict.EDGE.value).sort("skill", descending=True, maintain_order=True)
-    losing = len(table.filter(verdict=Verdict.LOSING.value))
-    losers = f" {counted(losing, 'record is', 'records are')} too poor to be bad luck." if losing else ""
+    losing, losers = table.filter(verdict=Verdict.LOSING.value), ""
+    if len(losing):
+        # It is at the foot of the table, which may be out of sight.
+        whose = f", {_label(losing.row(0, named=True), summary)}'s," if len(losing) == 1 else ""
+        losers = f" {counted(len(losing), f'record{whose} is', 'records are')} too poor to be bad luck."
     if edges.is_empty():
         return f"{_no_edge(table, summary)}{losers}"
     names = [_label(row, summary) for row in edges.head(NAMED).iter_rows(named=True)]
@@ -192,7 +195,7 @@ def _answer_for_all(table: pl.DataFrame, summary: RankingSummary) -> str:
 def _no_edge(table: pl.DataFrame, summary: RankingSummary) -> str:
     if not table["picks"].sum():
         return NOTHING_TO_JUDGE
-    alike = summary["separated"] is False and len(table) > 1
+    alike = summary["separated"] is False and len(table) > 1 and not summary["losing"]
     opening = "No record proves an edge" + (", and nothing separates one from another." if alike else ".")
     first = table.row(table["skill"].arg_max() or 0, named=True)
     if len(table) == 1 or (table["skill"] > first["skill"] - TIED).sum() > 1:
