@@ -49,10 +49,8 @@ def _tune(words: Sequence[str]) -> None:
     reuse_freed_memory()
     # polars' threads share their memory, so that what one has freed serves the next.
     arenas = f"narenas:{1 + (os.cpu_count() or 1) // 8}"
-    if "bettors" in words[:1]:
-        # Fetching pages is a fifth of a long ranking, so polars takes huge ones.
-        os.environ.setdefault("POLARS_THP", "1")
-    else:
+    if "bettors" not in words[:1]:
+        # Freed pages go back at once, except in a ranking, which soon needs as many again.
         arenas += ",muzzy_decay_ms:0"
     os.environ.setdefault("_RJEM_MALLOC_CONF", arenas)
 
