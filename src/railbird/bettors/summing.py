@@ -20,7 +20,7 @@ def plain_sums(
 ) -> dict[str, Floats]:
     """Each column of `figures(bets)`, summed for each `bettor`."""
     sums = {name: np.zeros(bettors) for name in figures(bets.clear()).columns}
-    for run in spans(len(bets), 2 * RUN):
+    for run in spans(len(bets), RUN):
         bettor = np.asarray(bets[run]["bettor"], np.intp)
         for column in figures(bets[run]):
             np.add.at(sums[column.name], bettor, np.asarray(column, np.float64))

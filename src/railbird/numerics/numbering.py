@@ -15,7 +15,7 @@ from railbird.numerics.arrays import Ints
 
 Hashes = NDArray[np.uint64]
 # Short first runs find the common hashes, which later runs then only look up.
-FIRST_RUNS, RUN = (1 << 11, 1 << 14), 1 << 16
+FIRST_RUNS, RUN = (1 << 11, 1 << 14, 1 << 16), 1 << 18
 _NONE = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -11,9 +11,9 @@ Piece = TypeVar("Piece")
 Answer = TypeVar("Answer")
 
 # Bettors in a block: few enough for its arrays to stay in the processor's cache.
-BLOCK = 4096
+BLOCK = 8192
 # Bets in a run, likewise.
-RUN = 1 << 17
+RUN = 1 << 18
 # A job on fewer numbers than this is over before threads would help.
 FEWEST_SHARED = 200_000
 
