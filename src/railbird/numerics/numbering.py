@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from railbird.numerics.arrays import Ints
+from railbird.numerics.groups import run_starts
 
 Hashes = NDArray[np.uint64]
 # Short first runs find the common hashes, which later runs then only look up.
@@ -48,8 +49,11 @@ class Numbering:
             run = hashes[start:stop]
             found = self._slots.take(self._first_slots(run), out=numbers[start:stop], mode="wrap")
             if len(rows := np.flatnonzero(self._hashes.take(found, mode="wrap") != run)):
-                found[rows], holders = self._probe(run[rows])
-                new.append(start + rows[holders])
+                # Files often keep a name's rows together, and then one of them is enough to look up.
+                firsts = run_starts(missed := run[rows])
+                theirs, holders = self._probe(missed[firsts])
+                found[rows] = theirs.repeat(np.diff(firsts, append=len(rows)))
+                new.append(start + rows[firsts[holders]])
         return numbers.view(np.uint32), np.concatenate(new)
 
     def _first_slots(self, hashes: Hashes) -> Ints:

@@ -153,6 +153,7 @@ class Rows:
     def _checked(self, cells: Cells, role: str) -> Cells:
         if (
             cells.values.dtype == pl.String
+            and cells.values.estimated_size() > limits.CELL_LENGTH
             and (long := cells.values.str.len_bytes() > limits.CELL_LENGTH).any()
         ):
             problem = f"is past the limit of {limits.CELL_LENGTH:,} characters."
