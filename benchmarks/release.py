@@ -77,7 +77,10 @@ def calls() -> Iterator[tuple[str, str, pl.DataFrame]]:
 def called(work: str, call: str, table: pl.DataFrame, other: str, scratch: Path) -> list[str]:
     table.write_parquet(path := scratch / "table.parquet")
     times = [
-        [float(subprocess.check_output([python, "-c", _TIMER, f"railbird.{call}", path])) for python in (sys.executable, other)]
+        [
+            float(subprocess.check_output([python, "-c", _TIMER, f"railbird.{call}", path]))
+            for python in (sys.executable, other)
+        ]
         for _ in range(3)
     ]
     time, their_time = np.min(times, axis=0)

@@ -26,7 +26,7 @@ FEWEST_ROWS = 2_000
 SETTING = "RAILBIRD_CACHE"
 
 
-def key_of(*parts: str | bytes | Path) -> str:
+def key_of(*parts: str | bytes | memoryview | Path) -> str:
     """A path stands for its file's content."""
     key = hashlib.sha256(_version())
     for part in parts:
@@ -51,14 +51,19 @@ def _version() -> bytes:
 
 
 def packed(table: pl.DataFrame, about: object) -> Entry:
-    """A table, and whatever JSON can hold."""
-    table.write_ipc(rows := io.BytesIO(), compression="lz4")
-    parts = {"table": rows.getvalue(), "about": json.dumps(about).encode()}
+    """A table, and whatever JSON can hold. Empty columns, of which results have many, take no room."""
+    table.select(each.name for each in table if each.count()).write_ipc(
+        cells := io.BytesIO(), compression="lz4"
+    )
+    table.clear().write_ipc(columns := io.BytesIO())
+    parts = {"cells": cells.getvalue(), "columns": columns.getvalue(), "about": json.dumps(about).encode()}
     return {name: np.frombuffer(part, np.uint8) for name, part in parts.items()}
 
 
 def unpacked(entry: Entry) -> tuple[pl.DataFrame, Any]:
-    return pl.read_ipc(entry["table"].tobytes()), json.loads(entry["about"].tobytes())
+    cells, columns = (pl.read_ipc(entry[name].tobytes()) for name in ("cells", "columns"))
+    table = pl.DataFrame([cells.get_column(each.name, default=each.clear(len(cells))) for each in columns])
+    return table, json.loads(entry["about"].tobytes())
 
 
 class Shelf:

@@ -146,7 +146,7 @@ class TestCache:
     @pytest.fixture
     def parsed(self, monkeypatch):
         rows, parse = [], result_files.runner_rows
-        monkeypatch.setattr(result_files, "SAMPLE_BYTES", 20_000)
+        monkeypatch.setattr(result_files, "SAMPLE_ROWS", 80)
         monkeypatch.setattr(
             result_files,
             "runner_rows",
@@ -171,6 +171,16 @@ class TestCache:
             fresh = rate_card(card, days, cache=False)
             assert_frame_equal(kept.table, fresh.table, abs_tol=1e-9)
             assert str(kept) == str(fresh)
+
+    def test_a_column_that_began_late_does_not_cost_a_whole_reading(self, split, folder, parsed, tmp_path):
+        late = pl.when(pl.int_range(pl.len()) >= pl.len() - 320).then(pl.int_range(pl.len()) % 8 + 1)
+        history, card, path = split[0].with_columns(draw=late), split[1], tmp_path / "past.csv"
+        for rows in (history[:-32], history):
+            rows.write_csv(path)
+            parsed.clear()
+            kept = rate_card(card, path)
+        assert sum(parsed) < 300
+        assert_frame_equal(kept.table, rate_card(card, path, cache=False).table, abs_tol=1e-9)
 
     @pytest.mark.parametrize(
         "change",

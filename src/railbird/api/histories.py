@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from railbird.betting.frames import in_order
+from railbird.betting.schemas import SELECTION
 from railbird.errors import InputError, bad_option
 from railbird.options.groups import Modelling, Reading
 from railbird.racing.features.matrix import OwnFactors
@@ -38,6 +40,8 @@ def read_history(
             raise bad_option(
                 option, heading, "is not a column of the results, or is empty.", "Give its heading."
             )
+    # Put in the model's order once, they need no moving when a card joins them.
+    history = history._replace(runs=in_order(history.runs, "date", *SELECTION))
     whole = Runs.of(history.runs, early=bool(history.runs["early_odds"].count()))
     leaks = find_leaks(whole, own) if model.forecasts is None and len(whole) else Leaks([], None)
     if not leaks.columns:

@@ -80,7 +80,11 @@ def places_paid(rows: pl.DataFrame) -> pl.DataFrame:
 def complete_results(rows: pl.DataFrame) -> pl.DataFrame:
     """Fill in the places paid, and who won and placed. In a race with no winner, nobody lost."""
     ran, position, won = pl.col("ran"), pl.col("position"), pl.col("won")
-    rows = rows.with_columns(position=pl.when(ran).then(position))
+    # Races are grouped many times over, which is sooner done by a number than by a name.
+    names, rows = (
+        rows["event"],
+        rows.with_columns(position=pl.when(ran).then(position), event=pl.col("event").hash()),
+    )
     rows = beside(rows, places_paid(rows), "event")
     decided = ran & won.any().over("event")
     # The winner alone does not show who else placed.
@@ -97,5 +101,5 @@ def complete_results(rows: pl.DataFrame) -> pl.DataFrame:
             position=pl.max_horizontal(position, position.rank("min").over("event").cast(pl.Int64))
         )
         .with_columns(won=ran & won.fill_null(position == 1).fill_null(False))
-        .with_columns(won=pl.when(decided).then(won), placed=pl.when(decided).then(won | placed))
+        .with_columns(won=pl.when(decided).then(won), placed=pl.when(decided).then(won | placed), event=names)
     )

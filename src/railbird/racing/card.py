@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from railbird.betting.frames import in_order
 from railbird.betting.schemas import SELECTION
 from railbird.forecasting.combination import Combination
 from railbird.forecasting.leaks import too_good
@@ -109,7 +110,7 @@ def forecast_card(card: pl.DataFrame, history: pl.DataFrame | None, method: Meth
     rows = pl.concat(
         [
             earlier.select(pl.selectors.by_name(*SELECTION, "ran", *taught, require_all=False)),
-            entries.drop(unused),
+            in_order(entries.drop(unused), "date", *SELECTION),
         ],
         how="diagonal_relaxed",
     )

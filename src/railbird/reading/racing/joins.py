@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from railbird.betting.frames import in_order
 from railbird.betting.payoffs import lay_as_back
 from railbird.betting.schemas import PRICES
 from railbird.errors import InputError
@@ -35,9 +36,9 @@ def with_races(rows: pl.DataFrame, races: pl.DataFrame, file: str) -> pl.DataFra
 
 def with_place_markets(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows of win markets, with their place markets' results and prices; and place rows with none."""
+    if not rows["in_place_market"].any():
+        return rows, rows.clear()
     wins, places = rows.filter(~pl.col("in_place_market")), rows.filter("in_place_market")
-    if places.is_empty():
-        return rows, places
     key = ["stamp", "identity"]
     joined = wins.join(
         places.select(*key, *_AS_PLACE).unique(key, keep="first"),
@@ -70,8 +71,8 @@ def repeats(rows: pl.DataFrame) -> pl.Series:
         days, races = (pl.struct("file", each, "identity").n_unique() for each in ("date", "event"))
         again |= (days > 0.9 * races) & (pl.col("file") != pl.col("file").first().over("date", "identity"))
     blank = pl.col("position").is_null() & pl.col("won").is_null()
-    keys = rows.select("file", "date", "event", "identity", blank=blank).with_row_index("row")
-    return keys.sort("blank", maintain_order=True).select(again.sort_by("row")).to_series()
+    keys = rows.select("file", "date", pl.col("event").hash(), "identity", blank=blank).with_row_index("row")
+    return in_order(keys, "blank").select("row", again=again).sort("row")["again"]
 
 
 def early_copies(rows: pl.DataFrame) -> pl.DataFrame:

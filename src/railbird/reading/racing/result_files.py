@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from railbird.errors import InputError
@@ -17,8 +18,8 @@ from railbird.reading.racing.sheets import NAMING, Wanted, find_tables
 from railbird.shelves import Entry, Shelf, key_of, packed, unpacked
 
 RUNS = 3_000_000
-# A file that has grown is read as this much of its start, and then its new lines.
-SAMPLE_BYTES = 200_000
+# A file that has grown is read as about this many of its first and last rows, and then its new lines.
+SAMPLE_ROWS = 1_000
 
 
 class Listed(NamedTuple):
@@ -96,27 +97,32 @@ def _new_lines(
 ) -> pl.DataFrame | None:
     """The later days at the end of a text file, if they leave the reading of the rest as it was.
 
-    How a column is read depends on all of its cells. So the new lines are read below the file's first ones,
-    which must have cells in the same columns and come out as they did before.
+    How a column is read depends on all of its cells. So the new lines are read below the file's first and
+    last ones, which must have cells in the same columns and come out as they did before.
     """
     data, known = file.stored(), listed.rows.filter(file=len(listed.files) - 1)
-    old, lines = data[:size], data.count(b"\n", 0, size)
-    if listed.remarks.notes or not old.endswith(b"\n") or lines != known["line"].max():
+    old = memoryview(data)[:size]
+    ends = np.flatnonzero(np.frombuffer(old, np.uint8) == ord("\n")) + 1
+    if listed.remarks.notes or len(ends) != known["line"].max() or ends[-1] != size:
         return None
     if key_of(repr(file), old) != mark:
         return None
-    start = old[: old.rfind(b"\n", 0, SAMPLE_BYTES) + 1]
-    again, shown = _read([replace(file, content=start + data[size:])], wanted, options), start.count(b"\n")
-    rows, is_new = again.rows.with_columns(file=len(listed.files) - 1), pl.col("line") > shown
-    first, new = rows.filter(~is_new), rows.filter(is_new)
+    # The last rows begin with a day, since a race may be named only beside its first runner.
+    lines, days = known["line"], known["date"]
+    resumed = lines[int(days.eq_missing(days.tail(SAMPLE_ROWS)[0]).arg_max() or 0)] - 1
+    opening = min(lines.head(SAMPLE_ROWS)[-1], resumed)
+    sample = data[: ends[opening - 1]] + data[ends[resumed - 1] :] if opening < resumed else data
+    again, line = _read([replace(file, content=sample)], wanted, options), pl.col("line")
+    rows = again.rows.with_columns(line + (line > opening) * (resumed - opening), file=len(listed.files) - 1)
+    shown, new = rows.filter(line <= len(ends)), rows.filter(line > len(ends))
     agrees = (
         not again.remarks.notes
-        and all(row["line"] <= shown for row in again.remarks.skipped)
-        and first.equals(known.filter(~is_new))
-        and all(first[column.name].count() for column in new if column.count())
-        and new["date"].gt(known["date"].max()).fill_null(False).all()
+        and all(row["line"] + resumed - opening <= len(ends) for row in again.remarks.skipped)
+        and shown.equals(known.filter(~line.is_between(opening + 1, resumed)))
+        and all(shown[column.name].count() for column in new if column.count())
+        and new["date"].gt(days.max()).fill_null(False).all()
     )
-    return new.with_columns(pl.col("line") + lines - shown) if agrees else None
+    return new if agrees else None
 
 
 def _joined(tables: list[pl.DataFrame]) -> pl.DataFrame:
