@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import betaincinv, log_softmax
 
 from railbird.forecasting.combination import fit_combination
@@ -110,3 +110,12 @@ def test_with_no_usable_race_the_market_stands():
         np.array([0.5, 0.5, 1]), np.array([0.5, np.nan, 1]), np.array([0, 0, 1]), np.ones(3)
     )
     assert (fit.races, fit.powers) == (0, (0, 1))
+
+
+def test_a_weight_that_few_races_decide_settles_although_the_others_stand_still():
+    features, won = np.zeros((20_000, 1)), np.tile([1.0, 0.0], 10_000)
+    features[:60:2] = 1
+    races, prior = Groups(np.full(10_000, 2)), Gaussian.around([0], 10)
+    # The 30 races are all won by the marked runner, so the mode solves 30 · expit(-w) = w / 10².
+    right = brentq(lambda weight: 30 / (1 + np.exp(weight)) - weight / 100, 0, 20)
+    assert fit_logit(features, races, won, prior, drift=0.6).mean == pytest.approx([right], abs=0.02)

@@ -15,6 +15,8 @@ from railbird.numerics.groups import Groups
 MAX_STEPS = 100
 # In nats. Newton's method squares its error, so the step that follows leaves nothing to matter.
 CLOSE = 1e-4
+# A step is slow if it leaves this share of the last one's gain still to be made.
+SLOW = 0.5
 _UNSETTLED = "The race model's weights did not settle. Check the results for impossible values."
 
 
@@ -74,7 +76,8 @@ def fit_logit(
     """The posterior mode of the weights and the curvature there, by Newton's method with step halving.
 
     `won` is each runner's share of its race: 1 for a winner, a half in a dead heat. The curvature is
-    most of the work, so it is kept until the log chances have moved by `drift` in root mean square.
+    most of the work, so it is kept until the log chances have moved by `drift` in root mean square, or
+    the steps have ceased to shrink fast, as they do where a few races decide a weight.
 
     >>> favourite, won = np.tile([[1.0], [0.0]], (4, 1)), np.array([1.0, 0, 1, 0, 1, 0, 0, 1])
     >>> fit = fit_logit(favourite, Groups(np.full(4, 2)), won, Gaussian.around([0], 1e6))
@@ -90,14 +93,15 @@ def fit_logit(
 
     weights = prior.mean
     height, log_chance = log_posterior(weights)
-    curved_at = np.full(len(won), np.inf)
+    curved_at, gains = np.full(len(won), np.inf), [np.inf, np.inf]
     for _ in range(MAX_STEPS):
         chance = np.exp(log_chance)
-        if not (log_chance - curved_at) ** 2 @ chance < drift**2 * len(races):
+        if gains[-1] > SLOW * gains[-2] or not (log_chance - curved_at) ** 2 @ chance < drift**2 * len(races):
             curvature, curved_at = _curvature(features, races, chance) + prior.precision, log_chance
             solve = _solver(curvature)
         step = solve(slope := (won - chance) @ exact - prior.precision @ (weights - prior.mean))
-        if slope @ step < CLOSE:
+        gains.append(slope @ step)
+        if gains[-1] < CLOSE:
             return Gaussian(weights + step, curvature)
         while (reached := log_posterior(weights + step))[0] < height:
             step = step / 2
