@@ -21,6 +21,7 @@ from benchmarks.harness import duration, print_table, process
 
 REAL = {"Hong Kong": "hong-kong-results.csv.gz", "Australian harness": "australia-harness-results.parquet"}
 
+PATIENCE_SECONDS = 50
 # Prints the best time of a call on a table that is already in memory.
 _TIMER = """
 import sys, timeit, polars, railbird
@@ -53,10 +54,13 @@ def commands(files: inputs.Files, data: Path | None) -> Iterator[tuple[str, list
 
 
 def compared(work: str, words: list[object], other: str) -> list[str]:
-    (time, peak), (their_time, their_peak) = (
-        process("-m", "railbird", *words, repeats=7, patience=10, python=python)
-        for python in (sys.executable, other)
-    )
+    """The two take turns, since a machine's speed drifts."""
+    rounds: list[list[tuple[float, float]]] = []
+    while len(rounds) < 9 and sum(time for both in rounds for time, _ in both) < PATIENCE_SECONDS:
+        rounds.append(
+            [process("-m", "railbird", *words, repeats=1, python=each) for each in (sys.executable, other)]
+        )
+    (time, their_time), (peak, their_peak) = np.min(rounds, axis=0)[:, 0], np.max(rounds, axis=0)[:, 1]
     return [work, duration(time), f"{time / their_time:.0%}", f"{peak:,.0f}", f"{peak / their_peak:.0%}"]
 
 

@@ -100,7 +100,7 @@ def fit_logit(
             curvature, curved_at = _curvature(features, races, chance) + prior.precision, log_chance
             solve = _solver(curvature)
         step = solve(slope := (won - chance) @ exact - prior.precision @ (weights - prior.mean))
-        gains.append(slope @ step)
+        gains.append(float(slope @ step))
         if gains[-1] < CLOSE:
             return Gaussian(weights + step, curvature)
         while (reached := log_posterior(weights + step))[0] < height:
