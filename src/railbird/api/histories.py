@@ -40,8 +40,6 @@ def read_history(
             raise bad_option(
                 option, heading, "is not a column of the results, or is empty.", "Give its heading."
             )
-    # Put in the model's order once, they need no moving when a card joins them.
-    history = history._replace(runs=in_order(history.runs, "date", *SELECTION))
     whole = Runs.of(history.runs, early=bool(history.runs["early_odds"].count()))
     leaks = find_leaks(whole, own) if model.forecasts is None and len(whole) else Leaks([], None)
     if not leaks.columns:
@@ -93,4 +91,5 @@ def _read(
         if not (reading.odds_format and any(each.option == "odds_format" for each in advice_in(error.fix))):
             raise
         history, _, leaks = read_history(sources, reading, model, said := Remarks(), shelf=shelf)
-    return history, leaks, said
+    # Put in the model's order once, the runs need no moving when a card joins them.
+    return history._replace(runs=in_order(history.runs, "date", *SELECTION)), leaks, said
