@@ -145,7 +145,7 @@ def test_an_even_margin_is_learned_from_earlier_days(simulated, read):
 def test_form_keeps_up_with_a_plain_rating_where_the_other_columns_are_noise(results, read):
     runs = Runs.of(read(results.drop("win_odds", "finish_seconds")))
     study, late = (
-        walking.study_of(runs, refit_windows(runs), evidence_of(runs), NO_FACTORS),
+        next(walking.studies([(slice(None), runs, refit_windows(runs))], evidence_of(runs), NO_FACTORS))[1],
         runs.day > np.median(runs.day),
     )
     plain = runs.past_of(runs.horse).means([runs.score], 365, 2).T

@@ -1,6 +1,7 @@
 """Chances for a card: its races join the history with no result, and are forecast as in a backtest."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from railbird.racing.features.matrix import OwnFactors
 from railbird.racing.model.form import CONDITIONS, evidence_of
 from railbird.racing.model.record import record_effects
 from railbird.racing.model.shipped import shipped
-from railbird.racing.model.walk_forward import Study, study_of
+from railbird.racing.model.walk_forward import Study, studies
 from railbird.racing.rating.careers import Careers, careers_of
 from railbird.racing.rating.rates import field_rate, learn_half_life
 from railbird.racing.runs import Runs
@@ -184,11 +185,11 @@ def _from_history(whole: Runs, by_record: dict[str, Floats], method: Method, tau
         ((start, kept) for start in reversed(keys) if (kept := method.shelf.get(keys[start]))), (0, {})
     )
     chances, effects, seen = [], list[pl.DataFrame](), 0
-    for rows, runs, own_windows in stretches(whole, arrays, windows[starts.index(done) :], ends=starts[-1:]):
-        study, on_card = (
-            study_of(runs, own_windows, evidence, method.own),
-            runs.table["row"].is_not_null().to_numpy(),
-        )
+    parts = stretches(whole, arrays, windows[starts.index(done) :], ends=starts[-1:])
+    # Nothing of the card's windows may be begun before the arrays have been shelved.
+    halves = groupby(parts, key=lambda part: part[0].start >= starts[-1])
+    for rows, study in (each for _, half in halves for each in studies(half, evidence, method.own)):
+        runs, on_card = study.runs, study.runs.table["row"].is_not_null().to_numpy()
         strength, seems = study.form.strength.copy(), too_good(runs, runs.races.chances(study.form.strength))
         incredible = bool(runs.memory.carried("too good", seems) + seems)
         if on_card.any():

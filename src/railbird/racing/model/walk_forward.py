@@ -1,5 +1,6 @@
 """Forecasts for every runner from earlier days only. A card and a backtest both come through here."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from railbird.forecasting.pricing import chance_columns, combine
 from railbird.forecasting.refitting import TrainingSet, refit_windows, strengths, stretches
 from railbird.numerics.arrays import Flags, Floats
 from railbird.numerics.logit import Gaussian
+from railbird.numerics.threads import ahead
 from railbird.racing.features.matrix import NO_FACTORS, Features, OwnFactors, features_of
 from railbird.racing.model.form import Form, evidence_of, learn_form
 from railbird.racing.model.shipped import form_weights
@@ -68,13 +70,17 @@ class Study:
         return {"form": whole - rest, "market": with_it - without}
 
 
-def study_of(
-    runs: Runs, windows: list[slice], evidence: str, own: OwnFactors, *, weighed: bool = False
-) -> Study:
-    """If the user's factors are to be `weighed`, the form also has its strengths without each."""
-    features, spared = features_of(runs, own), [f"+{heading}" for heading in own.headings if weighed]
-    form = learn_form(runs, features, windows, form_weights(evidence, features.names), spared)
-    return Study(runs, windows, features, form)
+def studies(
+    parts: Iterable[tuple[slice, Runs, list[slice]]], evidence: str, own: OwnFactors, *, weighed: bool = False
+) -> Iterator[tuple[slice, Study]]:
+    """Each stretch's rows and study. The next one's features are made while this one's weights are learned.
+
+    If the user's factors are to be `weighed`, the form also has its strengths without each.
+    """
+    spared = [f"+{heading}" for heading in own.headings if weighed]
+    for rows, runs, windows, features in ahead((*part, features_of(part[1], own)) for part in parts):
+        form = learn_form(runs, features, windows, form_weights(evidence, features.names), spared)
+        yield rows, Study(runs, windows, features, form)
 
 
 class Foresight(NamedTuple):
@@ -86,8 +92,8 @@ class Foresight(NamedTuple):
 def walk_forward(whole: Runs, start: date, own: OwnFactors = NO_FACTORS) -> Foresight:
     """Forecast every runner from `start` on. The `rating` is the published one."""
     forecasts, gains, evidence = [pl.DataFrame(schema=FORECASTS)], [], evidence_of(whole)
-    for _, runs, windows in stretches(whole, {}, refit_windows(whole)):
-        study, rating = study_of(runs, windows, evidence, own, weighed=True), published_ratings(runs)
+    for _, study in studies(stretches(whole, {}, refit_windows(whole)), evidence, own, weighed=True):
+        runs, windows, rating = study.runs, study.windows, published_ratings(study.runs)
         training, wanted = (
             TrainingSet(rating[:, None], runs.won, runs.decided, RATING_SLOPE),
             (runs.table["date"] >= start).to_numpy(),
