@@ -10,7 +10,7 @@ import polars as pl
 Piece = TypeVar("Piece")
 Answer = TypeVar("Answer")
 
-# Bettors in a block: few enough for its arrays to stay in the processor's cache.
+# Bettors in a block: few enough to stay in the processor's cache, and enough that threads seldom wait.
 BLOCK = 8192
 # Bets in a run, likewise.
 RUN = 1 << 18

@@ -1,7 +1,6 @@
 """A column as its distinct values, so that each is parsed once however often it occurs."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,7 +22,6 @@ _PROBE = 20_000
 _ONE = {
     each: pl.Series("", [each], pl.Float64 if each is None else pl.Boolean) for each in (True, False, None)
 }
-_UNTIDY = re.compile("[^ -~]|^[ '=]| $|^$")
 _MOST_NAMES, _MOST_VALUES = 5_000_000, 30_000
 
 
@@ -50,10 +48,7 @@ def tidy_text(text: pl.Series) -> pl.Series:
     >>> tidy_text(pl.Series([" Zoë ", "'=1+1", '="007"', "'Tis True", " "])).to_list()
     ['Zoë', '=1+1', '007', "'Tis True", None]
     """
-    # Python has looked at a few cells before polars has begun.
-    if len(text) < _FEW and not any(cell is not None and _UNTIDY.search(cell) for cell in text.to_list()):
-        return text
-    return where(text.str.contains(_UNTIDY.pattern), text, _tidy, text)
+    return where(text.str.contains("[^ -~]|^[ '=]| $|^$"), text, _tidy, text)
 
 
 def _tidy(text: pl.Series) -> pl.Series:
